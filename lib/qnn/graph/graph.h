@@ -1,0 +1,325 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * The one form that every model takes after its reader.
+ *
+ * A graph describes one sample, with all shapes known; whoever runs it adds the batch as a hidden
+ * outermost axis. A node has one result, so it also stands for that tensor. Tensors are row-major.
+ * An operator is defined on real values: a quantized operand means scale * (q - zero_point), and
+ * the result is then stored in the node's own type.
+ *
+ * Errors are sticky. After the first, every function that builds returns NULL without looking at
+ * its arguments, so callers chain calls and test for NULL only before they look into a node.
+ */
+
+#ifndef QNN_GRAPH_H
+#define QNN_GRAPH_H
+
+#include "graph/arena.h"
+#include "qnn.h"
+
+/* Limits, far above real dataplane models. A model past one is refused with -ENOTSUP. */
+#define QNN_MAX_FILE_SIZE (UINT64_C(1) << 29)
+#define QNN_MAX_ELEMENTS (UINT64_C(1) << 27) /* Of one tensor. */
+#define QNN_MAX_NODES 200000
+#define QNN_MAX_TREE_DEPTH 1024
+#define QNN_MAX_SCRATCH (UINT64_C(1) << 28)
+#define QNN_MAX_WORK (UINT64_C(1) << 33) /* Arithmetic operations for one sample. */
+
+#define QNN_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define QNN_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define QNN_DIV_UP(a, b) (((a) + (b)-1) / (b))
+#define QNN_ROUND_UP(a, b) (QNN_DIV_UP(a, b) * (b))
+#define QNN_DIM(array) (sizeof(array) / sizeof((array)[0]))
+
+enum qnn_op {
+	QNN_OP_INPUT,
+	QNN_OP_CONSTANT,
+
+	/* x [..., K], constant weights [N, K], optional constant bias [N] -> [..., N] */
+	QNN_OP_DENSE,
+	/* x [B, H, W, C], constant weights [N, KH, KW, C / groups], optional constant bias [N] */
+	QNN_OP_CONV,
+	/* a [..., M, K], b [..., K, N] of equal rank; the leading axes broadcast */
+	QNN_OP_MATMUL,
+	/* x [B, H, W, C] */
+	QNN_OP_POOL,
+	/* Over one axis, which stays with size 1. */
+	QNN_OP_REDUCE,
+	/* Along the last axis. */
+	QNN_OP_SOFTMAX,
+	QNN_OP_NORMALIZE,
+
+	QNN_OP_UNARY,
+	/* a, b, broadcast as in NumPy */
+	QNN_OP_BINARY,
+	/* x * scale + offset. The offset is optional; both broadcast to x, and may be computed. */
+	QNN_OP_SCALE,
+	/*
+	 * The same real value in another type: quantize, dequantize, requantize or cast. A float
+	 * goes to a quantized type by the format's rounding, and to a plain integer by truncation.
+	 */
+	QNN_OP_CONVERT,
+
+	/* From here to GATHER, operands and result share their type and quantization. */
+	QNN_OP_TRANSPOSE,
+	QNN_OP_SLICE,
+	QNN_OP_CONCAT,
+	/* x, constant scalar to fill with */
+	QNN_OP_PAD,
+	/* data, integer indices. Negative indices count from the end in ONNX, and fail in TFLite.
+	 */
+	QNN_OP_GATHER,
+	/* The same bytes under the shape, and possibly the quantization, that the node states. */
+	QNN_OP_RESHAPE,
+
+	/* x [rows, features] -> [rows, targets] */
+	QNN_OP_TREES,
+
+	QNN_OP_COUNT
+};
+
+enum qnn_unary {
+	QNN_UNARY_CLIP, /* Only the node's range: ReLU, ReLU6, Clip. */
+	QNN_UNARY_LEAKY_RELU,
+	QNN_UNARY_ELU,
+	QNN_UNARY_HARD_SWISH,
+	QNN_UNARY_SIGMOID,
+	QNN_UNARY_TANH,
+	QNN_UNARY_EXP,
+	QNN_UNARY_LOG,
+	QNN_UNARY_ERF,
+	QNN_UNARY_SQRT,
+	QNN_UNARY_ABS,
+};
+
+enum qnn_binary {
+	QNN_BINARY_ADD,
+	QNN_BINARY_SUB,
+	QNN_BINARY_MUL,
+	QNN_BINARY_DIV, /* Truncates plain integers. */
+	QNN_BINARY_MAX,
+	QNN_BINARY_MIN,
+	/* Comparisons give 0 or 1 in a plain uint8, which is how a graph holds booleans. */
+	QNN_BINARY_EQUAL,
+	QNN_BINARY_LESS,
+};
+
+enum qnn_reduce {
+	QNN_REDUCE_SUM,
+	QNN_REDUCE_MEAN,
+	QNN_REDUCE_MAX,
+	QNN_REDUCE_MIN,
+	/* The first index of the extreme, as int32 or int64. */
+	QNN_REDUCE_ARGMAX,
+	QNN_REDUCE_ARGMIN,
+};
+
+enum qnn_pool {
+	QNN_POOL_MAX,
+	QNN_POOL_AVERAGE,	 /* Divides by the count of elements inside the image. */
+	QNN_POOL_AVERAGE_PADDED, /* Divides by the size of the window. */
+};
+
+/* What a row is divided by. A row whose norm is zero stays as it is. */
+enum qnn_norm {
+	QNN_NORM_MAX, /* The largest value, with its sign, as ONNX's Normalizer has it. */
+	QNN_NORM_L1,
+	QNN_NORM_L2,
+};
+
+/* One spatial axis of a convolution or pooling. A 1-D layer has H = 1. */
+struct qnn_window {
+	uint32_t size;
+	uint32_t stride;
+	uint32_t dilation;
+	uint32_t pad_before;
+	uint32_t pad_after;
+};
+
+/*
+ * Every branch is "x <= threshold goes left"; readers bring other comparisons into this form.
+ * Children have higher indices than their parent, so a tree has no cycle. Nodes may be shared.
+ */
+struct qnn_tree_node {
+	bool is_leaf;
+	bool nan_goes_left;
+	union {
+		struct {
+			uint32_t feature;
+			float threshold;
+			uint32_t left, right;
+		};
+		struct {
+			uint32_t first_weight, nb_weights;
+		};
+	};
+};
+
+struct qnn_tree_weight {
+	uint32_t target;
+	float value;
+};
+
+/* Each target combines the weights of the leaves reached; one that gets none is 0. */
+struct qnn_forest {
+	enum qnn_reduce aggregate; /* SUM, MAX or MIN. */
+	uint32_t nb_targets;
+	uint32_t nb_trees;
+	uint32_t nb_nodes;
+	uint32_t nb_weights;
+	const uint32_t *roots;
+	const struct qnn_tree_node *nodes;
+	const struct qnn_tree_weight *weights;
+};
+
+struct qnn_quant {
+	uint32_t
+		count; /* 0: not quantized. 1: per tensor. More: one pair for each index of axis. */
+	uint32_t axis;
+	const float *scale;
+	const int32_t *zero_point;
+};
+
+/* Bounds on a node's real result: a fused activation. */
+struct qnn_range {
+	bool is_set;
+	float min, max; /* May be infinite. */
+};
+
+struct qnn_node {
+	enum qnn_op op;
+	const char *name; /* Printable; says where in the file the node came from. */
+	uint32_t nb_inputs;
+	struct qnn_node **inputs;
+
+	enum qdev_io_type type;
+	struct qnn_quant quant;
+	struct qnn_shape shape;
+	struct qnn_range range; /* For DENSE, CONV, POOL, UNARY, BINARY and SCALE. */
+
+	union {
+		const void *data; /* CONSTANT: aligned for its type. */
+		struct {
+			struct qnn_window y, x;
+			uint32_t groups;
+		} conv;
+		struct {
+			struct qnn_window y, x;
+			enum qnn_pool kind;
+		} pool;
+		struct {
+			enum qnn_reduce kind;
+			uint32_t axis;
+		} reduce;
+		struct {
+			float beta; /* Multiplies the input. */
+			bool is_log;
+		} softmax;
+		enum qnn_norm norm;
+		struct {
+			enum qnn_unary kind;
+			float alpha; /* LEAKY_RELU and ELU. */
+		} unary;
+		enum qnn_binary binary;
+		uint32_t perm[QNN_MAX_RANK]; /* TRANSPOSE: result axis i is input axis perm[i]. */
+		/* The node states its shape. A step of 0 repeats an element, which broadcasts. */
+		struct {
+			uint32_t start[QNN_MAX_RANK];
+			int32_t step[QNN_MAX_RANK];
+		} slice;
+		struct {
+			uint32_t before[QNN_MAX_RANK];
+			uint32_t after[QNN_MAX_RANK];
+		} pad;
+		uint32_t axis; /* CONCAT and GATHER. */
+		const struct qnn_forest *forest;
+	};
+
+	/* Kept by the graph. */
+	uint32_t id; /* Index in the graph's nodes. */
+};
+
+struct qnn_graph {
+	struct qnn_arena arena;
+	int status; /* 0, or the first error. */
+	struct qnn_error *error;
+	const char *context; /* Names the nodes being added, and starts an error's text. */
+
+	struct qnn_signature signature;
+	struct qnn_node *inputs[QNN_MAX_IO];
+	struct qnn_node *outputs[QNN_MAX_IO]; /* Any nodes: also inputs, constants or repeats. */
+
+	uint32_t nb_nodes;
+	struct qnn_node **nodes; /* Each after its inputs. */
+};
+
+/* The file's size sets how much the graph may allocate and fold, so a tiny file stays cheap. */
+void qnn_graph_init(struct qnn_graph *graph, size_t file_size, struct qnn_error *error);
+void qnn_graph_free(struct qnn_graph *graph);
+
+/* Records the first error, as "context: text" made printable. Always returns NULL. */
+void *qnn_graph_fail(struct qnn_graph *graph, int status, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* Zeroed memory that lives as long as the graph; fails the graph if there is none. */
+void *qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size);
+
+/* A printable copy of a name from the file, cut to fit QNN_NAME_SIZE. Never NULL. */
+const char *qnn_graph_name(struct qnn_graph *graph, const void *bytes, size_t length);
+
+/*
+ * Checks a node, and adds a copy of it and of its list of inputs.
+ *
+ * The shape is worked out, except for INPUT, CONSTANT, RESHAPE and SLICE. A node without a type
+ * takes the type and quantization of its first input, and one without a name takes the context. A
+ * node whose inputs are all constant comes back as a constant. Only constants may be empty.
+ * Constant data is copied only if it is misaligned, so it must outlive the graph.
+ */
+struct qnn_node *qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *node);
+
+/* For the initialiser of a node: QNN_INPUTS(x, weights). */
+#define QNN_INPUTS(...) \
+	.inputs = (struct qnn_node *[]){__VA_ARGS__}, \
+	.nb_inputs = sizeof((struct qnn_node *[]){__VA_ARGS__}) / sizeof(struct qnn_node *)
+
+/* Appends to the model's inputs or outputs, and fills in the port of the signature. */
+void qnn_graph_mark_input(struct qnn_graph *graph, struct qnn_node *node, const char *name);
+void qnn_graph_mark_output(struct qnn_graph *graph, struct qnn_node *node, const char *name);
+
+/* The product of the dimensions from first up to, but not including, end. */
+static inline size_t
+qnn_shape_span(const struct qnn_shape *shape, uint32_t first, uint32_t end)
+{
+	size_t count = 1;
+
+	for (uint32_t axis = first; axis < end; axis++)
+		count *= shape->dim[axis];
+	return count;
+}
+
+static inline size_t
+qnn_node_elements(const struct qnn_node *node)
+{
+	return qnn_shape_span(&node->shape, 0, node->shape.rank);
+}
+
+static inline size_t
+qnn_node_size(const struct qnn_node *node)
+{
+	return qnn_node_elements(node) * qdev_io_type_size(node->type);
+}
+
+static inline bool
+qnn_node_is_constant(const struct qnn_node *node)
+{
+	return node->op == QNN_OP_CONSTANT;
+}
+
+static inline bool
+qnn_node_is_quantized(const struct qnn_node *node)
+{
+	return node->quant.count > 0;
+}
+
+#endif /* QNN_GRAPH_H */

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+qnn_kernel_sources = files(
+)

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Rewrites of a graph between its reader and whoever runs it. They return the graph's status. */
+
+#ifndef QNN_PASSES_H
+#define QNN_PASSES_H
+
+#include "graph/graph.h"
+
+/* Drops the nodes that no output needs. Inputs stay. */
+int qnn_passes_prune(struct qnn_graph *graph);
+
+/*
+ * Fuses, folds and prunes for speed, and leaves only what the planner's operators accept:
+ *
+ * - Operands and result of an arithmetic node are all float32 or all int8 quantized per tensor.
+ *   BINARY and REDUCE also work on plain int32 and int64. Comparisons and ARGMAX keep their own
+ *   result types.
+ * - Int8 arithmetic is DENSE, CONV, POOL, REDUCE, SOFTMAX, UNARY and BINARY. An int8 POOL, and an
+ *   int8 SOFTMAX, are as TFLite defines them: a pool keeps its input's quantization, and a softmax
+ *   is not logarithmic and has scale 1/256 and zero point -128.
+ * - Float32 DENSE and CONV have float32 weights and bias. The int8 ones have int8 weights,
+ * quantized per tensor or along axis 0 with any zero points, and an int32 bias that adds to the raw
+ * sum.
+ * - CONVERT and the nodes that only move data have any type.
+ */
+int qnn_passes_lower(struct qnn_graph *graph);
+
+#endif /* QNN_PASSES_H */

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * The native inference engine. It reads a TFLite or ONNX file, plans all memory at load and then
+ * runs batches of samples with no allocation, lock or system call.
+ *
+ * Functions that can fail return 0, -EINVAL for a damaged model, -ENOTSUP for a valid model that
+ * the engine cannot run or that is past a limit, or -ENOMEM. They then fill in a qnn_error.
+ */
+
+#ifndef QNN_H
+#define QNN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "qdev_io.h"
+#include "simd_isa.h"
+
+#define QNN_MAX_RANK 8
+#define QNN_MAX_IO 32	 /* Inputs of one model, and outputs. */
+#define QNN_MAX_BATCH 64 /* Samples in one call: one bit each in its result. */
+#define QNN_NAME_SIZE 64
+#define QNN_ALIGN 64 /* Of scratch memory. */
+
+/* Printable ASCII on one line, whatever bytes the model's names hold. */
+struct qnn_error {
+	char text[1024];
+};
+
+struct qnn_shape {
+	uint32_t rank;
+	uint32_t dim[QNN_MAX_RANK];
+};
+
+/* One input or output, for one sample. A free batch dimension reads as 1. */
+struct qnn_port {
+	char name[QNN_NAME_SIZE]; /* Printable ASCII without quotes or backslashes. */
+	enum qdev_io_type type;
+	struct qnn_shape shape;
+	uint32_t nb_elements;
+	uint32_t size; /* In bytes. */
+	float scale;   /* 1 unless quantized. */
+	int32_t zero_point;
+};
+
+enum qnn_format {
+	QNN_FORMAT_TFLITE,
+	QNN_FORMAT_ONNX,
+};
+
+/* What a caller must know of a model to feed it. */
+struct qnn_signature {
+	char name[QNN_NAME_SIZE]; /* As a port's name; empty if the file has none. */
+	enum qnn_format format;
+	enum qdev_io_rounding rounding; /* How the format quantizes. */
+	uint32_t nb_inputs;
+	uint32_t nb_outputs;
+	struct qnn_port inputs[QNN_MAX_IO];
+	struct qnn_port outputs[QNN_MAX_IO];
+};
+
+struct qnn_config {
+	enum simd_isa isa; /* Must be one that the CPU supports. */
+	bool precise;	   /* Evaluate in float64 with plain loops. */
+};
+
+/*
+ * Where the samples of one call are: inputs[t][s] is input t of sample s. Buffers may have any
+ * alignment, and nothing outside them is read or written. A sample's outputs may overlap its own
+ * inputs.
+ */
+struct qnn_batch {
+	uint32_t nb_samples; /* 1 to QNN_MAX_BATCH. */
+	const void *inputs[QNN_MAX_IO][QNN_MAX_BATCH];
+	void *outputs[QNN_MAX_IO][QNN_MAX_BATCH];
+};
+
+struct qnn_model;
+
+/* Reads a model's inputs and outputs, also when the engine lacks some of its operators. */
+int qnn_signature_read(const void *file, size_t size, struct qnn_signature *signature,
+		       struct qnn_error *error);
+
+/* The file may have any alignment, and the model keeps no pointer into it. */
+int qnn_model_load(const void *file, size_t size, const struct qnn_config *config,
+		   struct qnn_model **model, struct qnn_error *error);
+
+void qnn_model_free(struct qnn_model *model);
+
+const struct qnn_signature *qnn_model_signature(const struct qnn_model *model);
+
+/* Bytes that the model holds, mostly packed weights. */
+size_t qnn_model_memory_size(const struct qnn_model *model);
+
+/* Bytes of scratch that qnn_model_run() needs. It need not be initialised or kept between calls. */
+size_t qnn_model_scratch_size(const struct qnn_model *model);
+
+/*
+ * Runs a batch. Threads may share a model if each brings its own scratch. A sample's result
+ * depends on no other sample.
+ *
+ * Returns a mask with bit s set if sample s failed, which happens only when it holds an index that
+ * is out of range for a gather. Such a sample's outputs are unspecified.
+ */
+uint64_t qnn_model_run(const struct qnn_model *model, void *scratch, const struct qnn_batch *batch);
+
+#endif /* QNN_H */

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+project('qdev', 'c',
+        version: '0.1.0',
+        license: 'BSD-3-Clause',
+        meson_version: '>= 1.0',
+        default_options: [
+            'buildtype=debugoptimized',
+            'c_std=gnu11',
+            'warning_level=2',
+            'werror=true',
+        ])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+        '-D_GNU_SOURCE',
+        # Results must not depend on where the compiler chooses to fuse a multiply and an add.
+        '-ffp-contract=off',
+        '-Wmissing-prototypes',
+        '-Wshadow',
+        '-Wstrict-prototypes',
+        '-Wundef',
+        '-Wvla',
+        language: 'c')
+m_dep = cc.find_library('m')
+
+subdir('lib/simd')
+subdir('lib/mldev_utils')
+subdir('lib/qnn')
+
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if cmocka_dep.found()
+    subdir('tests')
+endif
