@@ -28,6 +28,18 @@ subdir('lib/simd')
 subdir('lib/mldev_utils')
 subdir('lib/qnn')
 
+dpdk_dep = dependency('libdpdk', version: '>= 24.11', required: get_option('driver'))
+with_driver = dpdk_dep.found()
+if with_driver
+    subdir('drivers')
+endif
+
+import('pkgconfig').generate(
+        name: 'qdev',
+        filebase: 'libqdev',
+        description: 'A DPDK ML device that runs TFLite and ONNX models on the CPU',
+        requires: with_driver ? ['libdpdk'] : [])
+
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
     subdir('tests')

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# shellcheck shell=bash
+# The variables under which a checkout's build is made and used. Sourced, not run.
+
+# shellcheck source=devtools/lib/dpdk.sh
+. "$(dirname "${BASH_SOURCE[0]}")/dpdk.sh"
+
+# prepend VARIABLE FOLDER
+prepend() {
+	export "$1=$2${!1:+:${!1}}"
+}
+
+# Without the link, the build is left over from an earlier checkout at the same path.
+is_configured() {
+	[[ $build_link -ef $build && -e $build/build.ninja ]]
+}
+
+use_dpdk() {
+	installed_dpdk_fits && return
+	prepend PATH "$cached_dpdk/bin"
+	prepend LD_LIBRARY_PATH "$cached_dpdk/lib"
+	prepend PKG_CONFIG_PATH "$cached_dpdk/lib/pkgconfig"
+}
+
+enter_environment() {
+	use_dpdk
+	prepend PATH "$venv/bin:$build/app/test-mldev:$build/examples"
+	prepend LD_LIBRARY_PATH "$build/lib/mldev_utils"
+	prepend PKG_CONFIG_PATH "$build/meson-uninstalled"
+	export QDEV_BUILD=$build QDEV_PLUGIN=$build/drivers/ml/qdev/librte_ml_qdev.so
+}
