@@ -28,4 +28,6 @@ enter_environment() {
 	prepend LD_LIBRARY_PATH "$build/lib/mldev_utils"
 	prepend PKG_CONFIG_PATH "$build/meson-uninstalled"
 	export QDEV_BUILD=$build QDEV_PLUGIN=$build/drivers/ml/qdev/librte_ml_qdev.so
+	# Model cases that the tests generate, shared by all of a checkout's builds.
+	export QDEV_CASES=$root/build-cases
 }
