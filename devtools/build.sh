@@ -13,12 +13,6 @@ set -euo pipefail
 # shellcheck source=devtools/lib/environment.sh
 . "$(dirname "$0")/lib/environment.sh"
 
-# Empty until test.sh fills it; made now so that Meson records this interpreter.
-create_venv() {
-	[[ -e $venv/bin/python3 ]] ||
-		/usr/bin/python3 -m venv --without-pip --system-site-packages "$venv"
-}
-
 remove_builds_of_deleted_checkouts() {
 	local owner
 	for owner in "$cache"/builds/*/owner; do
@@ -44,11 +38,11 @@ configure_and_build() {
 	ninja -C "$build" -j "$(nproc)" "${targets[@]}"
 }
 
+exit_if_help "$@"
 options=()
 targets=()
 for argument; do
 	case $argument in
-	-h | --help) usage && exit ;;
 	-*) options+=("$argument") ;;
 	*) targets+=("$argument") ;;
 	esac

@@ -9,10 +9,8 @@ set -euo pipefail
 # shellcheck source=devtools/lib/environment.sh
 . "$(dirname "$0")/lib/environment.sh"
 
-if (($# == 0)) || [[ $1 == --help ]]; then
-	usage
-	exit $(($# == 0))
-fi
+exit_if_help "$@"
+(($# > 0)) || die "name a command to run; see $0 --help"
 is_configured || "$root/devtools/build.sh" >&2
 enter_environment
 exec "$@"

@@ -16,6 +16,12 @@ usage() {
 	sed -n '3,/^$/s/^# \?//p' "$0"
 }
 
+exit_if_help() {
+	[[ ${1:-} == -h || ${1:-} == --help ]] || return 0
+	usage
+	exit
+}
+
 # Runs a command, and shows its output only if it fails.
 quietly() {
 	local output
@@ -95,18 +101,38 @@ install_packages() {
 	locked apt install_missing_packages "${packages[@]}"
 }
 
+# Meson records the interpreter's path, so this exists, if empty, before the first build.
+create_venv() {
+	[[ -e $venv/bin/python3 ]] ||
+		/usr/bin/python3 -m venv --without-pip --system-site-packages "$venv"
+}
+
+fill_venv() {
+	local pins=$root/devtools/packages/python-$1.txt installed=$venv/installed-$1.txt
+	create_venv
+	cmp -s "$pins" "$installed" && return
+	say "installing Python packages into $venv"
+	quietly "$venv/bin/python3" -m pip install --no-compile --requirement "$pins"
+	cp "$pins" "$installed"
+}
+
+# install_python_packages LIST: installs the pins of devtools/packages/python-LIST.txt.
+install_python_packages() {
+	locked venv fill_venv "$1"
+}
+
 # private_apt FOLDER TYPE SUITE ARGS...: apt-get on Debian's SUITE, of TYPE deb or deb-src, from
 # the system's mirror. Its lists and its downloads stay in FOLDER.
 private_apt() (
 	local folder=$1 type=$2 suite=$3 mirror
-	local options=(-o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=-
+	local private=(-o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=-
 		-o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
 	mirror=$(debian_mirror)
 	mkdir -p "$folder/lists/partial"
 	cd "$folder" || exit
 	echo "$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
 		>sources.list
-	quietly apt-get "${options[@]}" "${@:4}"
+	quietly apt-get "${private[@]}" "${@:4}"
 )
 
 # Prints the address of the system's Debian mirror; fails if it has none.
@@ -118,6 +144,3 @@ debian_mirror() {
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 cache=$(find_cache)
 venv=$cache/python
-# A checkout may lie below a world-writable folder, so its builds live in the cache.
-build_link=$root/build-${QDEV_VARIANT:-dev}
-build=$cache/builds/$(digest <<<"$build_link")

@@ -5,6 +5,10 @@
 # shellcheck source=devtools/lib/dpdk.sh
 . "$(dirname "${BASH_SOURCE[0]}")/dpdk.sh"
 
+# A checkout may lie below a world-writable folder, so its builds live in the cache.
+build_link=$root/build-${QDEV_VARIANT:-dev}
+build=$cache/builds/$(digest <<<"$build_link")
+
 # prepend VARIABLE FOLDER
 prepend() {
 	export "$1=$2${!1:+:${!1}}"
