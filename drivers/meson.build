@@ -21,3 +21,16 @@ endif
 dpdk_driver_dep = declare_dependency(
         dependencies: [dpdk_dep, cc.find_library('rte_bus_vdev', dirs: dpdk_libdir)],
         compile_args: '-DALLOW_INTERNAL_API')
+
+onnxruntime_prefix = get_option('onnxruntime_prefix')
+if onnxruntime_prefix == '' or get_option('onnxruntime').disabled()
+    onnxruntime_dep = dependency('libonnxruntime',
+            method: 'pkg-config',
+            include_type: 'system',
+            required: get_option('onnxruntime'))
+else
+    onnxruntime_dep = declare_dependency(
+            dependencies: cc.find_library('onnxruntime', dirs: onnxruntime_prefix / 'lib'),
+            compile_args: '-isystem' + onnxruntime_prefix / 'include/onnxruntime/core/session',
+            link_args: '-Wl,-rpath,' + onnxruntime_prefix / 'lib')
+endif
