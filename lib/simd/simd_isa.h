@@ -14,7 +14,7 @@
 #elif defined(__aarch64__)
 #define SIMD_FOREACH_ISA(X) X(generic, GENERIC, 64) X(neon, NEON, 128) X(neondot, NEONDOT, 128)
 #else
-#define SIMD_FOREACH_ISA(X) X(generic, GENERIC, 64)
+#error "qdev runs on x86-64 and AArch64"
 #endif
 
 #define SIMD_ISA_ENUMERATOR(name, NAME, bits) SIMD_ISA_##NAME,

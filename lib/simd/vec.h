@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * The vector layer. A kernel source includes this header and is compiled once per instruction set.
+ *
+ * Vectors are the compiler's own vector types, so C's operators work on them lane by lane, a
+ * comparison gives 0 or -1 in each lane of a vec_i32, and a cast between two of them keeps the
+ * bits. What C cannot say comes from one header per instruction set. vec_generic.h is the one that
+ * documents those operations; the others give the same results unless it says otherwise.
+ */
+
+#ifndef SIMD_VEC_H
+#define SIMD_VEC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "simd_isa.h"
+
+#if defined(SIMD_TARGET_AVX512)
+#define VEC_BYTES 64
+#elif defined(SIMD_TARGET_AVX2) || defined(SIMD_TARGET_AVX512VL)
+#define VEC_BYTES 32
+#else
+#define VEC_BYTES 16
+#endif
+#define VEC_LANES (VEC_BYTES / 4)
+
+#define VEC_INLINE static inline __attribute__((always_inline))
+
+/* Goes before a loop with a constant count, so that arrays of vectors stay in registers. */
+#if defined(__clang__)
+#define VEC_UNROLL _Pragma("unroll")
+#else
+#define VEC_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+typedef float vec_f32 __attribute__((vector_size(VEC_BYTES)));
+typedef int32_t vec_i32 __attribute__((vector_size(VEC_BYTES)));
+typedef uint32_t vec_u32 __attribute__((vector_size(VEC_BYTES)));
+typedef int8_t vec_i8 __attribute__((vector_size(VEC_BYTES)));
+typedef uint8_t vec_u8 __attribute__((vector_size(VEC_BYTES)));
+
+/* Loads and stores take any alignment. Subtracting zero fills the lanes and keeps a -0.0. */
+#define VEC_DEFINE_BASICS(vector, scalar) \
+	VEC_INLINE vector vector##_load(const void *from) \
+	{ \
+		vector value; \
+		memcpy(&value, from, sizeof(value)); \
+		return value; \
+	} \
+	VEC_INLINE void vector##_store(void *to, vector value) \
+	{ \
+		memcpy(to, &value, sizeof(value)); \
+	} \
+	VEC_INLINE vector vector##_splat(scalar value) \
+	{ \
+		return value - (vector){0}; \
+	}
+
+VEC_DEFINE_BASICS(vec_f32, float)
+VEC_DEFINE_BASICS(vec_i32, int32_t)
+VEC_DEFINE_BASICS(vec_i8, int8_t)
+
+/* The four bytes at an address, in every lane. */
+VEC_INLINE vec_i32
+vec_i32_broadcast(const void *from)
+{
+	int32_t word;
+
+	memcpy(&word, from, sizeof(word));
+	return vec_i32_splat(word);
+}
+
+/* 0, 1, 2, ... */
+VEC_INLINE vec_i32
+vec_i32_lane_index(void)
+{
+	static const int32_t index[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+	return vec_i32_load(index);
+}
+
+VEC_INLINE vec_i32
+vec_i32_select(vec_i32 mask, vec_i32 if_set, vec_i32 if_clear)
+{
+	return (mask & if_set) | (~mask & if_clear);
+}
+
+VEC_INLINE vec_f32
+vec_f32_select(vec_i32 mask, vec_f32 if_set, vec_f32 if_clear)
+{
+	return (vec_f32)vec_i32_select(mask, (vec_i32)if_set, (vec_i32)if_clear);
+}
+
+VEC_INLINE vec_f32
+vec_f32_abs(vec_f32 x)
+{
+	return (vec_f32)((vec_i32)x & INT32_MAX);
+}
+
+VEC_INLINE vec_f32
+vec_f32_from_i32(vec_i32 x)
+{
+	return __builtin_convertvector(x, vec_f32);
+}
+
+/* Wraps on overflow, which the operator on signed lanes may not. */
+VEC_INLINE vec_i32
+vec_i32_add(vec_i32 a, vec_i32 b)
+{
+	return (vec_i32)((vec_u32)a + (vec_u32)b);
+}
+
+#if defined(SIMD_TARGET_AVX512)
+#include "vec_avx512.h"
+#elif defined(SIMD_TARGET_AVX2) || defined(SIMD_TARGET_AVX512VL)
+#include "vec_avx2.h"
+#elif defined(SIMD_TARGET_NEON) || defined(SIMD_TARGET_NEONDOT)
+#include "vec_neon.h"
+#else
+#include "vec_generic.h"
+#endif
+
+/* A NaN stays a NaN. */
+VEC_INLINE vec_f32
+vec_f32_clamp(vec_f32 x, vec_f32 low, vec_f32 high)
+{
+	return vec_f32_min(high, vec_f32_max(low, x));
+}
+
+#endif /* SIMD_VEC_H */

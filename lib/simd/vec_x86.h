@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * The operations that x86 spells alike at 256 and 512 bits. The including header defines
+ * VEC_X86(name) to add the width's prefix, and vec_x86 as the width's integer type.
+ */
+
+#ifndef SIMD_VEC_X86_H
+#define SIMD_VEC_X86_H
+
+#define VEC_X86_BINARY(vector, name, instruction) \
+	VEC_INLINE vector vector##_##name(vector a, vector b) \
+	{ \
+		return (vector)VEC_X86(instruction)((vec_x86)a, (vec_x86)b); \
+	}
+
+VEC_X86_BINARY(vec_i32, min, min_epi32)
+VEC_X86_BINARY(vec_i32, max, max_epi32)
+VEC_X86_BINARY(vec_i8, min, min_epi8)
+VEC_X86_BINARY(vec_i8, max, max_epi8)
+VEC_X86_BINARY(vec_u8, min, min_epu8)
+
+VEC_INLINE vec_f32
+vec_f32_fma(vec_f32 a, vec_f32 b, vec_f32 c)
+{
+	return VEC_X86(fmadd_ps)(a, b, c);
+}
+
+VEC_INLINE vec_f32
+vec_f32_min(vec_f32 a, vec_f32 b)
+{
+	return VEC_X86(min_ps)(a, b);
+}
+
+VEC_INLINE vec_f32
+vec_f32_max(vec_f32 a, vec_f32 b)
+{
+	return VEC_X86(max_ps)(a, b);
+}
+
+VEC_INLINE vec_f32
+vec_f32_sqrt(vec_f32 x)
+{
+	return VEC_X86(sqrt_ps)(x);
+}
+
+VEC_INLINE vec_i32
+vec_f32_round_to_i32(vec_f32 x)
+{
+	return (vec_i32)VEC_X86(cvtps_epi32)(x);
+}
+
+/* Packing works inside each 128 bits; this puts its groups of four bytes back in order. */
+VEC_INLINE vec_i32
+vec_x86_order_packed(vec_x86 packed)
+{
+	vec_i32 lane = vec_i32_lane_index();
+
+	return vec_i32_permute((vec_i32)packed,
+			       lane % (VEC_LANES / 4) * 4 + lane / (VEC_LANES / 4));
+}
+
+VEC_INLINE vec_i8
+vec_i8_pack(vec_i32 a, vec_i32 b, vec_i32 c, vec_i32 d)
+{
+	return (vec_i8)vec_x86_order_packed(
+		VEC_X86(packs_epi16)(VEC_X86(packs_epi32)((vec_x86)a, (vec_x86)b),
+				     VEC_X86(packs_epi32)((vec_x86)c, (vec_x86)d)));
+}
+
+VEC_INLINE vec_u8
+vec_u8_pack(vec_i32 a, vec_i32 b, vec_i32 c, vec_i32 d)
+{
+	return (vec_u8)vec_x86_order_packed(
+		VEC_X86(packus_epi16)(VEC_X86(packs_epi32)((vec_x86)a, (vec_x86)b),
+				      VEC_X86(packs_epi32)((vec_x86)c, (vec_x86)d)));
+}
+
+typedef uint64_t vec_x86_u64 __attribute__((vector_size(VEC_BYTES)));
+
+/* The 64-bit products of the even lanes, or of the odd ones, plus 2^30. */
+VEC_INLINE vec_x86_u64
+vec_x86_mul_even(vec_i32 a, vec_i32 b)
+{
+	return (vec_x86_u64)VEC_X86(mul_epi32)((vec_x86)a, (vec_x86)b) + (1 << 30);
+}
+
+VEC_INLINE vec_x86_u64
+vec_x86_mul_odd(vec_i32 a, vec_i32 b)
+{
+	return vec_x86_mul_even((vec_i32)((vec_x86_u64)a >> 32), (vec_i32)((vec_x86_u64)b >> 32));
+}
+
+VEC_INLINE vec_i32
+vec_i32_mul_q31(vec_i32 a, vec_i32 b)
+{
+	return vec_x86_high_halves((vec_x86)(vec_x86_mul_even(a, b) << 1),
+				   (vec_x86)(vec_x86_mul_odd(a, b) << 1));
+}
+
+VEC_INLINE vec_i32
+vec_i32_mul_q31_half(vec_i32 a, vec_i32 b, vec_i32 addend)
+{
+	vec_x86_u64 even_addend = (vec_x86_u64)addend << 32 | 1 << 30;
+	vec_x86_u64 odd_addend = ((vec_x86_u64)addend & ~(uint64_t)UINT32_MAX) | 1 << 30;
+	vec_x86 even = VEC_X86(mul_epi32)((vec_x86)a, (vec_x86)b);
+	vec_x86 odd = VEC_X86(mul_epi32)((vec_x86)((vec_x86_u64)a >> 32),
+					 (vec_x86)((vec_x86_u64)b >> 32));
+
+	return vec_x86_high_halves((vec_x86)((vec_x86_u64)even + even_addend),
+				   (vec_x86)((vec_x86_u64)odd + odd_addend));
+}
+
+#if defined(SIMD_TARGET_AVX512) || defined(SIMD_TARGET_AVX512VL)
+
+#define VEC_REGISTERS 32
+#define VEC_DOT_GROUP 4
+#define VEC_DOT_BIAS 128 /* VNNI multiplies unsigned by signed bytes. */
+
+VEC_INLINE uint64_t
+vec_x86_byte_mask(size_t size)
+{
+	return _bzhi_u64(UINT64_MAX, size);
+}
+
+VEC_INLINE vec_i8
+vec_i8_load_partial(const void *from, size_t size)
+{
+	return (vec_i8)VEC_X86(maskz_loadu_epi8)(vec_x86_byte_mask(size), from);
+}
+
+VEC_INLINE void
+vec_i8_store_partial(void *to, vec_i8 value, size_t size)
+{
+	VEC_X86(mask_storeu_epi8)(to, vec_x86_byte_mask(size), (vec_x86)value);
+}
+
+VEC_INLINE void
+vec_copy_partial(void *to, const void *from, size_t size)
+{
+	vec_i8_store_partial(to, vec_i8_load_partial(from, size), size);
+}
+
+VEC_INLINE vec_i32
+vec_dot(vec_i32 sum, vec_i32 activations, vec_i32 weights)
+{
+	return (vec_i32)VEC_X86(dpbusd_epi32)((vec_x86)sum, (vec_x86)activations, (vec_x86)weights);
+}
+
+VEC_INLINE void
+vec_dot_stage(void *to, const int8_t *from)
+{
+	vec_i8_store(to, vec_i8_load(from) ^ INT8_MIN);
+}
+
+VEC_INLINE void
+vec_dot_interleave(void *to, const int8_t *const rows[VEC_DOT_GROUP], size_t at)
+{
+	/* Unpacking works inside each 128 bits, so spread the groups of four bytes first. */
+	vec_i32 lane = vec_i32_lane_index();
+	vec_i32 spread = lane % 4 * (VEC_LANES / 4) + lane / 4;
+	vec_x86 row[VEC_DOT_GROUP];
+	vec_i32 *words = to;
+
+	VEC_UNROLL
+	for (int i = 0; i < VEC_DOT_GROUP; i++)
+		row[i] = (vec_x86)vec_i32_permute((vec_i32)(vec_i8_load(rows[i] + at) ^ INT8_MIN),
+						  spread);
+
+	vec_x86 low01 = VEC_X86(unpacklo_epi8)(row[0], row[1]);
+	vec_x86 high01 = VEC_X86(unpackhi_epi8)(row[0], row[1]);
+	vec_x86 low23 = VEC_X86(unpacklo_epi8)(row[2], row[3]);
+	vec_x86 high23 = VEC_X86(unpackhi_epi8)(row[2], row[3]);
+
+	vec_i32_store(words, (vec_i32)VEC_X86(unpacklo_epi16)(low01, low23));
+	vec_i32_store(words + 1, (vec_i32)VEC_X86(unpackhi_epi16)(low01, low23));
+	vec_i32_store(words + 2, (vec_i32)VEC_X86(unpacklo_epi16)(high01, high23));
+	vec_i32_store(words + 3, (vec_i32)VEC_X86(unpackhi_epi16)(high01, high23));
+}
+
+#endif
+
+#endif /* SIMD_VEC_X86_H */
