@@ -16,9 +16,12 @@ def describe(label: str, test: dict[str, str]) -> str:
 
 
 def main() -> None:
-    for log in Path(os.environ["QDEV_BUILD"], "meson-logs").glob("testlog*.json"):
-        for line in log.read_text().splitlines():
-            print(describe(sys.argv[1], json.loads(line)))
+    logs = Path(os.environ["QDEV_BUILD"], "meson-logs").glob("testlog*.json")
+    tests = [json.loads(line) for log in logs for line in log.read_text().splitlines()]
+    if not tests:
+        sys.exit("no test ran")
+    for test in tests:
+        print(describe(sys.argv[1], test))
 
 
 if __name__ == "__main__":
