@@ -8,25 +8,47 @@
 #ifndef QDEV_IO_CONVERTER_H
 #define QDEV_IO_CONVERTER_H
 
+#include <stdbool.h>
+
+#include "fp_state.h"
 #include "qdev_io.h"
 #include "simd_isa.h"
 
-enum qdev_io_direction {
-	QDEV_IO_FROM_FLOAT32,
-	QDEV_IO_TO_FLOAT32,
-};
+/* From this many elements on, the output would leave the cache before anyone reads it. */
+#define QDEV_IO_STREAM_COUNT ((size_t)4 << 20)
 
-/* The side of a conversion that is not float32. Floating types ignore all but the type. */
+#define QDEV_IO_MAX_LANES 16
+
+/* The side of a conversion that is not float32. Floating types ignore scale and zero point. */
 struct qdev_io_format {
 	enum qdev_io_type type;
 	enum qdev_io_rounding rounding;
 	float scale;
+	enum qdev_io_fp8_overflow fp8_overflow;
 	int64_t zero_point;
 };
 
+/* One type, direction and instruction set. */
+struct qdev_io_kernel {
+	void (*convert)(const struct qdev_io_format *format, const void *in, void *out,
+			size_t count);
+	/*
+	 * Takes a scale and a zero point, of the quantized type, for each element, and may read
+	 * both arrays up to a multiple of QDEV_IO_MAX_LANES elements. NULL for a type without a
+	 * scale.
+	 */
+	void (*convert_each)(const struct qdev_io_format *format, const void *in, void *out,
+			     size_t count, const float *scales, const void *zero_points);
+	/* Copies whole cache lines to an aligned place, past the caches. */
+	void (*stream)(void *to, const void *from, size_t size);
+	uint8_t in_size;
+	uint8_t out_size;
+	/* Whether convert must run between simd_fp_enter(false) and simd_fp_leave(). */
+	bool needs_fp_state;
+};
+
 struct qdev_io_converter {
-	void (*kernel)(const struct qdev_io_converter *converter, const void *in, void *out,
-		       size_t count);
+	const struct qdev_io_kernel *kernel;
 	struct qdev_io_format format;
 };
 
@@ -34,12 +56,37 @@ struct qdev_io_converter {
 int qdev_io_converter_init(struct qdev_io_converter *converter, enum qdev_io_direction direction,
 			   const struct qdev_io_format *format, enum simd_isa isa);
 
+/* The part of qdev_io_converter_run() for outputs that are too large to cache. */
+void qdev_io_converter_stream(const struct qdev_io_converter *converter, const void *in, void *out,
+			      size_t count);
+
+/*
+ * For a caller that is between simd_fp_enter(false) and simd_fp_leave() already. Reading the state
+ * takes longer than converting 16 elements, so this suits a loop over small buffers.
+ */
+static inline void
+qdev_io_converter_run_entered(const struct qdev_io_converter *converter, const void *in, void *out,
+			      size_t count)
+{
+	if (__builtin_expect(count < QDEV_IO_STREAM_COUNT, 1))
+		converter->kernel->convert(&converter->format, in, out, count);
+	else
+		qdev_io_converter_stream(converter, in, out, count);
+}
+
 /* Any count and alignment. The caller's floating-point state is left as it was. */
 static inline void
 qdev_io_converter_run(const struct qdev_io_converter *converter, const void *in, void *out,
 		      size_t count)
 {
-	converter->kernel(converter, in, out, count);
+	if (converter->kernel->needs_fp_state) {
+		simd_fp_state saved = simd_fp_enter(false);
+
+		qdev_io_converter_run_entered(converter, in, out, count);
+		simd_fp_leave(saved);
+	} else {
+		qdev_io_converter_run_entered(converter, in, out, count);
+	}
 }
 
 #endif /* QDEV_IO_CONVERTER_H */

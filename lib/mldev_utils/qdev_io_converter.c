@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include <errno.h>
+#include <stdalign.h>
+
+#include "qdev_io_kernels.h"
+
+/* Small enough that the loads of one tile overlap with the stores of the one before. */
+#define STREAM_TILE_SIZE 512
+
+bool
+qdev_io_conversion_is_valid(enum qdev_io_direction direction, const struct qdev_io_format *format)
+{
+	return (unsigned int)direction <= QDEV_IO_TO_FLOAT32 &&
+	       (unsigned int)format->rounding <= QDEV_IO_ROUND_TIES_AWAY &&
+	       (unsigned int)format->fp8_overflow <= QDEV_IO_FP8_NO_SATURATE &&
+	       qdev_io_type_size(format->type) != 0 &&
+	       qdev_io_type_accepts(format->type, format->scale, format->zero_point);
+}
+
+int
+qdev_io_converter_init(struct qdev_io_converter *converter, enum qdev_io_direction direction,
+		       const struct qdev_io_format *format, enum simd_isa isa)
+{
+	struct qdev_io_format used = *format;
+
+	if (!qdev_io_type_is_integer(used.type)) {
+		used.scale = 1;
+		used.zero_point = 0;
+	}
+	if (!qdev_io_conversion_is_valid(direction, &used))
+		return -EINVAL;
+	converter->kernel = &qdev_io_kernels_for(isa)->by_type[used.type][direction];
+	converter->format = used;
+	return 0;
+}
+
+/* An ordinary store first reads the line that it overwrites; a streaming store does not. */
+void
+qdev_io_converter_stream(const struct qdev_io_converter *converter, const void *in, void *out,
+			 size_t count)
+{
+	const struct qdev_io_kernel *kernel = converter->kernel;
+	size_t tile_count = STREAM_TILE_SIZE / kernel->out_size;
+	size_t done = (-(uintptr_t)out % QDEV_IO_CACHE_LINE) / kernel->out_size;
+	bool reaches_line_start = (uintptr_t)out % kernel->out_size == 0;
+	alignas(QDEV_IO_CACHE_LINE) char tile[STREAM_TILE_SIZE];
+	const char *from = in;
+	char *to = out;
+
+	kernel->convert(&converter->format, in, out, done);
+	for (; reaches_line_start && count - done >= tile_count; done += tile_count) {
+		kernel->convert(&converter->format, from + done * kernel->in_size, tile,
+				tile_count);
+		kernel->stream(to + done * kernel->out_size, tile, sizeof(tile));
+	}
+	/* Streaming stores are weakly ordered; only a full fence publishes them like others. */
+	__sync_synchronize();
+	kernel->convert(&converter->format, from + done * kernel->in_size,
+			to + done * kernel->out_size, count - done);
+}

@@ -1,0 +1,324 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* One loop, specialized for each type and direction, and compiled once per instruction set. */
+
+#include "qdev_io_kernels.h"
+#include "qdev_io_lanes.h"
+
+/* Four vectors of floats fill one of bytes. */
+#define BLOCK_VECTORS 4
+
+/* What is constant in a kernel. */
+struct variant {
+	enum qdev_io_type type;
+	size_t size;
+	enum qdev_io_direction direction;
+};
+
+VEC_INLINE size_t
+in_size(struct variant variant)
+{
+	return variant.direction == QDEV_IO_FROM_FLOAT32 ? sizeof(float) : variant.size;
+}
+
+VEC_INLINE size_t
+out_size(struct variant variant)
+{
+	return variant.direction == QDEV_IO_TO_FLOAT32 ? sizeof(float) : variant.size;
+}
+
+VEC_INLINE bool
+is_signed(enum qdev_io_type type)
+{
+	return type == QDEV_IO_TYPE_INT8 || type == QDEV_IO_TYPE_INT16 ||
+	       type == QDEV_IO_TYPE_INT32 || type == QDEV_IO_TYPE_INT64;
+}
+
+/* Reads VEC_LANES integers of up to 32 bits. */
+VEC_INLINE vec_i32
+load_integers(struct variant variant, const void *from)
+{
+	if (variant.size == 1)
+		return is_signed(variant.type) ? vec_i32_load_i8(from) : vec_i32_load_u8(from);
+	if (variant.size == 2)
+		return is_signed(variant.type) ? vec_i32_load_i16(from) : vec_i32_load_u16(from);
+	return vec_i32_load(from);
+}
+
+VEC_INLINE vec_f32
+decode(struct variant variant, const struct lanes *lanes, const void *from)
+{
+	switch (variant.type) {
+	case QDEV_IO_TYPE_INT32:
+	case QDEV_IO_TYPE_UINT32:
+		return dequantize_32(vec_i32_load(from), lanes, is_signed(variant.type));
+	case QDEV_IO_TYPE_INT64:
+	case QDEV_IO_TYPE_UINT64:
+		return dequantize_64(from, lanes, is_signed(variant.type));
+	case QDEV_IO_TYPE_FP8_E4M3:
+	case QDEV_IO_TYPE_FP8_E5M2:
+		return decode_fp8(vec_i32_load_i8(from), lanes, fp8_of(variant.type));
+	case QDEV_IO_TYPE_FLOAT16:
+		return vec_f32_load_f16(from);
+	case QDEV_IO_TYPE_BFLOAT16:
+		return decode_bfloat16(vec_i32_load_u16(from));
+	case QDEV_IO_TYPE_FLOAT64:
+		return vec_f32_load_f64(from);
+	default:
+		return dequantize_narrow(load_integers(variant, from), lanes);
+	}
+}
+
+/* For the types that go through 32-bit lanes on their way to memory. */
+VEC_INLINE vec_i32
+encode(struct variant variant, const struct lanes *lanes, vec_f32 x)
+{
+	switch (variant.type) {
+	case QDEV_IO_TYPE_INT32:
+	case QDEV_IO_TYPE_UINT32:
+		return quantize_32(x, lanes, UINT32_MAX >> is_signed(variant.type));
+	case QDEV_IO_TYPE_FP8_E4M3:
+	case QDEV_IO_TYPE_FP8_E5M2:
+		return encode_fp8(x, lanes, fp8_of(variant.type));
+	case QDEV_IO_TYPE_BFLOAT16:
+		return encode_bfloat16(x);
+	default:
+		return quantize_narrow(x, lanes);
+	}
+}
+
+/* Fills one vector with the codes of 4 / size vectors. */
+VEC_INLINE vec_i8
+pack(struct variant variant, const vec_i32 *codes)
+{
+	if (variant.size == 1 && is_signed(variant.type))
+		return vec_i8_pack(codes[0], codes[1], codes[2], codes[3]);
+	if (variant.size == 1)
+		return (vec_i8)vec_u8_pack(codes[0], codes[1], codes[2], codes[3]);
+	if (variant.size == 2 && is_signed(variant.type))
+		return vec_i16_pack(codes[0], codes[1]);
+	if (variant.size == 2)
+		return vec_u16_pack(codes[0], codes[1]);
+	return (vec_i8)codes[0];
+}
+
+VEC_INLINE bool
+is_packed(struct variant variant)
+{
+	return variant.direction == QDEV_IO_FROM_FLOAT32 && variant.size <= sizeof(int32_t) &&
+	       variant.type != QDEV_IO_TYPE_FLOAT16;
+}
+
+/* Converts VEC_LANES elements. */
+VEC_INLINE void
+convert_vector(struct variant variant, const struct lanes *lanes, const void *in, void *out)
+{
+	if (variant.direction == QDEV_IO_TO_FLOAT32) {
+		vec_f32_store(out, decode(variant, lanes, in));
+	} else if (is_packed(variant)) {
+		vec_i32 code = encode(variant, lanes, vec_f32_load(in));
+
+		vec_i8_store_part(out, pack(variant, (vec_i32[]){code, code, code, code}), 0,
+				  (int)(sizeof(float) / variant.size));
+	} else if (variant.type == QDEV_IO_TYPE_FLOAT16) {
+		vec_f32_store_f16(out, vec_f32_load(in));
+	} else if (variant.type == QDEV_IO_TYPE_FLOAT64) {
+		vec_f32_store_f64(out, vec_f32_load(in));
+	} else {
+		quantize_64(out, vec_f32_load(in), lanes, UINT64_MAX >> is_signed(variant.type));
+	}
+}
+
+/* Converts BLOCK_VECTORS times as many, with full packs and stores. */
+VEC_INLINE void
+convert_block(struct variant variant, const struct lanes *lanes, const char *in, char *out)
+{
+	vec_i32 codes[BLOCK_VECTORS];
+
+	VEC_UNROLL
+	for (size_t i = 0; i < BLOCK_VECTORS; i++) {
+		const char *from = in + i * VEC_LANES * in_size(variant);
+
+		if (is_packed(variant))
+			codes[i] = encode(variant, lanes, vec_f32_load(from));
+		else
+			convert_vector(variant, lanes, from,
+				       out + i * VEC_LANES * out_size(variant));
+	}
+	if (!is_packed(variant))
+		return;
+	VEC_UNROLL
+	for (size_t i = 0; i < variant.size; i++)
+		vec_i8_store(out + i * VEC_BYTES,
+			     pack(variant, &codes[i * BLOCK_VECTORS / variant.size]));
+}
+
+/* Room for VEC_LANES elements of any type. */
+struct staging {
+	vec_i8 vectors[2];
+};
+
+/* Reads fewer than VEC_LANES elements, and puts zeros after them. */
+VEC_INLINE struct staging
+stage(const char *from, size_t count, size_t size)
+{
+	size_t bytes = count * size;
+
+	if (size > sizeof(float) && bytes > VEC_BYTES)
+		return (struct staging){{vec_i8_load(from),
+					 vec_i8_load_partial(from + VEC_BYTES, bytes - VEC_BYTES)}};
+	return (struct staging){{vec_i8_load_partial(from, bytes)}};
+}
+
+/* Converts fewer than VEC_LANES elements. */
+VEC_INLINE void
+convert_partial(struct variant variant, const struct lanes *lanes, const char *in, char *out,
+		size_t count)
+{
+	struct staging from = stage(in, count, in_size(variant)), to = {0};
+	size_t bytes = count * out_size(variant);
+
+	convert_vector(variant, lanes, &from, &to);
+	if (out_size(variant) > sizeof(float) && bytes > VEC_BYTES) {
+		vec_i8_store(out, to.vectors[0]);
+		vec_i8_store_partial(out + VEC_BYTES, to.vectors[1], bytes - VEC_BYTES);
+	} else {
+		vec_i8_store_partial(out, to.vectors[0], bytes);
+	}
+}
+
+VEC_INLINE struct lanes
+uniform_lanes(const struct qdev_io_format *format)
+{
+	vec_u64 zero_point64 = (vec_u64){0} + (uint64_t)format->zero_point;
+
+	return (struct lanes){
+		.scale = (vec_f32)vec_i32_broadcast(&format->scale),
+		.zero_point = vec_i32_splat((int32_t)format->zero_point),
+		.zero_point64 = {zero_point64, zero_point64},
+		.ties_away = format->rounding == QDEV_IO_ROUND_TIES_AWAY,
+		.fp8_saturates = format->fp8_overflow == QDEV_IO_FP8_SATURATE,
+	};
+}
+
+VEC_INLINE void
+convert(struct variant variant, const struct qdev_io_format *format, const char *in, char *out,
+	size_t count)
+{
+	const size_t block = (size_t)BLOCK_VECTORS * VEC_LANES;
+	const struct lanes lanes = uniform_lanes(format);
+
+	for (; count >= block; count -= block) {
+		convert_block(variant, &lanes, in, out);
+		in += block * in_size(variant);
+		out += block * out_size(variant);
+	}
+	for (; count >= VEC_LANES; count -= VEC_LANES) {
+		convert_vector(variant, &lanes, in, out);
+		in += VEC_LANES * in_size(variant);
+		out += VEC_LANES * out_size(variant);
+	}
+	if (count > 0)
+		convert_partial(variant, &lanes, in, out, count);
+}
+
+VEC_INLINE void
+convert_each(struct variant variant, const struct qdev_io_format *format, const char *in, char *out,
+	     size_t count, const float *scales, const char *zero_points)
+{
+	struct lanes lanes = uniform_lanes(format);
+
+	for (size_t at = 0; at < count; at += VEC_LANES) {
+		const char *zero_point = zero_points + at * variant.size;
+
+		lanes.scale = vec_f32_load(scales + at);
+		if (variant.size == sizeof(int64_t))
+			memcpy(lanes.zero_point64, zero_point, sizeof(lanes.zero_point64));
+		else
+			lanes.zero_point = load_integers(variant, zero_point);
+		if (count - at >= VEC_LANES)
+			convert_vector(variant, &lanes, in + at * in_size(variant),
+				       out + at * out_size(variant));
+		else
+			convert_partial(variant, &lanes, in + at * in_size(variant),
+					out + at * out_size(variant), count - at);
+	}
+}
+
+static void
+copy(const struct qdev_io_format *format, const void *in, void *out, size_t count)
+{
+	(void)format;
+	memmove(out, in, count * sizeof(float));
+}
+
+static void
+stream(void *to, const void *from, size_t size)
+{
+	for (size_t at = 0; at < size; at += VEC_BYTES)
+		vec_i8_stream((char *)to + at, vec_i8_load((const char *)from + at));
+}
+
+/* Each calls X(type, size, whether encoding needs the floating-point state, and decoding). */
+#define FOREACH_SCALED_TYPE(X) \
+	X(INT8, 1, true, !VEC_HAS_STATELESS) \
+	X(UINT8, 1, true, !VEC_HAS_STATELESS) \
+	X(INT16, 2, true, !VEC_HAS_STATELESS) \
+	X(UINT16, 2, true, !VEC_HAS_STATELESS) \
+	X(INT32, 4, true, !VEC_HAS_STATELESS) \
+	X(UINT32, 4, true, !VEC_HAS_STATELESS) \
+	X(INT64, 8, true, !VEC_HAS_STATELESS) \
+	X(UINT64, 8, true, !VEC_HAS_STATELESS) \
+	X(FP8_E4M3, 1, true, true) \
+	X(FP8_E5M2, 1, true, true)
+#define FOREACH_UNSCALED_TYPE(X) \
+	X(FLOAT16, 2, true, true) \
+	X(BFLOAT16, 2, false, false) \
+	X(FLOAT64, 8, true, true)
+
+#define VARIANT(type, size, way) \
+	((struct variant){QDEV_IO_TYPE_##type, size, QDEV_IO_##way##_FLOAT32})
+
+#define DEFINE_CONVERT(type, size, way) \
+	static void convert_##type##_##way(const struct qdev_io_format *format, const void *in, \
+					   void *out, size_t count) \
+	{ \
+		convert(VARIANT(type, size, way), format, in, out, count); \
+	}
+#define DEFINE_CONVERT_EACH(type, size, way) \
+	static void convert_each_##type##_##way(const struct qdev_io_format *format, \
+						const void *in, void *out, size_t count, \
+						const float *scales, const void *zero_points) \
+	{ \
+		convert_each(VARIANT(type, size, way), format, in, out, count, scales, \
+			     zero_points); \
+	}
+#define DEFINE_UNSCALED(type, size, ...) \
+	DEFINE_CONVERT(type, size, FROM) DEFINE_CONVERT(type, size, TO)
+#define DEFINE_SCALED(type, size, ...) \
+	DEFINE_UNSCALED(type, size) \
+	DEFINE_CONVERT_EACH(type, size, FROM) DEFINE_CONVERT_EACH(type, size, TO)
+
+FOREACH_SCALED_TYPE(DEFINE_SCALED)
+FOREACH_UNSCALED_TYPE(DEFINE_UNSCALED)
+
+#define ROW(type, size, encoding_state, decoding_state, encode_each, decode_each) \
+	[QDEV_IO_TYPE_##type] = { \
+		{convert_##type##_FROM, encode_each, stream, sizeof(float), size, encoding_state}, \
+		{convert_##type##_TO, decode_each, stream, size, sizeof(float), decoding_state}, \
+	},
+#define SCALED_ROW(type, ...) \
+	ROW(type, __VA_ARGS__, convert_each_##type##_FROM, convert_each_##type##_TO)
+#define UNSCALED_ROW(type, ...) ROW(type, __VA_ARGS__, NULL, NULL)
+#define COPY \
+	{ \
+		copy, NULL, stream, sizeof(float), sizeof(float), false \
+	}
+#define QUOTE(name) #name
+#define NAME_OF(target) QUOTE(target)
+
+const struct qdev_io_kernels SIMD_NAME(qdev_io_kernels) = {
+	.isa_name = NAME_OF(SIMD_TARGET),
+	.by_type = {[QDEV_IO_TYPE_FLOAT32] = {COPY, COPY},
+		    FOREACH_SCALED_TYPE(SCALED_ROW) FOREACH_UNSCALED_TYPE(UNSCALED_ROW)},
+};

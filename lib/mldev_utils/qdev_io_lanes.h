@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * The arithmetic of each conversion, on one vector. The type is always a constant, so only its own
+ * code remains in a kernel.
+ */
+
+#ifndef QDEV_IO_LANES_H
+#define QDEV_IO_LANES_H
+
+#include "qdev_io.h"
+#include "vec_convert.h"
+
+/* Any zero point leaves a quotient of this size beyond the range of the 8- and 16-bit types. */
+#define NARROW_QUOTIENT_LIMIT 0x1p16f
+/* Adding this and truncating rounds ties away; a full half would carry 0.49999997 up to 1. */
+#define ALMOST_HALF 0x1.fffffep-2f
+
+#define FP8_SIGN 0x80
+#define FP8_NAN 0x7f
+
+/* The parameters of a vector's elements. */
+struct lanes {
+	vec_f32 scale;
+	vec_i32 zero_point;
+	vec_u64 zero_point64[2];
+	bool ties_away;
+	bool fp8_saturates;
+};
+
+struct fp8 {
+	int bias;
+	int mantissa_bits;
+	int max_code; /* The next code is NaN in E4M3 and infinity in E5M2. */
+};
+
+VEC_INLINE struct fp8
+fp8_of(enum qdev_io_type type)
+{
+	return type == QDEV_IO_TYPE_FP8_E4M3 ? (struct fp8){7, 3, 0x7e} : (struct fp8){15, 2, 0x7b};
+}
+
+VEC_INLINE vec_f32
+with_sign_of(vec_f32 magnitude, vec_i32 sign)
+{
+	return (vec_f32)((vec_i32)magnitude | (sign & INT32_MIN));
+}
+
+/* Zero for a NaN, which thus gives the zero point. */
+VEC_INLINE vec_f32
+quotient(vec_f32 x, const struct lanes *lanes)
+{
+	return (vec_f32)((vec_i32)(x / lanes->scale) &
+			 (x == x)); /* NOLINT(misc-redundant-expression) */
+}
+
+/* For 8 and 16 bits. Packing the result saturates it. */
+VEC_INLINE vec_i32
+quantize_narrow(vec_f32 x, const struct lanes *lanes)
+{
+	vec_f32 limit = vec_f32_splat(NARROW_QUOTIENT_LIMIT);
+	vec_f32 steps = vec_f32_clamp(quotient(x, lanes), -limit, limit);
+
+	if (!lanes->ties_away)
+		return vec_f32_round_to_i32(steps) + lanes->zero_point;
+	steps += with_sign_of(vec_f32_splat(ALMOST_HALF), (vec_i32)x);
+	return __builtin_convertvector(steps, vec_i32) + lanes->zero_point;
+}
+
+VEC_INLINE vec_f32
+dequantize_narrow(vec_i32 q, const struct lanes *lanes)
+{
+	return vec_f32_mul_stateless(vec_f32_from_i32(q - lanes->zero_point), lanes->scale);
+}
+
+/* The quotient's magnitude, such that truncation completes its rounding. */
+VEC_INLINE vec_f32
+distance_in_steps(vec_f32 x, const struct lanes *lanes)
+{
+	vec_f32 steps = vec_f32_abs(quotient(x, lanes));
+
+	return lanes->ties_away ? steps + ALMOST_HALF : vec_f32_rint(steps);
+}
+
+/*
+ * For 32 and 64 bits no lane is wide enough for the sum. So walk from the zero point toward one end
+ * of the range, and no further than that end. Complementing the zero point and the result turns a
+ * walk down into a walk up.
+ */
+VEC_INLINE vec_i32
+quantize_32(vec_f32 x, const struct lanes *lanes, uint32_t max)
+{
+	vec_u32 down = (vec_u32)((vec_i32)x >> 31);
+	vec_u32 start = (vec_u32)lanes->zero_point ^ down;
+
+	return (vec_i32)((start +
+			  vec_u32_min(vec_u32_from_f32(distance_in_steps(x, lanes)), max - start)) ^
+			 down);
+}
+
+VEC_INLINE void
+quantize_64(void *to, vec_f32 x, const struct lanes *lanes, uint64_t max)
+{
+	vec_f32 steps = distance_in_steps(x, lanes);
+
+	VEC_UNROLL
+	for (int half = 0; half < 2; half++) {
+		vec_u64 down = (vec_u64)vec_i64_widen((vec_i32)x >> 31, half);
+		vec_u64 start = lanes->zero_point64[half] ^ down;
+		vec_u64 distance = vec_u64_from_f32(steps, half), room = max - start;
+		vec_u64 end = start + vec_u64_select(distance < room, distance, room);
+
+		vec_i32_store((char *)to + half * VEC_BYTES, (vec_i32)(end ^ down));
+	}
+}
+
+VEC_INLINE vec_i32
+high_16_bits(vec_i32 x, bool is_signed)
+{
+	return is_signed ? x >> 16 : (vec_i32)((vec_u32)x >> 16);
+}
+
+/* The difference has 33 bits. Those of the halves are exact floats, so only their sum rounds. */
+VEC_INLINE vec_f32
+dequantize_32(vec_i32 q, const struct lanes *lanes, bool is_signed)
+{
+	vec_i32 high = high_16_bits(q, is_signed) - high_16_bits(lanes->zero_point, is_signed);
+	vec_i32 low = (q & UINT16_MAX) - (lanes->zero_point & UINT16_MAX);
+	vec_f32 steps = vec_f32_fma_stateless(vec_f32_from_i32(high), vec_f32_splat(0x1p16f),
+					      vec_f32_from_i32(low));
+
+	return vec_f32_mul_stateless(steps, lanes->scale);
+}
+
+/* The difference has 65 bits, so it goes as a sign and a magnitude. */
+VEC_INLINE vec_f32
+dequantize_64(const void *from, const struct lanes *lanes, bool is_signed)
+{
+	vec_u64 distance[2];
+	vec_i64 below[2];
+
+	VEC_UNROLL
+	for (int half = 0; half < 2; half++) {
+		vec_u64 q = (vec_u64)vec_i32_load((const char *)from + half * VEC_BYTES);
+		vec_u64 zero_point = lanes->zero_point64[half];
+
+		below[half] = is_signed ? (vec_i64)q < (vec_i64)zero_point : q < zero_point;
+		distance[half] = ((q - zero_point) ^ (vec_u64)below[half]) - (vec_u64)below[half];
+	}
+	return with_sign_of(
+		vec_f32_mul_stateless(vec_f32_from_u64(distance[0], distance[1]), lanes->scale),
+		vec_i32_narrow_masks(below[0], below[1]));
+}
+
+VEC_INLINE vec_i32
+encode_fp8(vec_f32 x, const struct lanes *lanes, struct fp8 fp8)
+{
+	vec_i32 code =
+		vec_minifloat_encode(vec_f32_abs(x) / lanes->scale, fp8.bias, fp8.mantissa_bits);
+
+	code = vec_i32_min(code, vec_i32_splat(fp8.max_code + !lanes->fp8_saturates));
+	return code | (vec_f32_is_nan(x) & FP8_NAN) | (((vec_i32)x >> 31) & FP8_SIGN);
+}
+
+/* The code comes with its sign extended. */
+VEC_INLINE vec_f32
+decode_fp8(vec_i32 code, const struct lanes *lanes, struct fp8 fp8)
+{
+	vec_i32 unsigned_code = code & (FP8_SIGN - 1);
+	vec_f32 x = vec_minifloat_decode(unsigned_code, fp8.bias, fp8.mantissa_bits);
+
+	return with_sign_of(vec_f32_select(unsigned_code > fp8.max_code, vec_minifloat_special(x),
+					   x * lanes->scale),
+			    code);
+}
+
+VEC_INLINE vec_u32
+quieted(vec_f32 x)
+{
+	return (vec_u32)((vec_i32)x | (vec_f32_is_nan(x) & VEC_F32_QUIET_BIT));
+}
+
+VEC_INLINE vec_i32
+encode_bfloat16(vec_f32 x)
+{
+	return vec_i32_select(vec_f32_is_nan(x), (vec_i32)(((vec_u32)x | VEC_F32_QUIET_BIT) >> 16),
+			      (vec_i32)vec_u32_shift_to_even((vec_u32)x, 16));
+}
+
+VEC_INLINE vec_f32
+decode_bfloat16(vec_i32 code)
+{
+	return (vec_f32)quieted((vec_f32)((vec_u32)code << 16));
+}
+
+#endif /* QDEV_IO_LANES_H */

@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Every kernel against the reference: values, lengths, alignments and floating-point states. */
+
+#include <fenv.h>
+#include <string.h>
+
+#include "harness.h"
+
+#define BUFFER_SIZE 65536
+/* More than two unrolled rounds of the widest vectors. */
+#define MAX_TAIL_COUNT 150
+#define UNTOUCHED 0xa5
+
+static char *input, *output;
+
+static void
+convert_and_compare(const struct conversion *conversion, const void *in, void *out, size_t count)
+{
+	assert_int_equal(convert(conversion, in, out, count), 0);
+	assert_elements(conversion, in, out, count);
+}
+
+static void
+check_sample(struct conversion *conversion)
+{
+	for (int round = 0; round < 60; round++) {
+		size_t count = 500 + random_bits() % 200;
+		char *in = input + random_bits() % 64;
+
+		fill_random(conversion, in, count);
+		convert_and_compare(conversion, in, output + random_bits() % 64, count);
+		randomize_format(&conversion->format);
+	}
+}
+
+static void
+check_every_code(struct conversion *conversion)
+{
+	size_t size = input_size(conversion), chunk = BUFFER_SIZE / sizeof(float);
+
+	if (size > 2)
+		return;
+	randomize_format(&conversion->format);
+	for (size_t first = 0; first < (size_t)1 << (8 * size); first += chunk) {
+		for (size_t i = 0; i < chunk; i++)
+			element_set(input, size, i, first + i);
+		convert_and_compare(conversion, input, output, chunk);
+	}
+}
+
+static void
+check_lengths_between_guards(struct conversion *conversion)
+{
+	randomize_format(&conversion->format);
+	fill_random(conversion, input, MAX_TAIL_COUNT);
+	fill_random(conversion, input + BUFFER_SIZE - MAX_TAIL_COUNT * input_size(conversion),
+		    MAX_TAIL_COUNT);
+	for (size_t count = 0; count <= MAX_TAIL_COUNT; count++) {
+		convert_and_compare(conversion, input, output, count);
+		convert_and_compare(conversion,
+				    input + BUFFER_SIZE - count * input_size(conversion),
+				    output + BUFFER_SIZE - count * output_size(conversion), count);
+	}
+}
+
+/* Guard pages cannot see a stray write that stays inside the page of a misaligned buffer. */
+static void
+check_neighbouring_bytes(struct conversion *conversion)
+{
+	char untouched[128];
+
+	memset(untouched, UNTOUCHED, sizeof(untouched));
+	fill_random(conversion, input, 1024);
+	for (size_t offset = 0; offset < 64; offset++) {
+		size_t count = random_bits() % (offset % 4 ? 70 : 1024),
+		       size = count * output_size(conversion);
+		char *out = output + sizeof(untouched) + offset;
+
+		memset(out - sizeof(untouched), UNTOUCHED, size + 2 * sizeof(untouched));
+		convert_and_compare(conversion, input, out, count);
+		assert_memory_equal(out - sizeof(untouched), untouched, sizeof(untouched));
+		assert_memory_equal(out + size, untouched, sizeof(untouched));
+	}
+}
+
+static void
+check_in_place(struct conversion *conversion)
+{
+	const size_t count = 1023;
+	char *buffer = output + 8;
+
+	if (output_size(conversion) > input_size(conversion))
+		return;
+	fill_random(conversion, input, count);
+	memcpy(buffer, input, count * input_size(conversion));
+	assert_int_equal(convert(conversion, buffer, buffer, count), 0);
+	assert_elements(conversion, input, buffer, count);
+}
+
+/* Sets the modes that C has no name for: subnormal inputs and results count as zero. */
+static void
+flush_subnormals(void)
+{
+	fenv_t env;
+
+	fegetenv(&env);
+#if defined(__x86_64__)
+	env.__mxcsr |= 0x8040;
+#elif defined(__aarch64__)
+	env.__fpcr |= 0x7000000; /* Also the default NaN and the alternative half format. */
+#endif
+	fesetenv(&env);
+}
+
+static void
+check_fp_state(struct conversion *conversion)
+{
+	static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+	const size_t count = 203;
+
+	for (size_t round = 0; round < 6 * COUNT_OF(roundings); round++) {
+		fenv_t before = {0}, after = {0};
+		int result;
+
+		randomize_format(&conversion->format);
+		fill_random(conversion, input, count);
+		feclearexcept(FE_ALL_EXCEPT);
+		fesetround(roundings[round % COUNT_OF(roundings)]);
+		if (round % 3 == 1)
+			feraiseexcept(FE_DIVBYZERO);
+		if (round % 3 == 2)
+			feenableexcept(FE_ALL_EXCEPT);
+		if (round / COUNT_OF(roundings) % 2 == 1)
+			flush_subnormals();
+		fegetenv(&before);
+		result = convert(conversion, input, output, count);
+		fegetenv(&after);
+		fesetenv(FE_DFL_ENV);
+		assert_int_equal(result, 0);
+		assert_memory_equal(&before, &after, sizeof(before));
+		assert_elements(conversion, input, output, count);
+	}
+}
+
+/* The streaming loop is the same for all types, so one type for each size of output does. */
+static void
+check_streaming(struct conversion *conversion)
+{
+	const size_t count = QDEV_IO_STREAM_COUNT + 77, period = 1021;
+	const size_t size = QDEV_IO_STREAM_COUNT * sizeof(int64_t) + BUFFER_SIZE;
+	size_t in_size = input_size(conversion), out_size = output_size(conversion);
+	enum qdev_io_type type = conversion->format.type;
+	char *in, *buffer;
+
+	if (type != QDEV_IO_TYPE_INT8 && (type != QDEV_IO_TYPE_FLOAT64 || out_size != 8))
+		return;
+	in = guarded_alloc(size);
+	buffer = guarded_alloc(size);
+	fill_random(conversion, in, period);
+	for (size_t at = period; at < count; at += period)
+		memcpy(in + at * in_size, in, period * in_size);
+	for (size_t gap = 0; gap < 2; gap++) {
+		char *out = buffer + size - count * out_size - gap;
+
+		assert_int_equal(convert(conversion, in, out, count), 0);
+		assert_elements(conversion, in, out, period);
+		assert_int_equal(memcmp(out, out + period * out_size, (count - period) * out_size),
+				 0);
+		assert_int_equal(out[-1], 0);
+	}
+	guarded_free(in, size);
+	guarded_free(buffer, size);
+}
+
+static void
+run_check(void **state)
+{
+	for_each_conversion(*state);
+}
+
+#define EACH_CONVERSION(check) \
+	{ \
+		.name = #check, .test_func = run_check, .initial_state = check \
+	}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+		EACH_CONVERSION(check_sample),
+		EACH_CONVERSION(check_every_code),
+		EACH_CONVERSION(check_lengths_between_guards),
+		EACH_CONVERSION(check_neighbouring_bytes),
+		EACH_CONVERSION(check_in_place),
+		EACH_CONVERSION(check_fp_state),
+		EACH_CONVERSION(check_streaming),
+	};
+
+	input = guarded_alloc(BUFFER_SIZE);
+	output = guarded_alloc(BUFFER_SIZE);
+	return run_on_each_isa(tests, COUNT_OF(tests));
+}
