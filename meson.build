@@ -34,7 +34,7 @@ if with_driver
     subdir('drivers')
 endif
 
-import('pkgconfig').generate(
+import('pkgconfig').generate(qdev_io_lib,
         name: 'qdev',
         filebase: 'libqdev',
         description: 'A DPDK ML device that runs TFLite and ONNX models on the CPU',
