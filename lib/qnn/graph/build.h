@@ -31,6 +31,10 @@ struct qnn_node *qnn_build_slice(struct qnn_graph *graph, struct qnn_node *x, ui
 struct qnn_node *qnn_build_convert(struct qnn_graph *graph, struct qnn_node *x,
 				   enum qdev_io_type type, const struct qnn_quant *quant);
 
+/* The same bytes under another quantization, or under none if quant is NULL. */
+struct qnn_node *qnn_build_relabel(struct qnn_graph *graph, struct qnn_node *x,
+				   const struct qnn_quant *quant);
+
 struct qnn_node *qnn_build_unary(struct qnn_graph *graph, enum qnn_unary kind, struct qnn_node *x);
 
 struct qnn_node *qnn_build_binary(struct qnn_graph *graph, enum qnn_binary kind, struct qnn_node *a,
@@ -44,12 +48,14 @@ struct qnn_node *qnn_build_reduce(struct qnn_graph *graph, enum qnn_reduce kind,
 				  uint32_t axes, bool keep_dims, enum qdev_io_type type,
 				  const struct qnn_quant *quant);
 
-/* Pads so that the result has ceil(length / stride) positions. An odd element goes last or first.
- */
+/* Pads for ceil(length / stride) positions. An odd element goes last or first. */
 void qnn_window_pad_same(struct qnn_window *window, uint32_t length, bool odd_goes_first);
 
 /* Maps an axis in [-rank, rank) to [0, rank). Fails the graph and returns 0 for any other. */
 uint32_t qnn_build_axis(struct qnn_graph *graph, int64_t axis, uint32_t rank);
+
+/* The bytes of a constant, which are made now if it is lazy. NULL if the graph has failed. */
+const void *qnn_constant_data(struct qnn_graph *graph, struct qnn_node *constant);
 
 /* The real value of one element of a constant. */
 double qnn_constant_real(const struct qnn_node *constant, size_t index);

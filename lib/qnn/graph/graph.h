@@ -25,6 +25,7 @@
 #define QNN_MAX_TREE_DEPTH 1024
 #define QNN_MAX_SCRATCH (UINT64_C(1) << 28)
 #define QNN_MAX_WORK (UINT64_C(1) << 33) /* Arithmetic operations for one sample. */
+#define QNN_MAX_SCALE_RATIO 0x1p30	 /* Of a fixed-point multiplier, exclusive. */
 
 #define QNN_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define QNN_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -67,8 +68,7 @@ enum qnn_op {
 	QNN_OP_CONCAT,
 	/* x, constant scalar to fill with */
 	QNN_OP_PAD,
-	/* data, integer indices. Negative indices count from the end in ONNX, and fail in TFLite.
-	 */
+	/* data, integer indices. Negative ones count from the end in ONNX, and fail in TFLite. */
 	QNN_OP_GATHER,
 	/* The same bytes under the shape, and possibly the quantization, that the node states. */
 	QNN_OP_RESHAPE,
@@ -174,8 +174,8 @@ struct qnn_forest {
 };
 
 struct qnn_quant {
-	uint32_t
-		count; /* 0: not quantized. 1: per tensor. More: one pair for each index of axis. */
+	/* 0: not quantized. 1: per tensor. More: one pair for each index of axis. */
+	uint32_t count;
 	uint32_t axis;
 	const float *scale;
 	const int32_t *zero_point;
@@ -199,7 +199,14 @@ struct qnn_node {
 	struct qnn_range range; /* For DENSE, CONV, POOL, UNARY, BINARY and SCALE. */
 
 	union {
-		const void *data; /* CONSTANT: aligned for its type. */
+		/*
+		 * CONSTANT: aligned for its type. A float32 one that was dequantized remembers its
+		 * source, and has no data until qnn_constant_data() or qnn_passes_lower().
+		 */
+		struct {
+			const void *data;
+			struct qnn_node *quantized;
+		};
 		struct {
 			struct qnn_window y, x;
 			uint32_t groups;
@@ -252,6 +259,14 @@ struct qnn_graph {
 
 	uint32_t nb_nodes;
 	struct qnn_node **nodes; /* Each after its inputs. */
+
+	/* Kept by the graph. */
+	uint32_t max_nodes; /* Room in nodes. */
+	bool is_complete;   /* See qnn_graph_complete(). */
+	size_t file_size;
+	uint64_t budget;	 /* Bytes left to allocate and operations left to fold. */
+	uint64_t work;		 /* Operations for one sample. */
+	uint64_t constants_used; /* Elements of constants, counted again for each reader. */
 };
 
 /* The file's size sets how much the graph may allocate and fold, so a tiny file stays cheap. */
@@ -261,6 +276,9 @@ void qnn_graph_free(struct qnn_graph *graph);
 /* Records the first error, as "context: text" made printable. Always returns NULL. */
 void *qnn_graph_fail(struct qnn_graph *graph, int status, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/* Takes bytes or operations from what the file's size allows, or fails the graph. */
+bool qnn_graph_spend(struct qnn_graph *graph, uint64_t amount);
 
 /* Zeroed memory that lives as long as the graph; fails the graph if there is none. */
 void *qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size);
@@ -275,6 +293,9 @@ const char *qnn_graph_name(struct qnn_graph *graph, const void *bytes, size_t le
  * takes the type and quantization of its first input, and one without a name takes the context. A
  * node whose inputs are all constant comes back as a constant. Only constants may be empty.
  * Constant data is copied only if it is misaligned, so it must outlive the graph.
+ *
+ * A RESHAPE skips a RESHAPE before it, and comes back as its input if it changes nothing. A plain
+ * integer bias of a layer with quantized input and weights gets the product of their scales.
  */
 struct qnn_node *qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *node);
 
@@ -286,6 +307,21 @@ struct qnn_node *qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *n
 /* Appends to the model's inputs or outputs, and fills in the port of the signature. */
 void qnn_graph_mark_input(struct qnn_graph *graph, struct qnn_node *node, const char *name);
 void qnn_graph_mark_output(struct qnn_graph *graph, struct qnn_node *node, const char *name);
+
+/*
+ * Says that the model has met the limits on nodes and work. They no longer apply to the passes,
+ * which add at most a fixed multiple.
+ */
+void qnn_graph_complete(struct qnn_graph *graph);
+
+/* Puts a node that was checked before at the end of the list of nodes. */
+struct qnn_node *qnn_graph_append(struct qnn_graph *graph, struct qnn_node *node);
+
+bool qnn_shape_equal(const struct qnn_shape *a, const struct qnn_shape *b);
+bool qnn_quant_equal(const struct qnn_quant *a, const struct qnn_quant *b);
+
+/* Whether a TRANSPOSE moves only axes of size 1, and so leaves the bytes as they are. */
+bool qnn_transpose_keeps_order(const struct qnn_node *node);
 
 /* The product of the dimensions from first up to, but not including, end. */
 static inline size_t
@@ -320,6 +356,44 @@ static inline bool
 qnn_node_is_quantized(const struct qnn_node *node)
 {
 	return node->quant.count > 0;
+}
+
+static inline bool
+qnn_type_is_integer(enum qdev_io_type type)
+{
+	return type >= QDEV_IO_TYPE_INT8 && type <= QDEV_IO_TYPE_UINT64;
+}
+
+/* Whether the node holds plain integers, such as labels and indices. */
+static inline bool
+qnn_node_is_integer(const struct qnn_node *node)
+{
+	return qnn_type_is_integer(node->type) && !qnn_node_is_quantized(node);
+}
+
+/* Whether the nodes have the same type and quantization. */
+static inline bool
+qnn_node_same_format(const struct qnn_node *a, const struct qnn_node *b)
+{
+	return a->type == b->type && qnn_quant_equal(&a->quant, &b->quant);
+}
+
+static inline bool
+qnn_node_moves_data(const struct qnn_node *node)
+{
+	return node->op >= QNN_OP_TRANSPOSE && node->op <= QNN_OP_RESHAPE;
+}
+
+static inline bool
+qnn_node_is_comparison(const struct qnn_node *node)
+{
+	return node->op == QNN_OP_BINARY && node->binary >= QNN_BINARY_EQUAL;
+}
+
+static inline bool
+qnn_node_finds_index(const struct qnn_node *node)
+{
+	return node->op == QNN_OP_REDUCE && node->reduce.kind >= QNN_REDUCE_ARGMAX;
 }
 
 #endif /* QNN_GRAPH_H */
