@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Terms from which ONNX's many operators are composed. Errors are sticky, as in graph.h. */
+
+#ifndef QNN_ONNX_COMPOSE_H
+#define QNN_ONNX_COMPOSE_H
+
+#include "graph/build.h"
+
+static inline bool
+onnx_is_float(const struct qnn_node *x)
+{
+	return !qnn_type_is_integer(x->type);
+}
+
+/* The mask of the axes from first up to, but not including, end. */
+static inline uint32_t
+onnx_axis_run(uint32_t first, uint32_t end)
+{
+	return (1U << end) - (1U << first);
+}
+
+/* A constant of rank 1. */
+struct qnn_node *qnn_onnx_vector(struct qnn_graph *graph, enum qdev_io_type type,
+				 const void *values, size_t count);
+
+/* A constant of rank 0 in the type of x. */
+struct qnn_node *qnn_onnx_like(struct qnn_graph *graph, const struct qnn_node *x, float value);
+
+struct qnn_node *qnn_onnx_to_float(struct qnn_graph *graph, struct qnn_node *x);
+
+/* The stored integers of a quantized tensor, or any other tensor as it is. */
+struct qnn_node *qnn_onnx_plain(struct qnn_graph *graph, struct qnn_node *x);
+
+/* x (kind) value */
+struct qnn_node *qnn_onnx_with_scalar(struct qnn_graph *graph, enum qnn_binary kind,
+				      struct qnn_node *x, float value);
+
+/* x * scale + offset */
+struct qnn_node *qnn_onnx_affine(struct qnn_graph *graph, struct qnn_node *x, float scale,
+				 float offset);
+
+struct qnn_node *qnn_onnx_square(struct qnn_graph *graph, struct qnn_node *x);
+struct qnn_node *qnn_onnx_abs(struct qnn_graph *graph, struct qnn_node *x);
+struct qnn_node *qnn_onnx_sign(struct qnn_graph *graph, struct qnn_node *x);
+
+/* For floats. */
+struct qnn_node *qnn_onnx_clip(struct qnn_graph *graph, struct qnn_node *x, float min, float max);
+
+/* 1 where x is above the threshold, else 0, in the type of x. */
+struct qnn_node *qnn_onnx_step(struct qnn_graph *graph, struct qnn_node *x, float threshold);
+
+/* Selects exactly, so a NaN or infinity on the other side does no harm. */
+struct qnn_node *qnn_onnx_where(struct qnn_graph *graph, struct qnn_node *condition,
+				struct qnn_node *if_true, struct qnn_node *if_false);
+
+/* Along the last axis. */
+struct qnn_node *qnn_onnx_softmax(struct qnn_graph *graph, struct qnn_node *x, bool is_log);
+struct qnn_node *qnn_onnx_normalize(struct qnn_graph *graph, struct qnn_node *x,
+				    enum qnn_norm norm);
+
+/* Keeps the reduced axes, and the type. */
+struct qnn_node *qnn_onnx_reduce(struct qnn_graph *graph, enum qnn_reduce kind, struct qnn_node *x,
+				 uint32_t axes);
+
+/* The bias may be NULL. */
+struct qnn_node *qnn_onnx_dense(struct qnn_graph *graph, struct qnn_node *x,
+				struct qnn_node *weights, struct qnn_node *bias);
+
+/* x * scale + offset, where the offset may be NULL. */
+struct qnn_node *qnn_onnx_scale(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *scale,
+				struct qnn_node *offset);
+
+struct qnn_node *qnn_onnx_gather(struct qnn_graph *graph, struct qnn_node *x,
+				 struct qnn_node *indices, uint32_t axis);
+
+struct qnn_node *qnn_onnx_flatten(struct qnn_graph *graph, struct qnn_node *x);
+
+/* Inserts axes of size 1 before and after those of x. */
+struct qnn_node *qnn_onnx_add_axes(struct qnn_graph *graph, struct qnn_node *x, uint32_t before,
+				   uint32_t after);
+
+/* Removes the axes of a mask, which all have size 1. */
+struct qnn_node *qnn_onnx_drop_axes(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes);
+
+/* The other axes keep their order. */
+struct qnn_node *qnn_onnx_move_axis(struct qnn_graph *graph, struct qnn_node *x, uint32_t from,
+				    uint32_t to);
+
+/* Broadcasts x against a shape, as in NumPy. */
+struct qnn_node *qnn_onnx_expand(struct qnn_graph *graph, struct qnn_node *x,
+				 const struct qnn_shape *shape);
+
+#define ONNX_RESHAPE(graph, x, ...) \
+	qnn_build_reshape_dims(graph, x, (const int64_t[]){__VA_ARGS__}, \
+			       sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+#define ONNX_UNARY(graph, kind, x) qnn_build_unary(graph, QNN_UNARY_##kind, x)
+#define ONNX_BINARY(graph, kind, a, b) qnn_build_binary(graph, QNN_BINARY_##kind, a, b)
+#define ONNX_WITH(graph, kind, x, value) qnn_onnx_with_scalar(graph, QNN_BINARY_##kind, x, value)
+
+#endif /* QNN_ONNX_COMPOSE_H */

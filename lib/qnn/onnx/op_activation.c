@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Activations that take parameters, or that are composed of several nodes. */
+
+#include <errno.h>
+#include <math.h>
+
+#include "onnx/operator.h"
+
+static struct qnn_node *
+with_alpha(struct qnn_graph *graph, enum qnn_unary kind, struct qnn_node *x, float alpha)
+{
+	return qnn_graph_add(
+		graph,
+		&(struct qnn_node){.op = QNN_OP_UNARY, QNN_INPUTS(x), .unary = {kind, alpha}});
+}
+
+static struct qnn_node *
+relu(struct qnn_graph *graph, struct qnn_node *x)
+{
+	return onnx_is_float(x) ? qnn_onnx_clip(graph, x, 0, INFINITY) :
+				  ONNX_WITH(graph, MAX, x, 0);
+}
+
+static struct qnn_node *
+read_relu(struct onnx_call *call)
+{
+	return relu(call->graph, call->inputs[0]);
+}
+
+/* Whether a bound is left out, or is one that a node's range can hold. */
+static bool
+read_fixed_bound(const struct qnn_node *bound, float *value)
+{
+	if (bound == NULL)
+		return true;
+	if (!qnn_node_is_constant(bound) || qnn_node_elements(bound) != 1)
+		return false;
+	*value = (float)qnn_constant_real(bound, 0);
+	return !isnan(*value);
+}
+
+static struct qnn_node *
+read_clip(struct onnx_call *call)
+{
+	struct qnn_node *low = qnn_onnx_input(call, 1), *high = qnn_onnx_input(call, 2);
+	float min = qnn_onnx_float(call, "min", -INFINITY);
+	float max = qnn_onnx_float(call, "max", INFINITY);
+	struct qnn_node *x = call->inputs[0];
+
+	if (onnx_is_float(x) && read_fixed_bound(low, &min) && read_fixed_bound(high, &max))
+		return qnn_onnx_clip(call->graph, x, min, max);
+	if (low != NULL)
+		x = ONNX_BINARY(call->graph, MAX, x, low);
+	return high != NULL ? ONNX_BINARY(call->graph, MIN, x, high) : x;
+}
+
+static struct qnn_node *
+read_leaky_relu(struct onnx_call *call)
+{
+	return with_alpha(call->graph, QNN_UNARY_LEAKY_RELU, call->inputs[0],
+			  qnn_onnx_float(call, "alpha", 0.01F));
+}
+
+static struct qnn_node *
+read_prelu(struct onnx_call *call)
+{
+	struct qnn_node *x = call->inputs[0], *slope = call->inputs[1];
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *below;
+
+	if (onnx_is_float(x) && qnn_node_is_constant(slope) && qnn_node_elements(slope) == 1)
+		return with_alpha(graph, QNN_UNARY_LEAKY_RELU, x,
+				  (float)qnn_constant_real(slope, 0));
+	/* Before operator set 7, a list of slopes ran along the channels. */
+	if (call->opset < 7 && slope->shape.rank == 1 && x->shape.rank > 2)
+		slope = qnn_onnx_add_axes(graph, slope, 0, x->shape.rank - 2);
+	below = ONNX_BINARY(graph, MUL, ONNX_WITH(graph, MIN, x, 0), slope);
+	return ONNX_BINARY(graph, ADD, relu(graph, x), below);
+}
+
+static struct qnn_node *
+read_elu(struct onnx_call *call)
+{
+	return with_alpha(call->graph, QNN_UNARY_ELU, call->inputs[0],
+			  qnn_onnx_float(call, "alpha", 1));
+}
+
+static struct qnn_node *
+read_selu(struct onnx_call *call)
+{
+	struct qnn_node *elu = with_alpha(call->graph, QNN_UNARY_ELU, call->inputs[0],
+					  qnn_onnx_float(call, "alpha", 1.67326319F));
+
+	return ONNX_WITH(call->graph, MUL, elu, qnn_onnx_float(call, "gamma", 1.05070102F));
+}
+
+static struct qnn_node *
+read_celu(struct onnx_call *call)
+{
+	float alpha = qnn_onnx_float(call, "alpha", 1);
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x;
+
+	if (!(alpha > 0))
+		return qnn_graph_fail(graph, -ENOTSUP, "alpha %g is not above 0", alpha);
+	x = qnn_onnx_affine(graph, call->inputs[0], 1 / alpha, 0);
+	return qnn_onnx_affine(graph, with_alpha(graph, QNN_UNARY_ELU, x, 1), alpha, 0);
+}
+
+static struct qnn_node *
+read_hard_sigmoid(struct onnx_call *call)
+{
+	float alpha = qnn_onnx_float(call, "alpha", 0.2F);
+	float beta = qnn_onnx_float(call, "beta", 0.5F);
+
+	return qnn_onnx_clip(call->graph,
+			     qnn_onnx_affine(call->graph, call->inputs[0], alpha, beta), 0, 1);
+}
+
+static struct qnn_node *
+read_thresholded_relu(struct onnx_call *call)
+{
+	float alpha = qnn_onnx_float(call, "alpha", 1);
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *step = qnn_onnx_step(graph, call->inputs[0], alpha);
+
+	return ONNX_BINARY(graph, MUL, qnn_onnx_clip(graph, call->inputs[0], alpha, INFINITY),
+			   step);
+}
+
+static struct qnn_node *
+read_gelu(struct onnx_call *call)
+{
+	static const char *const approximations[] = {"none", "tanh", NULL};
+	const float sqrt_2_over_pi = (float)(M_2_SQRTPI * M_SQRT1_2);
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0];
+	struct qnn_node *curve;
+
+	if (qnn_onnx_choice(call, "approximate", approximations) == 0) {
+		curve = ONNX_UNARY(graph, ERF, ONNX_WITH(graph, MUL, x, (float)M_SQRT1_2));
+	} else {
+		curve = qnn_onnx_affine(graph, qnn_onnx_square(graph, x),
+					0.044715F * sqrt_2_over_pi, sqrt_2_over_pi);
+		curve = ONNX_UNARY(graph, TANH, ONNX_BINARY(graph, MUL, curve, x));
+	}
+	return ONNX_BINARY(graph, MUL, qnn_onnx_affine(graph, curve, 0.5F, 0.5F), x);
+}
+
+static struct qnn_node *
+read_swish(struct onnx_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0];
+	struct qnn_node *gate = qnn_onnx_affine(graph, x, qnn_onnx_float(call, "alpha", 1), 0);
+
+	return ONNX_BINARY(graph, MUL, x, ONNX_UNARY(graph, SIGMOID, gate));
+}
+
+/* As max(x, 0) + log(1 + exp(-|x|)), which cannot overflow. */
+static struct qnn_node *
+read_softplus(struct onnx_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0];
+	struct qnn_node *tail = ONNX_WITH(graph, MUL, ONNX_UNARY(graph, ABS, x), -1);
+
+	tail = ONNX_UNARY(graph, LOG, ONNX_WITH(graph, ADD, ONNX_UNARY(graph, EXP, tail), 1));
+	return ONNX_BINARY(graph, ADD, relu(graph, x), tail);
+}
+
+static struct qnn_node *
+read_mish(struct onnx_call *call)
+{
+	return ONNX_BINARY(call->graph, MUL, call->inputs[0],
+			   ONNX_UNARY(call->graph, TANH, read_softplus(call)));
+}
+
+static struct qnn_node *
+read_softsign(struct onnx_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0];
+
+	return ONNX_BINARY(graph, DIV, x, ONNX_WITH(graph, ADD, ONNX_UNARY(graph, ABS, x), 1));
+}
+
+const struct onnx_operator qnn_onnx_activation_operators[] = {
+	{"Relu", read_relu, 1, 0, 0},
+	{"Clip", read_clip, 1, 0, 0},
+	{"LeakyRelu", read_leaky_relu, 1, 0, 0},
+	{"PRelu", read_prelu, 2, ONNX_WIDENS, 0},
+	{"Elu", read_elu, 1, 0, 0},
+	{"Selu", read_selu, 1, ONNX_WIDENS, 0},
+	{"Celu", read_celu, 1, ONNX_WIDENS, 0},
+	{"HardSigmoid", read_hard_sigmoid, 1, ONNX_WIDENS, 0},
+	{"ThresholdedRelu", read_thresholded_relu, 1, ONNX_WIDENS, 0},
+	{"Gelu", read_gelu, 1, ONNX_WIDENS, 0},
+	{"com.microsoft.Gelu", read_gelu, 1, ONNX_WIDENS, 0},
+	{"Swish", read_swish, 1, ONNX_WIDENS, 0},
+	{"Softplus", read_softplus, 1, ONNX_WIDENS, 0},
+	{"Mish", read_mish, 1, ONNX_WIDENS, 0},
+	{"Softsign", read_softsign, 1, ONNX_WIDENS, 0},
+	{0},
+};

@@ -1,0 +1,281 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Operators that rearrange, select or repeat elements. */
+
+#include <errno.h>
+
+#include "onnx/operator.h"
+#include "onnx/tensor.h"
+
+enum pad_mode {
+	PAD_CONSTANT,
+	PAD_EDGE,
+	PAD_REFLECT,
+	PAD_WRAP
+};
+
+static struct qnn_node *
+read_transpose(struct onnx_call *call)
+{
+	struct onnx_ints list = qnn_onnx_ints(call, "perm", ONNX_NO_INPUT);
+	uint32_t rank = call->inputs[0]->shape.rank;
+	uint32_t perm[QNN_MAX_RANK] = {0};
+
+	if (list.is_set && list.count != rank)
+		return qnn_graph_fail(call->graph, -EINVAL, "'perm' has %zu axes, the tensor %u",
+				      list.count, rank);
+	for (uint32_t axis = 0; axis < rank; axis++)
+		perm[axis] = list.is_set ? qnn_build_axis(call->graph, list.values[axis], rank) :
+					   rank - 1 - axis;
+	return qnn_build_transpose(call->graph, call->inputs[0], perm);
+}
+
+static struct qnn_node *
+read_concat(struct onnx_call *call)
+{
+	uint32_t count = 0;
+
+	/* Shape arithmetic joins empty lists, whose axes need not fit. */
+	for (uint32_t i = 0; i < call->nb_inputs; i++) {
+		if (call->inputs[i] != NULL && qnn_node_elements(call->inputs[i]) > 0)
+			call->inputs[count++] = call->inputs[i];
+	}
+	if (count <= 1)
+		return call->inputs[0];
+	return qnn_graph_add(
+		call->graph,
+		&(struct qnn_node){.op = QNN_OP_CONCAT,
+				   .inputs = call->inputs,
+				   .nb_inputs = count,
+				   .axis = qnn_onnx_axis(call, 1, call->inputs[0]->shape.rank)});
+}
+
+static struct qnn_node *
+read_split(struct onnx_call *call)
+{
+	struct onnx_ints sizes = qnn_onnx_ints(call, "split", 1);
+	size_t nb_parts = call->proto->n_output;
+	struct qnn_node *x = call->inputs[0];
+	uint32_t axis = qnn_onnx_axis(call, 0, x->shape.rank);
+	uint32_t length = x->shape.dim[axis], start = 0;
+
+	if (sizes.count != 0 && sizes.count != nb_parts)
+		return qnn_graph_fail(call->graph, -EINVAL, "'split' has %zu sizes for %zu outputs",
+				      sizes.count, nb_parts);
+	for (size_t i = 0; i < nb_parts; i++) {
+		uint64_t size = sizes.count != 0 ?
+					(uint64_t)sizes.values[i] :
+					QNN_MIN(QNN_DIV_UP(length, nb_parts), length - start);
+
+		if (size > length - start || (i == nb_parts - 1 && size != length - start))
+			return qnn_graph_fail(call->graph, -EINVAL,
+					      "the parts do not add up to the axis's size of %u",
+					      length);
+		call->outputs[i] = qnn_build_slice(call->graph, x, axis, start, size);
+		start += size;
+	}
+	return call->outputs[0];
+}
+
+static int64_t
+clamp(int64_t value, int64_t min, int64_t max)
+{
+	return QNN_MIN(QNN_MAX(value, min), max);
+}
+
+static void
+slice_axis(struct qnn_node *slice, uint32_t axis, int64_t start, int64_t end, int64_t step)
+{
+	int64_t size = slice->shape.dim[axis];
+	int64_t backward = step < 0;
+	int64_t count;
+
+	step = clamp(step, -size - 1, size + 1);
+	start = clamp(start < 0 ? start + size : start, 0, size - backward);
+	end = clamp(end < 0 ? end + size : end, -backward, size - backward);
+	count = backward ? QNN_DIV_UP(start - end, -step) : QNN_DIV_UP(end - start, step);
+	slice->shape.dim[axis] = QNN_MAX(count, 0);
+	slice->slice.start[axis] = count > 0 ? start : 0;
+	slice->slice.step[axis] = count > 1 ? (int32_t)step : 1;
+}
+
+static struct qnn_node *
+read_slice(struct onnx_call *call)
+{
+	struct onnx_ints starts = qnn_onnx_ints(call, "starts", 1);
+	struct onnx_ints ends = qnn_onnx_ints(call, "ends", 2);
+	struct onnx_ints axes = qnn_onnx_ints(call, "axes", 3);
+	struct onnx_ints steps = qnn_onnx_ints(call, "steps", 4);
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0];
+	struct qnn_node slice = {.op = QNN_OP_SLICE, QNN_INPUTS(x), .shape = x->shape};
+
+	if (!starts.is_set || ends.count != starts.count ||
+	    (axes.is_set && axes.count != starts.count) ||
+	    (steps.is_set && steps.count != starts.count))
+		return qnn_graph_fail(graph, -EINVAL, "its lists differ in length");
+	qnn_onnx_axes(graph, axes, x->shape.rank);
+	for (uint32_t axis = 0; axis < x->shape.rank; axis++)
+		slice.slice.step[axis] = 1;
+	for (size_t i = 0; i < starts.count && graph->status == 0; i++) {
+		uint32_t axis = qnn_build_axis(graph, axes.is_set ? axes.values[i] : (int64_t)i,
+					       x->shape.rank);
+		int64_t step = steps.is_set ? steps.values[i] : 1;
+
+		if (step == 0)
+			return qnn_graph_fail(graph, -EINVAL, "a step is 0");
+		slice_axis(&slice, axis, starts.values[i], ends.values[i], step);
+	}
+	return qnn_graph_add(graph, &slice);
+}
+
+/* Where a position outside [0, size) takes its element from. */
+static int64_t
+pad_source(enum pad_mode mode, int64_t position, int64_t size)
+{
+	int64_t period = mode == PAD_WRAP ? size : 2 * (size - 1);
+
+	if (mode == PAD_EDGE || size == 1)
+		return clamp(position, 0, size - 1);
+	position = (position % period + period) % period;
+	return position < size ? position : period - position;
+}
+
+static struct qnn_node *
+pad_with_own_elements(struct qnn_graph *graph, struct qnn_node *x, enum pad_mode mode,
+		      uint32_t axis, uint32_t before, uint32_t after)
+{
+	size_t count;
+	int32_t *indices;
+
+	if (x == NULL || before + after == 0)
+		return x;
+	if (x->shape.dim[axis] == 0)
+		return qnn_graph_fail(graph, -EINVAL, "axis %u is empty", axis);
+	count = before + x->shape.dim[axis] + after;
+	indices = qnn_graph_alloc(graph, count, sizeof(*indices));
+	for (size_t i = 0; indices != NULL && i < count; i++)
+		indices[i] = (int32_t)pad_source(mode, (int64_t)i - before, x->shape.dim[axis]);
+	return qnn_onnx_gather(graph, x, qnn_onnx_vector(graph, QDEV_IO_TYPE_INT32, indices, count),
+			       axis);
+}
+
+/* Notes the positive amounts in the node, and returns x less the negative ones. */
+static struct qnn_node *
+read_pad_amounts(const struct onnx_call *call, struct qnn_node *pad)
+{
+	struct onnx_ints pads = qnn_onnx_ints(call, call->opset < 2 ? "paddings" : "pads", 1);
+	struct onnx_ints axes = qnn_onnx_ints(call, "axes", 3);
+	const int64_t limit = QNN_MAX_ELEMENTS;
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0];
+	uint32_t rank = x->shape.rank;
+	size_t count = axes.is_set ? axes.count : rank;
+
+	qnn_onnx_axes(graph, axes, rank);
+	if (pads.count != 2 * count)
+		return qnn_graph_fail(graph, -EINVAL, "'pads' has %zu values for %zu axes",
+				      pads.count, count);
+	for (size_t i = 0; i < count && graph->status == 0; i++) {
+		uint32_t axis = axes.is_set ? qnn_build_axis(graph, axes.values[i], rank) : i;
+		int64_t before = clamp(pads.values[i], -limit, limit);
+		int64_t after = clamp(pads.values[count + i], -limit, limit);
+		int64_t kept = x->shape.dim[axis] + QNN_MIN(before, 0) + QNN_MIN(after, 0);
+
+		if (kept < 0)
+			return qnn_graph_fail(graph, -ENOTSUP, "it crops more than axis %u holds",
+					      axis);
+		if (kept != x->shape.dim[axis])
+			x = qnn_build_slice(graph, x, axis, -QNN_MIN(before, 0), kept);
+		pad->pad.before[axis] = QNN_MAX(before, 0);
+		pad->pad.after[axis] = QNN_MAX(after, 0);
+	}
+	return x;
+}
+
+static struct qnn_node *
+read_pad(struct onnx_call *call)
+{
+	static const char *const modes[] = {"constant", "edge", "reflect", "wrap", NULL};
+	struct qnn_node *fill = qnn_onnx_constant_input(call, 2, "constant_value");
+	enum pad_mode mode = qnn_onnx_choice(call, "mode", modes);
+	struct qnn_node pad = {.op = QNN_OP_PAD};
+	struct qnn_node *x = read_pad_amounts(call, &pad);
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *operands[2];
+
+	if (mode != PAD_CONSTANT) {
+		for (uint32_t axis = 0; axis < QNN_MAX_RANK; axis++)
+			x = pad_with_own_elements(graph, x, mode, axis, pad.pad.before[axis],
+						  pad.pad.after[axis]);
+		return x;
+	}
+	if (fill == NULL || qnn_node_elements(fill) == 0)
+		fill = qnn_onnx_like(graph, x, qnn_onnx_float(call, "value", 0));
+	operands[0] = x;
+	operands[1] = qnn_build_reshape(graph, fill, &(struct qnn_shape){0});
+	pad.inputs = operands;
+	pad.nb_inputs = QNN_DIM(operands);
+	return qnn_graph_add(graph, &pad);
+}
+
+static struct qnn_node *
+read_gather(struct onnx_call *call)
+{
+	return qnn_onnx_gather(call->graph, call->inputs[0], call->inputs[1],
+			       qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
+}
+
+static struct qnn_node *
+read_expand(struct onnx_call *call)
+{
+	struct onnx_ints dims = qnn_onnx_ints(call, "shape", 1);
+	struct qnn_shape shape;
+
+	if (!qnn_onnx_shape(call->graph, dims.values, dims.count, &shape))
+		return NULL;
+	return qnn_onnx_expand(call->graph, call->inputs[0], &shape);
+}
+
+static struct qnn_node *
+tile_axis(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis, uint32_t repeats)
+{
+	struct qnn_shape shape = x->shape;
+	size_t inner = qnn_shape_span(&shape, axis, shape.rank);
+
+	x = ONNX_RESHAPE(graph, x, qnn_shape_span(&shape, 0, axis), 1, inner);
+	x = qnn_onnx_expand(graph, x, &(struct qnn_shape){2, {repeats, 1}});
+	shape.dim[axis] *= repeats;
+	return qnn_build_reshape(graph, x, &shape);
+}
+
+static struct qnn_node *
+read_tile(struct onnx_call *call)
+{
+	struct onnx_ints list = qnn_onnx_ints(call, "repeats", 1);
+	struct qnn_node *x = call->inputs[0];
+	struct qnn_shape repeats;
+
+	if (list.count != x->shape.rank)
+		return qnn_graph_fail(call->graph, -EINVAL, "'repeats' has %zu axes, the tensor %u",
+				      list.count, x->shape.rank);
+	if (!qnn_onnx_shape(call->graph, list.values, list.count, &repeats))
+		return NULL;
+	for (uint32_t axis = 0; x != NULL && axis < repeats.rank; axis++) {
+		if (repeats.dim[axis] != 1)
+			x = tile_axis(call->graph, x, axis, repeats.dim[axis]);
+	}
+	return x;
+}
+
+const struct onnx_operator qnn_onnx_move_operators[] = {
+	{"Transpose", read_transpose, 1, ONNX_MOVES, 0},
+	{"Concat", read_concat, 1, 0, 0},
+	{"Split", read_split, 1, 0, 0},
+	{"Slice", read_slice, 1, ONNX_MOVES, 0},
+	{"Pad", read_pad, 1, 0, 0},
+	{"Gather", read_gather, 2, ONNX_MOVES, 0},
+	{"Expand", read_expand, 2, ONNX_MOVES, 0},
+	{"Tile", read_tile, 2, ONNX_MOVES, 0},
+	{0},
+};

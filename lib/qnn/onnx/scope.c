@@ -1,0 +1,414 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "onnx/operator.h"
+#include "onnx/scope.h"
+#include "onnx/tensor.h"
+
+#define OPERATOR_NAME_SIZE 96
+#define OPERATOR_LIST_SIZE 800
+
+/* A name. With neither a producer nor an initializer, it is an input. */
+struct value {
+	const char *name;
+	struct step *producer;
+	const Onnx__TensorProto *initializer;
+	struct qnn_node *node;
+	bool is_text;
+};
+
+/* A node of the file. The open ones form a stack, each waiting for an input. */
+struct step {
+	const Onnx__NodeProto *proto;
+	const struct onnx_scope *scope;
+	const struct onnx_operator *op;
+	enum {
+		STEP_NEW,
+		STEP_OPEN,
+		STEP_DONE
+	} state;
+	struct step *waiter;
+	bool in_branch; /* An If whose inputs are now the outputs of the branch taken. */
+	size_t nb_ready;
+	size_t nb_inputs;
+	struct value **inputs;
+};
+
+struct onnx_scope {
+	struct qnn_graph *graph;
+	const struct onnx_scope *outer;
+	int64_t opset;
+	size_t nb_steps;
+	struct step *steps;
+	size_t nb_values;
+	struct value *values; /* Sorted by name, which no file can make slow as it could a hash. */
+};
+
+/* This file reads it, because it alone opens a scope. */
+static const struct onnx_operator if_operator = {.name = "If"};
+
+void
+qnn_onnx_set_context(struct qnn_graph *graph, const char *kind, const char *name)
+{
+	size_t size = strlen(kind) + strnlen(name, QNN_NAME_SIZE) + sizeof(" ''");
+	char *context = qnn_graph_alloc(graph, size, 1);
+
+	if (context == NULL)
+		return;
+	snprintf(context, size, "%s '%s'", kind, qnn_graph_name(graph, name, strlen(name)));
+	graph->context = context;
+}
+
+static void
+enter_step(const struct step *step)
+{
+	const Onnx__NodeProto *proto = step->proto;
+	const char *name = onnx_text(proto->name);
+
+	if (name[0] == '\0' && proto->n_output > 0)
+		name = proto->output[0];
+	qnn_onnx_set_context(step->scope->graph, step->op != NULL ? step->op->name : "node", name);
+}
+
+static bool
+is_default_domain(const char *domain)
+{
+	return onnx_text(domain)[0] == '\0' || strcmp(domain, "ai.onnx") == 0;
+}
+
+static void
+format_operator(const Onnx__NodeProto *proto, char name[OPERATOR_NAME_SIZE])
+{
+	if (is_default_domain(proto->domain))
+		snprintf(name, OPERATOR_NAME_SIZE, "%s", onnx_text(proto->op_type));
+	else
+		snprintf(name, OPERATOR_NAME_SIZE, "%s.%s", proto->domain,
+			 onnx_text(proto->op_type));
+}
+
+void
+qnn_onnx_scope_check_operators(const struct onnx_scope *scope)
+{
+	/* Each name stands between a space and a comma, so that a search finds whole names. */
+	char list[OPERATOR_LIST_SIZE] = "";
+	size_t length = 0;
+
+	for (size_t i = 0; i < scope->nb_steps && length < sizeof(list); i++) {
+		char name[OPERATOR_NAME_SIZE], item[OPERATOR_NAME_SIZE + 2];
+
+		if (scope->steps[i].op != NULL)
+			continue;
+		format_operator(scope->steps[i].proto, name);
+		snprintf(item, sizeof(item), " %s,", name);
+		if (strstr(list, item) == NULL)
+			length += snprintf(list + length, sizeof(list) - length, "%s", item);
+	}
+	if (length > 0)
+		qnn_graph_fail(scope->graph, -ENOTSUP, "unsupported operators:%.*s%s",
+			       (int)length - 1, list, length < sizeof(list) ? "" : "...");
+}
+
+static int
+compare_values(const void *a, const void *b)
+{
+	return strcmp(((const struct value *)a)->name, ((const struct value *)b)->name);
+}
+
+static struct value *
+find_value(const struct onnx_scope *scope, const char *name)
+{
+	struct value *value = NULL;
+
+	for (; scope != NULL && value == NULL; scope = scope->outer)
+		value = bsearch(&(struct value){.name = name}, scope->values, scope->nb_values,
+				sizeof(*value), compare_values);
+	return value;
+}
+
+static struct value *
+require_value(const struct onnx_scope *scope, const char *name)
+{
+	struct value *value = find_value(scope, name);
+
+	if (value == NULL)
+		return qnn_graph_fail(scope->graph, -EINVAL, "nothing defines tensor '%.64s'",
+				      name);
+	return value;
+}
+
+static void
+declare(struct onnx_scope *scope, const char *name, struct step *producer,
+	const Onnx__TensorProto *initializer)
+{
+	if (onnx_text(name)[0] != '\0')
+		scope->values[scope->nb_values++] = (struct value){
+			.name = name, .producer = producer, .initializer = initializer};
+}
+
+static void
+declare_step(struct onnx_scope *scope, const Onnx__NodeProto *proto)
+{
+	struct step *step = &scope->steps[scope->nb_steps++];
+	char name[OPERATOR_NAME_SIZE];
+
+	format_operator(proto, name);
+	step->proto = proto;
+	step->scope = scope;
+	step->op =
+		strcmp(name, if_operator.name) == 0 ? &if_operator : qnn_onnx_find_operator(name);
+	for (size_t i = 0; i < proto->n_output; i++)
+		declare(scope, proto->output[i], step, NULL);
+}
+
+/* Only an initializer and the input that it is the default of may share a name. */
+static void
+sort_values(struct onnx_scope *scope)
+{
+	size_t count = 0;
+
+	qsort(scope->values, scope->nb_values, sizeof(*scope->values), compare_values);
+	for (size_t i = 0; i < scope->nb_values; i++) {
+		struct value value = scope->values[i];
+		struct value *last = &scope->values[count > 0 ? count - 1 : 0];
+
+		if (count == 0 || compare_values(last, &value) != 0)
+			scope->values[count++] = value;
+		else if (last->producer != NULL || value.producer != NULL ||
+			 (last->initializer == NULL) == (value.initializer == NULL))
+			qnn_graph_fail(scope->graph, -EINVAL, "tensor '%.64s' is defined twice",
+				       value.name);
+		else if (value.initializer != NULL)
+			*last = value;
+	}
+	scope->nb_values = count;
+}
+
+static struct onnx_scope *
+open_scope(struct qnn_graph *graph, const Onnx__GraphProto *proto, const struct onnx_scope *outer,
+	   int64_t opset)
+{
+	size_t nb_values = proto->n_input + proto->n_initializer;
+	struct onnx_scope *scope = qnn_graph_alloc(graph, 1, sizeof(*scope));
+
+	if (scope == NULL)
+		return NULL;
+	for (size_t i = 0; i < proto->n_node; i++)
+		nb_values += proto->node[i]->n_output;
+	*scope = (struct onnx_scope){.graph = graph, .outer = outer, .opset = opset};
+	scope->steps = qnn_graph_alloc(graph, proto->n_node, sizeof(*scope->steps));
+	scope->values = qnn_graph_alloc(graph, nb_values, sizeof(*scope->values));
+	if (graph->status != 0)
+		return NULL;
+
+	for (size_t i = 0; i < proto->n_input; i++)
+		declare(scope, proto->input[i]->name, NULL, NULL);
+	for (size_t i = 0; i < proto->n_initializer; i++)
+		declare(scope, proto->initializer[i]->name, NULL, proto->initializer[i]);
+	for (size_t i = 0; i < proto->n_node; i++)
+		declare_step(scope, proto->node[i]);
+	sort_values(scope);
+	return graph->status == 0 ? scope : NULL;
+}
+
+struct onnx_scope *
+qnn_onnx_scope_open(struct qnn_graph *graph, const Onnx__ModelProto *model)
+{
+	int64_t opset = 0;
+
+	/* Exporters write the sets last, so a file that is cut at the right place has none. */
+	if (model->n_opset_import == 0)
+		return qnn_graph_fail(graph, -EINVAL, "the ONNX file names no operator set");
+	for (size_t i = 0; i < model->n_opset_import; i++) {
+		if (is_default_domain(model->opset_import[i]->domain))
+			opset = QNN_MAX(opset, model->opset_import[i]->version);
+	}
+	/* ONNX Runtime takes a set that the file does not name to be the latest. */
+	return open_scope(graph, model->graph, NULL, opset > 0 ? opset : INT64_MAX);
+}
+
+bool
+qnn_onnx_scope_is_initializer(const struct onnx_scope *scope, const char *name)
+{
+	const struct value *value = find_value(scope, name);
+
+	return value != NULL && value->initializer != NULL;
+}
+
+const Onnx__NodeProto *
+qnn_onnx_scope_producer(const struct onnx_scope *scope, const char *name)
+{
+	const struct value *value = find_value(scope, name);
+
+	return value != NULL && value->producer != NULL ? value->producer->proto : NULL;
+}
+
+void
+qnn_onnx_scope_bind(const struct onnx_scope *scope, const char *name, struct qnn_node *node)
+{
+	struct value *value = require_value(scope, name);
+
+	if (value != NULL)
+		value->node = node;
+}
+
+static bool
+allocate_inputs(struct step *step, size_t count)
+{
+	step->nb_ready = 0;
+	step->nb_inputs = count;
+	step->inputs = qnn_graph_alloc(step->scope->graph, count, sizeof(struct value *));
+	return step->inputs != NULL;
+}
+
+static void
+open_step(struct step *step, struct step *waiter)
+{
+	const Onnx__NodeProto *proto = step->proto;
+
+	step->state = STEP_OPEN;
+	step->waiter = waiter;
+	if (step->op == NULL)
+		qnn_onnx_scope_check_operators(step->scope);
+	enter_step(step);
+	if (!allocate_inputs(step, proto->n_input))
+		return;
+	for (size_t i = 0; i < proto->n_input; i++) {
+		if (proto->input[i][0] != '\0')
+			step->inputs[i] = require_value(step->scope, proto->input[i]);
+	}
+}
+
+static struct onnx_call
+start_call(const struct step *step)
+{
+	struct qnn_graph *graph = step->scope->graph;
+	struct onnx_call call = {.graph = graph, .proto = step->proto, .opset = step->scope->opset};
+
+	enter_step(step);
+	call.inputs = qnn_graph_alloc(graph, step->nb_inputs, sizeof(struct qnn_node *));
+	call.outputs = qnn_graph_alloc(graph, step->proto->n_output, sizeof(struct qnn_node *));
+	if (graph->status != 0)
+		return call;
+	call.nb_inputs = step->nb_inputs;
+	for (size_t i = 0; i < step->nb_inputs; i++) {
+		if (step->inputs[i] == NULL)
+			continue;
+		call.inputs[i] = step->inputs[i]->node;
+		call.is_text |= step->inputs[i]->is_text;
+		if (step->inputs[i]->is_text && (i > 0 || (step->op->flags & ONNX_MOVES) == 0))
+			qnn_graph_fail(graph, -ENOTSUP,
+				       "strings are supported only as class labels");
+	}
+	return call;
+}
+
+static void
+finish_step(struct step *step, const struct onnx_call *call)
+{
+	step->state = STEP_DONE;
+	for (size_t i = 0; i < step->proto->n_output; i++) {
+		struct value *value = find_value(step->scope, step->proto->output[i]);
+
+		if (value == NULL)
+			continue;
+		value->node = call->outputs[i];
+		value->is_text = call->is_text && i == 0;
+	}
+}
+
+/* PyTorch writes an If on a shape for each squeeze(), so the condition is known at load. */
+static void
+take_branch(struct step *step, const struct onnx_call *call)
+{
+	const struct qnn_node *condition = qnn_onnx_constant_input(call, 0, "cond");
+	const Onnx__AttributeProto *branch = NULL;
+	const struct onnx_scope *inner;
+
+	if (condition != NULL && qnn_node_elements(condition) == 1)
+		branch = ONNX_ATTRIBUTE(
+			call, qnn_constant_real(condition, 0) != 0 ? "then_branch" : "else_branch",
+			GRAPH);
+	if (branch == NULL || branch->g == NULL || branch->g->n_output != step->proto->n_output) {
+		qnn_graph_fail(call->graph, -EINVAL,
+			       "it needs one condition, and branches that give all its outputs");
+		return;
+	}
+	inner = open_scope(call->graph, branch->g, step->scope, call->opset);
+	if (inner == NULL || !allocate_inputs(step, branch->g->n_output))
+		return;
+	for (size_t i = 0; i < step->nb_inputs; i++)
+		step->inputs[i] = require_value(inner, onnx_text(branch->g->output[i]->name));
+	step->in_branch = true;
+}
+
+/* Runs a step whose inputs are ready. Returns the step to go on with. */
+static struct step *
+run_step(struct step *step)
+{
+	struct onnx_call call = start_call(step);
+
+	if (call.graph->status != 0)
+		return NULL;
+	if (step->in_branch) {
+		call.outputs = call.inputs;
+	} else if (step->op == &if_operator) {
+		take_branch(step, &call);
+		return step;
+	} else {
+		call.outputs[0] = qnn_onnx_apply(step->op, &call);
+	}
+	finish_step(step, &call);
+	return step->waiter;
+}
+
+/* Loads a value that has no node yet, or opens its producer. Returns the step to go on with. */
+static struct step *
+demand(struct qnn_graph *graph, struct value *value, struct step *waiter)
+{
+	if (value->initializer != NULL) {
+		qnn_onnx_set_context(graph, "initializer", value->name);
+		value->node = qnn_onnx_tensor(graph, value->initializer);
+		value->is_text = value->initializer->data_type == ONNX_STRING;
+		return waiter;
+	}
+	if (value->producer == NULL)
+		return qnn_graph_fail(graph, -EINVAL, "input '%.64s' has no value", value->name);
+	if (value->producer->state == STEP_NEW) {
+		open_step(value->producer, waiter);
+		return value->producer;
+	}
+	enter_step(value->producer);
+	if (value->producer->state == STEP_OPEN)
+		return qnn_graph_fail(graph, -EINVAL, "the graph has a cycle through '%.64s'",
+				      value->name);
+	return qnn_graph_fail(graph, -ENOTSUP, "its optional output '%.64s' is not supported",
+			      value->name);
+}
+
+static struct step *
+advance(struct step *step)
+{
+	for (; step->nb_ready < step->nb_inputs; step->nb_ready++) {
+		struct value *input = step->inputs[step->nb_ready];
+
+		if (input != NULL && input->node == NULL)
+			return demand(step->scope->graph, input, step);
+	}
+	return run_step(step);
+}
+
+struct qnn_node *
+qnn_onnx_scope_build(const struct onnx_scope *scope, const char *name)
+{
+	struct value *value = require_value(scope, name);
+	struct qnn_graph *graph = scope->graph;
+	struct step *step = NULL;
+
+	while (graph->status == 0 && (step != NULL || value->node == NULL))
+		step = step != NULL ? advance(step) : demand(graph, value, NULL);
+	return graph->status == 0 ? value->node : NULL;
+}
