@@ -6,19 +6,30 @@
 
 #include "qdev_io_kernels.h"
 
+/* Out of line, so that the path around it needs no stack frame. */
+static __attribute__((noinline)) int
+run_converter(const void *input, void *output, uint64_t nb_elements, float scale,
+	      int64_t zero_point, const struct qdev_io_kernel *kernel)
+{
+	const struct qdev_io_converter converter = {kernel,
+						    {.scale = scale, .zero_point = zero_point}};
+
+	qdev_io_converter_run(&converter, input, output, nb_elements);
+	return 0;
+}
+
 static inline __attribute__((always_inline)) int
 convert(enum qdev_io_type type, enum qdev_io_direction direction, const void *input, void *output,
 	uint64_t nb_elements, float scale, int64_t zero_point)
 {
-	const struct qdev_io_converter converter = {
-		.kernel = &qdev_io_public_kernels()->by_type[type][direction],
-		.format = {.type = type, .scale = scale, .zero_point = zero_point},
-	};
+	static const struct qdev_io_format ties_to_even = {.rounding = QDEV_IO_ROUND_TIES_EVEN};
+	const struct qdev_io_kernel *kernel = &qdev_io_public_kernels()->by_type[type][direction];
 
 	if (input == NULL || output == NULL || nb_elements == 0 || !qdev_io_scale_is_valid(scale))
 		return -EINVAL;
-	qdev_io_converter_run(&converter, input, output, nb_elements);
-	return 0;
+	if (kernel->needs_fp_state || nb_elements >= QDEV_IO_STREAM_COUNT)
+		return run_converter(input, output, nb_elements, scale, zero_point, kernel);
+	return kernel->convert(input, output, nb_elements, scale, zero_point, &ties_to_even);
 }
 
 #define INTEGER_CONVERSION(function, type, direction, zero_point_type) \

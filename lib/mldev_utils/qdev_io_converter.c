@@ -48,14 +48,13 @@ qdev_io_converter_stream(const struct qdev_io_converter *converter, const void *
 	const char *from = in;
 	char *to = out;
 
-	kernel->convert(&converter->format, in, out, done);
+	qdev_io_converter_call(converter, in, out, done);
 	for (; reaches_line_start && count - done >= tile_count; done += tile_count) {
-		kernel->convert(&converter->format, from + done * kernel->in_size, tile,
-				tile_count);
+		qdev_io_converter_call(converter, from + done * kernel->in_size, tile, tile_count);
 		kernel->stream(to + done * kernel->out_size, tile, sizeof(tile));
 	}
 	/* Streaming stores are weakly ordered; only a full fence publishes them like others. */
 	__sync_synchronize();
-	kernel->convert(&converter->format, from + done * kernel->in_size,
-			to + done * kernel->out_size, count - done);
+	qdev_io_converter_call(converter, from + done * kernel->in_size,
+			       to + done * kernel->out_size, count - done);
 }

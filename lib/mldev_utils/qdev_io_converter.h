@@ -30,8 +30,12 @@ struct qdev_io_format {
 
 /* One type, direction and instruction set. */
 struct qdev_io_kernel {
-	void (*convert)(const struct qdev_io_format *format, const void *in, void *out,
-			size_t count);
+	/*
+	 * Only the rounding and overflow rules come from the format. The other arguments and the
+	 * result, 0, are those of a public function, which can thus end in a jump to its kernel.
+	 */
+	int (*convert)(const void *in, void *out, size_t count, float scale, int64_t zero_point,
+		       const struct qdev_io_format *format);
 	/*
 	 * Takes a scale and a zero point, of the quantized type, for each element, and may read
 	 * both arrays up to a multiple of QDEV_IO_MAX_LANES elements. NULL for a type without a
@@ -56,6 +60,16 @@ struct qdev_io_converter {
 int qdev_io_converter_init(struct qdev_io_converter *converter, enum qdev_io_direction direction,
 			   const struct qdev_io_format *format, enum simd_isa isa);
 
+/* Runs the kernel alone. */
+static inline void
+qdev_io_converter_call(const struct qdev_io_converter *converter, const void *in, void *out,
+		       size_t count)
+{
+	const struct qdev_io_format *format = &converter->format;
+
+	converter->kernel->convert(in, out, count, format->scale, format->zero_point, format);
+}
+
 /* The part of qdev_io_converter_run() for outputs that are too large to cache. */
 void qdev_io_converter_stream(const struct qdev_io_converter *converter, const void *in, void *out,
 			      size_t count);
@@ -69,7 +83,7 @@ qdev_io_converter_run_entered(const struct qdev_io_converter *converter, const v
 			      size_t count)
 {
 	if (__builtin_expect(count < QDEV_IO_STREAM_COUNT, 1))
-		converter->kernel->convert(&converter->format, in, out, count);
+		qdev_io_converter_call(converter, in, out, count);
 	else
 		qdev_io_converter_stream(converter, in, out, count);
 }

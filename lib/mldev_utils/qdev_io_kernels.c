@@ -129,28 +129,55 @@ convert_vector(struct variant variant, const struct lanes *lanes, const void *in
 	}
 }
 
-/* Converts BLOCK_VECTORS times as many, with full packs and stores. */
+/*
+ * Encodes a block in a cheaper way, and tells whether that was exact. Of 16-bit integers too many
+ * are close to a tie for a guess to pay.
+ */
+VEC_INLINE bool
+guess_block(struct variant variant, const struct lanes *lanes, const char *in, vec_i32 *codes)
+{
+	bool is_bfloat16 = variant.type == QDEV_IO_TYPE_BFLOAT16;
+	vec_i32 doubt = {0};
+
+	if (!is_bfloat16 && variant.type != QDEV_IO_TYPE_INT8 && variant.type != QDEV_IO_TYPE_UINT8)
+		return false;
+	VEC_UNROLL
+	for (size_t i = 0; i < BLOCK_VECTORS; i++) {
+		vec_f32 x = vec_f32_load(in + i * VEC_BYTES);
+
+		codes[i] = is_bfloat16 ? guess_bfloat16(x, &doubt) : guess_narrow(x, lanes, &doubt);
+	}
+	return !vec_i32_any(is_bfloat16 ? vec_f32_is_nan((vec_f32)doubt) : doubt != 0);
+}
+
 VEC_INLINE void
-convert_block(struct variant variant, const struct lanes *lanes, const char *in, char *out)
+pack_block(struct variant variant, const struct lanes *lanes, const char *in, char *out)
 {
 	vec_i32 codes[BLOCK_VECTORS];
 
-	VEC_UNROLL
-	for (size_t i = 0; i < BLOCK_VECTORS; i++) {
-		const char *from = in + i * VEC_LANES * in_size(variant);
-
-		if (is_packed(variant))
-			codes[i] = encode(variant, lanes, vec_f32_load(from));
-		else
-			convert_vector(variant, lanes, from,
-				       out + i * VEC_LANES * out_size(variant));
+	if (!guess_block(variant, lanes, in, codes)) {
+		VEC_UNROLL
+		for (size_t i = 0; i < BLOCK_VECTORS; i++)
+			codes[i] = encode(variant, lanes, vec_f32_load(in + i * VEC_BYTES));
 	}
-	if (!is_packed(variant))
-		return;
 	VEC_UNROLL
 	for (size_t i = 0; i < variant.size; i++)
 		vec_i8_store(out + i * VEC_BYTES,
 			     pack(variant, &codes[i * BLOCK_VECTORS / variant.size]));
+}
+
+/* Converts BLOCK_VECTORS * VEC_LANES elements. */
+VEC_INLINE void
+convert_block(struct variant variant, const struct lanes *lanes, const char *in, char *out)
+{
+	if (is_packed(variant)) {
+		pack_block(variant, lanes, in, out);
+		return;
+	}
+	VEC_UNROLL
+	for (size_t i = 0; i < BLOCK_VECTORS; i++)
+		convert_vector(variant, lanes, in + i * VEC_LANES * in_size(variant),
+			       out + i * VEC_LANES * out_size(variant));
 }
 
 /* Room for VEC_LANES elements of any type. */
@@ -188,13 +215,13 @@ convert_partial(struct variant variant, const struct lanes *lanes, const char *i
 }
 
 VEC_INLINE struct lanes
-uniform_lanes(const struct qdev_io_format *format)
+uniform_lanes(const struct qdev_io_format *format, float scale, int64_t zero_point)
 {
-	vec_u64 zero_point64 = (vec_u64){0} + (uint64_t)format->zero_point;
+	vec_u64 zero_point64 = (vec_u64){0} + (uint64_t)zero_point;
 
 	return (struct lanes){
-		.scale = (vec_f32)vec_i32_broadcast(&format->scale),
-		.zero_point = vec_i32_splat((int32_t)format->zero_point),
+		.scale = (vec_f32)vec_i32_broadcast(&scale),
+		.zero_point = vec_i32_splat((int32_t)zero_point),
 		.zero_point64 = {zero_point64, zero_point64},
 		.ties_away = format->rounding == QDEV_IO_ROUND_TIES_AWAY,
 		.fp8_saturates = format->fp8_overflow == QDEV_IO_FP8_SATURATE,
@@ -202,31 +229,29 @@ uniform_lanes(const struct qdev_io_format *format)
 }
 
 VEC_INLINE void
-convert(struct variant variant, const struct qdev_io_format *format, const char *in, char *out,
-	size_t count)
+convert(struct variant variant, const struct lanes lanes, const char *in, char *out, size_t count)
 {
 	const size_t block = (size_t)BLOCK_VECTORS * VEC_LANES;
-	const struct lanes lanes = uniform_lanes(format);
+	size_t at = 0;
 
-	for (; count >= block; count -= block) {
-		convert_block(variant, &lanes, in, out);
-		in += block * in_size(variant);
-		out += block * out_size(variant);
-	}
-	for (; count >= VEC_LANES; count -= VEC_LANES) {
-		convert_vector(variant, &lanes, in, out);
-		in += VEC_LANES * in_size(variant);
-		out += VEC_LANES * out_size(variant);
-	}
-	if (count > 0)
-		convert_partial(variant, &lanes, in, out, count);
+	/* A taken branch is a tenth of a short call, and nothing in a long one. */
+	if (__builtin_expect(count >= block, 0))
+		for (; at + block <= count; at += block)
+			convert_block(variant, &lanes, in + at * in_size(variant),
+				      out + at * out_size(variant));
+	for (; at + VEC_LANES <= count; at += VEC_LANES)
+		convert_vector(variant, &lanes, in + at * in_size(variant),
+			       out + at * out_size(variant));
+	if (__builtin_expect(at < count, 0))
+		convert_partial(variant, &lanes, in + at * in_size(variant),
+				out + at * out_size(variant), count - at);
 }
 
 VEC_INLINE void
 convert_each(struct variant variant, const struct qdev_io_format *format, const char *in, char *out,
 	     size_t count, const float *scales, const char *zero_points)
 {
-	struct lanes lanes = uniform_lanes(format);
+	struct lanes lanes = uniform_lanes(format, 1, 0);
 
 	for (size_t at = 0; at < count; at += VEC_LANES) {
 		const char *zero_point = zero_points + at * variant.size;
@@ -245,11 +270,15 @@ convert_each(struct variant variant, const struct qdev_io_format *format, const 
 	}
 }
 
-static void
-copy(const struct qdev_io_format *format, const void *in, void *out, size_t count)
+static int
+copy(const void *in, void *out, size_t count, float scale, int64_t zero_point,
+     const struct qdev_io_format *format)
 {
+	(void)scale;
+	(void)zero_point;
 	(void)format;
 	memmove(out, in, count * sizeof(float));
+	return 0;
 }
 
 static void
@@ -280,10 +309,12 @@ stream(void *to, const void *from, size_t size)
 	((struct variant){QDEV_IO_TYPE_##type, size, QDEV_IO_##way##_FLOAT32})
 
 #define DEFINE_CONVERT(type, size, way) \
-	static void convert_##type##_##way(const struct qdev_io_format *format, const void *in, \
-					   void *out, size_t count) \
+	static int convert_##type##_##way(const void *in, void *out, size_t count, float scale, \
+					  int64_t zero_point, const struct qdev_io_format *format) \
 	{ \
-		convert(VARIANT(type, size, way), format, in, out, count); \
+		convert(VARIANT(type, size, way), uniform_lanes(format, scale, zero_point), in, \
+			out, count); \
+		return 0; \
 	}
 #define DEFINE_CONVERT_EACH(type, size, way) \
 	static void convert_each_##type##_##way(const struct qdev_io_format *format, \

@@ -8,6 +8,8 @@
 #ifndef QDEV_IO_LANES_H
 #define QDEV_IO_LANES_H
 
+#include <float.h>
+
 #include "qdev_io.h"
 #include "vec_convert.h"
 
@@ -65,6 +67,26 @@ quantize_narrow(vec_f32 x, const struct lanes *lanes)
 		return vec_f32_round_to_i32(steps) + lanes->zero_point;
 	steps += with_sign_of(vec_f32_splat(ALMOST_HALF), (vec_i32)x);
 	return __builtin_convertvector(steps, vec_i32) + lanes->zero_point;
+}
+
+/*
+ * quantize_narrow() without the division. The result holds in each lane where *doubt stays zero.
+ *
+ * The factors lie 2^-21 to either side of the reciprocal. The five roundings in a product and the
+ * float32 quotient, of 2^-24 each, add up to less, so the quotient lies strictly between the two
+ * products; FLT_MIN covers a subnormal reciprocal. Adding the rounder takes each product to a
+ * nearest integer. If that is the same for both, the quotient rounds to it too, and is no tie.
+ * From 2^22 on the sums always differ, and for NaN or infinity their difference is not zero.
+ */
+VEC_INLINE vec_i32
+guess_narrow(vec_f32 x, const struct lanes *lanes, vec_i32 *doubt)
+{
+	vec_f32 reciprocal = 1 / lanes->scale, rounder = vec_f32_splat(0x1.8p23f);
+	vec_f32 low = vec_f32_fma(x, reciprocal * (1 - 0x1p-21f) - FLT_MIN, rounder);
+	vec_f32 high = vec_f32_fma(x, reciprocal * (1 + 0x1p-21f) + FLT_MIN, rounder);
+
+	*doubt |= (vec_i32)(high - low);
+	return vec_i32_add((vec_i32)low, lanes->zero_point - (vec_i32)rounder);
 }
 
 VEC_INLINE vec_f32
@@ -174,10 +196,12 @@ decode_fp8(vec_i32 code, const struct lanes *lanes, struct fp8 fp8)
 			    code);
 }
 
-VEC_INLINE vec_u32
-quieted(vec_f32 x)
+/* encode_bfloat16() for numbers. *largest, as a float, is NaN once any input has been. */
+VEC_INLINE vec_i32
+guess_bfloat16(vec_f32 x, vec_i32 *largest)
 {
-	return (vec_u32)((vec_i32)x | (vec_f32_is_nan(x) & VEC_F32_QUIET_BIT));
+	*largest = vec_i32_max(*largest, (vec_i32)vec_f32_abs(x));
+	return (vec_i32)vec_u32_shift_to_even((vec_u32)x, 16);
 }
 
 VEC_INLINE vec_i32
@@ -190,7 +214,9 @@ encode_bfloat16(vec_f32 x)
 VEC_INLINE vec_f32
 decode_bfloat16(vec_i32 code)
 {
-	return (vec_f32)quieted((vec_f32)((vec_u32)code << 16));
+	vec_i32 bits = (vec_i32)((vec_u32)code << 16);
+
+	return (vec_f32)(bits | (vec_f32_is_nan((vec_f32)bits) & VEC_F32_QUIET_BIT));
 }
 
 #endif /* QDEV_IO_LANES_H */

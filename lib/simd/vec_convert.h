@@ -19,23 +19,10 @@
 typedef int64_t vec_i64 __attribute__((vector_size(VEC_BYTES)));
 typedef uint64_t vec_u64 __attribute__((vector_size(VEC_BYTES)));
 
-/* Wider than a register, and so only for conversions inside one function. */
-typedef int64_t vec_i64_pair __attribute__((vector_size(2 * VEC_BYTES)));
-typedef double vec_f64_pair __attribute__((vector_size(2 * VEC_BYTES)));
-
 VEC_INLINE vec_u64
 vec_u64_select(vec_i64 mask, vec_u64 if_set, vec_u64 if_clear)
 {
 	return (vec_u64)vec_i32_select((vec_i32)mask, (vec_i32)if_set, (vec_i32)if_clear);
-}
-
-/* Extends the sign of the first (0) or last (1) half of the lanes. */
-VEC_INLINE vec_i64
-vec_i64_widen(vec_i32 x, int half)
-{
-	vec_i64_pair wide = __builtin_convertvector(x, vec_i64_pair);
-
-	return (vec_i64)vec_i32_load((char *)&wide + half * VEC_BYTES);
 }
 
 /*
@@ -50,24 +37,6 @@ vec_u64_fit_double(vec_u64 x)
 	return (x | ((x & low_bits) + low_bits)) & ~low_bits;
 }
 
-/* Reads VEC_LANES doubles. */
-VEC_INLINE vec_f32
-vec_f32_load_f64(const void *from)
-{
-	vec_f64_pair wide;
-
-	memcpy(&wide, from, sizeof(wide));
-	return __builtin_convertvector(wide, vec_f32);
-}
-
-VEC_INLINE void
-vec_f32_store_f64(void *to, vec_f32 x)
-{
-	vec_f64_pair wide = __builtin_convertvector(x, vec_f64_pair);
-
-	memcpy(to, &wide, sizeof(wide));
-}
-
 /* By the bits, so that a signalling NaN raises no exception. */
 VEC_INLINE vec_i32
 vec_f32_is_nan(vec_f32 x)
@@ -75,11 +44,11 @@ vec_f32_is_nan(vec_f32 x)
 	return (vec_i32)vec_f32_abs(x) > VEC_F32_INFINITY;
 }
 
-/* Drops low bits, rounding to nearest with ties to even. */
+/* Drops low bits, rounding to nearest. A copy of the lowest kept bit tips a tie toward even. */
 VEC_INLINE vec_u32
 vec_u32_shift_to_even(vec_u32 x, int bits)
 {
-	return (x + ((1u << (bits - 1)) - 1) + ((x >> bits) & 1)) >> bits;
+	return ((x | ((x >> bits) & 1)) + ((1u << (bits - 1)) - 1)) >> bits;
 }
 
 /*

@@ -47,6 +47,13 @@ vec_u16_pack(vec_i32 a, vec_i32 b)
 	return vec_pack16_clamped(a, b, 0, UINT16_MAX);
 }
 
+/* Extends the sign of the first (0) or last (1) half of the lanes. */
+VEC_INLINE vec_i64
+vec_i64_widen(vec_i32 x, int half)
+{
+	return half == 0 ? (vec_i64){x[0], x[1]} : (vec_i64){x[2], x[3]};
+}
+
 /* The results of a pair of comparisons, in 32-bit lanes. */
 VEC_INLINE vec_i32
 vec_i32_narrow_masks(vec_i64 first, vec_i64 last)
@@ -120,6 +127,26 @@ vec_f32_store_f16(void *to, vec_f32 x)
 	code |= vec_f32_is_nan(x) & (VEC_F16_QUIET_NAN | (payload & (VEC_F16_SIGN - 1)));
 	code |= ((vec_i32)x >> 16) & VEC_F16_SIGN;
 	vec_i8_store_part(to, vec_u16_pack(code, code), 0, 2);
+}
+
+typedef double vec_f64_pair __attribute__((vector_size(2 * VEC_BYTES)));
+
+/* Reads VEC_LANES doubles. */
+VEC_INLINE vec_f32
+vec_f32_load_f64(const void *from)
+{
+	vec_f64_pair wide;
+
+	memcpy(&wide, from, sizeof(wide));
+	return __builtin_convertvector(wide, vec_f32);
+}
+
+VEC_INLINE void
+vec_f32_store_f64(void *to, vec_f32 x)
+{
+	vec_f64_pair wide = __builtin_convertvector(x, vec_f64_pair);
+
+	memcpy(to, &wide, sizeof(wide));
 }
 
 /* Stores to an aligned place, past the caches where the instruction set can. */

@@ -39,6 +39,12 @@ vec_u16_pack(vec_i32 a, vec_i32 b)
 	return (vec_i8)vqmovun_high_s32(vqmovun_s32(a), b);
 }
 
+VEC_INLINE vec_i64
+vec_i64_widen(vec_i32 x, int half)
+{
+	return half == 0 ? vmovl_s32(vget_low_s32(x)) : vmovl_high_s32(x);
+}
+
 VEC_INLINE vec_i32
 vec_i32_narrow_masks(vec_i64 first, vec_i64 last)
 {
@@ -81,6 +87,20 @@ VEC_INLINE void
 vec_f32_store_f16(void *to, vec_f32 x)
 {
 	vst1_u8(to, (uint8x8_t)vcvt_f16_f32(x));
+}
+
+VEC_INLINE vec_f32
+vec_f32_load_f64(const void *from)
+{
+	return vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)vec_i8_load(from)),
+				 (float64x2_t)vec_i8_load((const char *)from + VEC_BYTES));
+}
+
+VEC_INLINE void
+vec_f32_store_f64(void *to, vec_f32 x)
+{
+	vec_i8_store(to, (vec_i8)vcvt_f64_f32(vget_low_f32(x)));
+	vec_i8_store((char *)to + VEC_BYTES, (vec_i8)vcvt_high_f64_f32(x));
 }
 
 /* Arm cores notice a stream of whole lines by themselves. */

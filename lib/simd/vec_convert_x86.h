@@ -8,12 +8,14 @@
 #define VEC_X86_NEAREST (_MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 
 #if defined(SIMD_TARGET_AVX512)
-
+typedef __m256i vec_x86_half;
 #define VEC_X86_LOAD_QUARTER _mm_loadu_si128
 #define VEC_X86_LOAD_HALF _mm256_loadu_si256
 #define VEC_X86_STORE_HALF _mm256_storeu_si256
 #define VEC_X86_HALF(x, half) \
 	((half) == 0 ? _mm512_castps512_ps256(x) : _mm512_extractf32x8_ps(x, 1))
+#define VEC_X86_JOIN(first, last) _mm512_insertf32x8(_mm512_castps256_ps512(first), last, 1)
+#define VEC_X86_FROM_U64(x) _mm512_cvt_roundepu64_ps((vec_x86)(x), VEC_X86_NEAREST)
 #define VEC_X86_ROUND _mm512_roundscale_ps
 #define VEC_X86_STREAM _mm512_stream_si512
 
@@ -31,48 +33,32 @@ vec_f32_fma_stateless(vec_f32 a, vec_f32 b, vec_f32 c)
 {
 	return _mm512_fmadd_round_ps(a, b, c, VEC_X86_NEAREST);
 }
-
-VEC_INLINE vec_f32
-vec_f32_from_u64(vec_u64 first, vec_u64 last)
-{
-	return _mm512_insertf32x8(
-		_mm512_castps256_ps512(_mm512_cvt_roundepu64_ps((vec_x86)first, VEC_X86_NEAREST)),
-		_mm512_cvt_roundepu64_ps((vec_x86)last, VEC_X86_NEAREST), 1);
-}
-
 #else
-
+typedef __m128i vec_x86_half;
 #define VEC_X86_LOAD_QUARTER _mm_loadu_si64
 #define VEC_X86_LOAD_HALF _mm_loadu_si128
 #define VEC_X86_STORE_HALF _mm_storeu_si128
 #define VEC_X86_HALF(x, half) \
 	((half) == 0 ? _mm256_castps256_ps128(x) : _mm256_extractf128_ps(x, 1))
+#define VEC_X86_JOIN(first, last) _mm256_set_m128(last, first)
+#define VEC_X86_FROM_U64(x) _mm256_cvtepu64_ps((vec_x86)(x))
 #define VEC_X86_ROUND _mm256_round_ps
 #define VEC_X86_STREAM _mm256_stream_si256
-
-VEC_INLINE __m128
-vec_x86_f32_from_u64(vec_u64 x)
-{
-#if defined(SIMD_TARGET_AVX512VL)
-	return _mm256_cvtepu64_ps((vec_x86)x);
-#else
-	/* Each half of the integer becomes the mantissa of a double with a fixed exponent. */
-	vec_u64 exact = vec_u64_fit_double(x);
-	__m256d high = (__m256d)(exact >> 32 | (vec_u64)_mm256_set1_pd(0x1p84));
-	__m256d low =
-		(__m256d)_mm256_blend_epi32((vec_x86)exact, (vec_x86)_mm256_set1_pd(0x1p52), 0xaa);
-
-	return _mm256_cvtpd_ps(high - (0x1p84 + 0x1p52) + low);
 #endif
+
+typedef double vec_x86_f64 __attribute__((vector_size(VEC_BYTES)));
+
+VEC_INLINE vec_i64
+vec_i64_widen(vec_i32 x, int half)
+{
+	return (vec_i64)VEC_X86(cvtepi32_epi64)((vec_x86_half)VEC_X86_HALF((vec_f32)x, half));
 }
 
 VEC_INLINE vec_f32
-vec_f32_from_u64(vec_u64 first, vec_u64 last)
+vec_x86_narrow_f64(vec_x86_f64 first, vec_x86_f64 last)
 {
-	return _mm256_set_m128(vec_x86_f32_from_u64(last), vec_x86_f32_from_u64(first));
+	return VEC_X86_JOIN(VEC_X86(cvtpd_ps)(first), VEC_X86(cvtpd_ps)(last));
 }
-
-#endif
 
 #if defined(SIMD_TARGET_AVX2)
 
@@ -96,6 +82,31 @@ vec_u64_from_f32(vec_f32 magnitude, int half)
 	return (vec_u64)_mm256_srlv_epi64((vec_x86)mantissa, (vec_x86)shift) | (vec_u64)(shift < 0);
 }
 
+/* An integer below 2^52, times a power of two, by way of a double's mantissa. */
+VEC_INLINE vec_x86_f64
+vec_x86_f64_from_u52(vec_u64 x, double unit)
+{
+	vec_x86_f64 base = _mm256_set1_pd(0x1p52 * unit);
+
+	return (vec_x86_f64)(x | (vec_u64)base) - base;
+}
+
+VEC_INLINE vec_x86_f64
+vec_x86_f64_from_u64(vec_u64 x)
+{
+	x = vec_u64_fit_double(x);
+	return vec_x86_f64_from_u52(x >> 32, 0x1p32) + vec_x86_f64_from_u52(x & UINT32_MAX, 1);
+}
+
+VEC_INLINE vec_f32
+vec_f32_from_u64(vec_u64 first, vec_u64 last)
+{
+	if (_mm256_testz_si256((vec_x86)(first | last), _mm256_set1_epi64x(-(INT64_C(1) << 52))))
+		return vec_x86_narrow_f64(vec_x86_f64_from_u52(first, 1),
+					  vec_x86_f64_from_u52(last, 1));
+	return vec_x86_narrow_f64(vec_x86_f64_from_u64(first), vec_x86_f64_from_u64(last));
+}
+
 #else
 
 /* These instructions give all ones for a number that does not fit. */
@@ -109,6 +120,12 @@ VEC_INLINE vec_u64
 vec_u64_from_f32(vec_f32 magnitude, int half)
 {
 	return (vec_u64)VEC_X86(cvttps_epu64)(VEC_X86_HALF(magnitude, half));
+}
+
+VEC_INLINE vec_f32
+vec_f32_from_u64(vec_u64 first, vec_u64 last)
+{
+	return VEC_X86_JOIN(VEC_X86_FROM_U64(first), VEC_X86_FROM_U64(last));
 }
 
 #endif
@@ -177,6 +194,20 @@ VEC_INLINE void
 vec_f32_store_f16(void *to, vec_f32 x)
 {
 	VEC_X86_STORE_HALF(to, VEC_X86(cvtps_ph)(x, _MM_FROUND_TO_NEAREST_INT));
+}
+
+VEC_INLINE vec_f32
+vec_f32_load_f64(const void *from)
+{
+	return vec_x86_narrow_f64((vec_x86_f64)vec_i8_load(from),
+				  (vec_x86_f64)vec_i8_load((const char *)from + VEC_BYTES));
+}
+
+VEC_INLINE void
+vec_f32_store_f64(void *to, vec_f32 x)
+{
+	vec_i8_store(to, (vec_i8)VEC_X86(cvtps_pd)(VEC_X86_HALF(x, 0)));
+	vec_i8_store((char *)to + VEC_BYTES, (vec_i8)VEC_X86(cvtps_pd)(VEC_X86_HALF(x, 1)));
 }
 
 VEC_INLINE void
