@@ -181,7 +181,7 @@ run_check(void **state)
 
 #define EACH_CONVERSION(check) \
 	{ \
-		.name = #check, .test_func = run_check, .initial_state = check \
+		.name = #check, .test_func = run_check, .initial_state = (check) \
 	}
 
 int
