@@ -43,4 +43,7 @@ import('pkgconfig').generate(qdev_io_lib,
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
     subdir('tests')
+    if with_driver
+        subdir('bench/conversion')
+    endif
 endif
