@@ -32,6 +32,7 @@ dpdk_dep = dependency('libdpdk', version: '>= 24.11', required: get_option('driv
 with_driver = dpdk_dep.found()
 if with_driver
     subdir('drivers')
+    subdir('app/test-mldev')
 endif
 
 import('pkgconfig').generate(qdev_io_lib,

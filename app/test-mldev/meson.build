@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+# The .npy reader needs no DPDK, so that its fuzzer can build it alone.
+npy_dep = declare_dependency(
+        include_directories: '.',
+        sources: files('npy.c', 'scalar.c'),
+        dependencies: m_dep)
+
+test_mldev = executable('qdev-test-mldev',
+        files(
+            'buffer.c',
+            'device.c',
+            'eal.c',
+            'file.c',
+            'histogram.c',
+            'inference.c',
+            'jobs.c',
+            'main.c',
+            'meter.c',
+            'model.c',
+            'options.c',
+            'report.c',
+            'request.c',
+            'sample_read.c',
+            'sample_write.c',
+            'samples.c',
+            'show.c',
+            'tensors.c',
+            'test_compare.c',
+            'test_control.c',
+            'test_inference.c',
+            'test_info.c',
+            'test_perf.c',
+            'validate.c',
+            'watchdog.c',
+            'workload.c',
+        ),
+        dependencies: [dpdk_dep, npy_dep, dependency('jansson'), dependency('threads')],
+        install: true)

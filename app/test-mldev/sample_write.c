@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include <limits.h>
+#include <string.h>
+
+#include "file.h"
+#include "sample_file.h"
+
+static void
+write_model_types(FILE *file, const void *content)
+{
+	const struct samples *samples = content;
+
+	fwrite(samples->bytes, samples->tensors->nb_bytes, samples->count, file);
+}
+
+static void
+write_raw(FILE *file, const void *content)
+{
+	const struct samples *samples = content;
+
+	if (samples->verbatim == VERBATIM_ALL)
+		write_model_types(file, samples);
+	else
+		fwrite(samples->floats, samples->tensors->nb_elements * sizeof(float),
+		       samples->count, file);
+}
+
+/* Samples are joined along the batch dimension where there is one, else along a new one. */
+static struct npy_shape
+array_shape(const struct samples *samples)
+{
+	const struct tensors *tensors = samples->tensors;
+	struct npy_shape shape = {1, {tensors->nb_elements}};
+
+	if (tensors->count == 1) {
+		shape = tensor_shape(tensors->list);
+		if (shape.nb_dims > 0 && shape.dims[0] == tensors->nb_batches) {
+			shape.dims[0] *= samples->count;
+			return shape;
+		}
+	}
+	memmove(shape.dims + 1, shape.dims, shape.nb_dims++ * sizeof(*shape.dims));
+	shape.dims[0] = samples->count;
+	return shape;
+}
+
+/* Whether the samples, in the model's own types, are an array of one NumPy type. */
+static bool
+is_uniform(const struct tensors *tensors)
+{
+	struct scalar_type type = tensors->list[0].type;
+
+	for (unsigned int t = 1; t < tensors->count; t++) {
+		if (!scalar_same_type(tensors->list[t].type, type))
+			return false;
+	}
+	return type.kind != SCALAR_BFLOAT && tensors->nb_bytes == tensors->nb_elements * type.size;
+}
+
+static void
+write_float64(FILE *file, const struct samples *samples)
+{
+	for (size_t sample = 0; sample < samples->count; sample++) {
+		for (unsigned int t = 0; t < samples->tensors->count; t++) {
+			const struct tensor *tensor = &samples->tensors->list[t];
+
+			for (size_t i = 0; i < tensor->info.nb_elements; i++) {
+				double value = (double)samples_value(samples, sample, tensor, i);
+
+				fwrite(&value, sizeof(value), 1, file);
+			}
+		}
+	}
+}
+
+static void
+write_npy(FILE *file, const void *content)
+{
+	const struct samples *samples = content;
+	const struct tensors *tensors = samples->tensors;
+	struct npy_shape shape = array_shape(samples);
+
+	if (samples->verbatim != VERBATIM_ALL) {
+		npy_write_header(file, (struct scalar_type){SCALAR_FLOAT, sizeof(float)}, &shape);
+		write_raw(file, samples);
+	} else if (is_uniform(tensors)) {
+		npy_write_header(file, tensors->list[0].type, &shape);
+		write_raw(file, samples);
+	} else {
+		npy_write_header(file, (struct scalar_type){SCALAR_FLOAT, sizeof(double)}, &shape);
+		write_float64(file, samples);
+	}
+}
+
+int
+sample_file_write(const char *path, const char *suffix, const struct samples *samples)
+{
+	void (*write)(FILE *, const void *) =
+		file_has_extension(path, ".npy") ? write_npy : write_raw;
+	char name[PATH_MAX + 32];
+
+	if (file_is_stream(path))
+		return file_write(path, write, samples);
+	snprintf(name, sizeof(name), "%s.q%s", path, suffix);
+	if (file_write(name, write_model_types, samples) < 0)
+		return -1;
+	snprintf(name, sizeof(name), "%s%s", path, suffix);
+	return file_write(name, write, samples);
+}
