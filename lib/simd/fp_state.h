@@ -18,6 +18,7 @@ typedef uint32_t simd_fp_state;
 #define SIMD_FP_FLAGS 0x003f	/* MXCSR: the exceptions raised so far, */
 #define SIMD_FP_STANDARD 0x1f80 /* all of them masked, */
 #define SIMD_FP_FLUSH 0x8040	/* and subnormal results and operands taken as zero. */
+#define SIMD_FP_INEXACT 0x0020	/* The one flag that most programs have raised. */
 
 static inline simd_fp_state
 simd_fp_read(void)
@@ -32,6 +33,18 @@ static inline void
 simd_fp_write(simd_fp_state state)
 {
 	__asm__ volatile("ldmxcsr %0" : : "m"(state) : "memory");
+}
+
+/* Reading is the slow half here, and writing a constant need not even wait for the last read. */
+static inline void
+simd_fp_leave(simd_fp_state saved)
+{
+	static const simd_fp_state usual = SIMD_FP_STANDARD | SIMD_FP_INEXACT;
+
+	if (saved == usual)
+		__asm__ volatile("ldmxcsr %0" : : "m"(usual) : "memory");
+	else
+		simd_fp_write(saved);
 }
 
 #elif defined(__aarch64__)
@@ -61,12 +74,19 @@ simd_fp_write(simd_fp_state state)
 			 : "memory");
 }
 
+/* Writing is the slow half here. */
+static inline void
+simd_fp_leave(simd_fp_state saved)
+{
+	if (simd_fp_read() != saved)
+		simd_fp_write(saved);
+}
+
 #else
 #error "qdev runs on x86-64 and AArch64"
 #endif
 
-/* Returns the caller's state, for simd_fp_leave(). Writing is slow, so both avoid it if they can.
- */
+/* Returns the caller's modes and exception flags, which simd_fp_leave() restores. */
 static inline simd_fp_state
 simd_fp_enter(bool flush_subnormals)
 {
@@ -77,14 +97,6 @@ simd_fp_enter(bool flush_subnormals)
 	if (wanted != saved)
 		simd_fp_write(wanted);
 	return saved;
-}
-
-/* Restores the modes and the exception flags. */
-static inline void
-simd_fp_leave(simd_fp_state saved)
-{
-	if (simd_fp_read() != saved)
-		simd_fp_write(saved);
 }
 
 #endif /* SIMD_FP_STATE_H */

@@ -113,6 +113,15 @@ flush_subnormals(void)
 	fesetenv(&env);
 }
 
+/* By arithmetic, since on x86 feraiseexcept() leaves the vector unit's inexact flag alone. */
+static void
+raise_a_flag(bool inexact)
+{
+	volatile float quotient = inexact ? 3 : 0;
+
+	quotient = 1 / quotient;
+}
+
 static void
 check_fp_state(struct conversion *conversion)
 {
@@ -120,15 +129,16 @@ check_fp_state(struct conversion *conversion)
 	const size_t count = 203;
 
 	for (size_t round = 0; round < 6 * COUNT_OF(roundings); round++) {
-		fenv_t before = {0}, after = {0};
+		fenv_t original, before = {0}, after = {0};
 		int result;
 
 		randomize_format(&conversion->format);
 		fill_random(conversion, input, count);
+		fegetenv(&original);
 		feclearexcept(FE_ALL_EXCEPT);
 		fesetround(roundings[round % COUNT_OF(roundings)]);
 		if (round % 3 == 1)
-			feraiseexcept(FE_DIVBYZERO);
+			raise_a_flag(round % 8 < 4);
 		if (round % 3 == 2)
 			feenableexcept(FE_ALL_EXCEPT);
 		if (round / COUNT_OF(roundings) % 2 == 1)
@@ -136,7 +146,7 @@ check_fp_state(struct conversion *conversion)
 		fegetenv(&before);
 		result = convert(conversion, input, output, count);
 		fegetenv(&after);
-		fesetenv(FE_DFL_ENV);
+		fesetenv(&original);
 		assert_int_equal(result, 0);
 		assert_memory_equal(&before, &after, sizeof(before));
 		assert_elements(conversion, input, output, count);
