@@ -41,9 +41,19 @@
 static int
 run_general(const struct work *work, size_t calls)
 {
-	const struct qdev_io_tensor tensor = {
-		.type = work->type, .nb_dims = 1, .shape = &work->count};
+	uint32_t rest = work->count / NB_CHANNELS, shapes[] = {NB_CHANNELS, rest, NB_CHANNELS};
+	struct qdev_io_tensor tensor = {.type = work->type, .nb_dims = 1, .shape = &work->count};
+	float scales[NB_CHANNELS];
 
+	if (work->channels != NO_CHANNELS) {
+		for (int c = 0; c < NB_CHANNELS; c++)
+			scales[c] = SCALE * (float)(1 + c);
+		tensor.nb_dims = 2;
+		tensor.axis = work->channels == LAST_AXIS;
+		tensor.shape = &shapes[tensor.axis];
+		tensor.nb_scales = NB_CHANNELS;
+		tensor.scales = scales;
+	}
 	if (work->direction == QDEV_IO_FROM_FLOAT32)
 		REPEAT(qdev_io_convert(&tensor, work->direction, work->floats, work->codes));
 	REPEAT(qdev_io_convert(&tensor, work->direction, work->codes, work->floats));
@@ -52,7 +62,7 @@ run_general(const struct work *work, size_t calls)
 int
 run_qdev(const struct work *work, size_t calls)
 {
-	switch (work->type) {
+	switch (work->channels == NO_CHANNELS ? work->type : QDEV_IO_TYPE_UNKNOWN) {
 		DPDK_TYPE_CASES(qdev_io);
 	default:
 		return run_general(work, calls);
@@ -62,7 +72,7 @@ run_qdev(const struct work *work, size_t calls)
 int
 run_dpdk(const struct work *work, size_t calls)
 {
-	switch (work->type) {
+	switch (work->channels == NO_CHANNELS ? work->type : QDEV_IO_TYPE_UNKNOWN) {
 		DPDK_TYPE_CASES(rte_ml_io);
 	default:
 		return -ENOTSUP;

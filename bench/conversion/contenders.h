@@ -10,10 +10,20 @@
 #define DEVICE_ID 0
 #define NO_MODEL UINT16_MAX
 
+#define NB_CHANNELS 16
+
+/* Which axis of a matrix has a scale per channel. */
+enum channels {
+	NO_CHANNELS,
+	FIRST_AXIS,
+	LAST_AXIS,
+};
+
 struct work {
 	enum qdev_io_type type;
 	enum qdev_io_direction direction;
 	uint32_t count;
+	enum channels channels;
 	void *floats;
 	void *codes;
 	uint16_t model_id;

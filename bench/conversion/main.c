@@ -65,11 +65,14 @@ print_figure(double value)
 static void
 print_row(const struct work *work, const double ns[NB_CONTENDERS])
 {
+	static const char *const axis_names[] = {"", "/axis0", "/axis1"};
+	char name[32];
 	double bytes_over_memcpy =
 		(double)(sizeof(float) + qdev_io_type_size(work->type)) / (2 * sizeof(float));
 
-	printf("%-4s %-8s", work->direction == QDEV_IO_FROM_FLOAT32 ? "to" : "from",
-	       qdev_io_type_name(work->type));
+	snprintf(name, sizeof(name), "%s%s", qdev_io_type_name(work->type),
+		 axis_names[work->channels]);
+	printf("%-4s %-11s", work->direction == QDEV_IO_FROM_FLOAT32 ? "to" : "from", name);
 	for (int contender = 0; contender < NB_CONTENDERS; contender++)
 		print_figure(work->count / ns[contender]);
 	print_figure(ns[DPDK] / ns[QDEV]);
@@ -99,8 +102,9 @@ load_model(const struct work *work)
 	struct rte_ml_model_params params = {.addr = model.bytes, .size = model.size};
 	uint16_t model_id;
 
-	/* rte_ml_io_type has no float64. */
-	if (rte_ml_dev_count() == 0 || work->type == QDEV_IO_TYPE_FLOAT64)
+	/* The mldev API has no float64, and one scale per tensor. */
+	if (rte_ml_dev_count() == 0 || work->type == QDEV_IO_TYPE_FLOAT64 ||
+	    work->channels != NO_CHANNELS)
 		return NO_MODEL;
 	if (rte_ml_model_load(DEVICE_ID, &params, &model_id) != 0)
 		rte_exit(EXIT_FAILURE, "Cannot load a model of %s\n",
@@ -148,10 +152,14 @@ measure_count(uint32_t count)
 		samples[i] = (float)(10 * rte_drand() - 5);
 	printf("\n%u elements, %s: billions of elements per second, then ratios\n", count,
 	       qdev_io_simd_name());
-	printf("%-13s %9s %9s %9s %9s %9s %9s %9s\n", "float32", "qdev", "device", "DPDK", "memcpy",
+	printf("%-16s %9s %9s %9s %9s %9s %9s %9s\n", "float32", "qdev", "device", "DPDK", "memcpy",
 	       "qdev/DPDK", "dev/DPDK", "bytes/cpy");
 	for (work.type = QDEV_IO_TYPE_INT8; work.type <= QDEV_IO_TYPE_FLOAT64; work.type++)
 		if (work.type != QDEV_IO_TYPE_FLOAT32)
+			measure_type(&work, samples);
+	work.type = QDEV_IO_TYPE_INT8;
+	for (work.channels = FIRST_AXIS; work.channels <= LAST_AXIS; work.channels++)
+		if (count % NB_CHANNELS == 0)
 			measure_type(&work, samples);
 	free(work.codes);
 	free(work.floats);

@@ -341,15 +341,14 @@ FOREACH_UNSCALED_TYPE(DEFINE_UNSCALED)
 #define SCALED_ROW(type, ...) \
 	ROW(type, __VA_ARGS__, convert_each_##type##_FROM, convert_each_##type##_TO)
 #define UNSCALED_ROW(type, ...) ROW(type, __VA_ARGS__, NULL, NULL)
-#define COPY \
-	{ \
-		copy, NULL, stream, sizeof(float), sizeof(float), false \
-	}
 #define QUOTE(name) #name
 #define NAME_OF(target) QUOTE(target)
 
 const struct qdev_io_kernels SIMD_NAME(qdev_io_kernels) = {
 	.isa_name = NAME_OF(SIMD_TARGET),
-	.by_type = {[QDEV_IO_TYPE_FLOAT32] = {COPY, COPY},
+	.by_type = {[QDEV_IO_TYPE_FLOAT32] = {{copy, NULL, stream, sizeof(float), sizeof(float),
+					       false},
+					      {copy, NULL, stream, sizeof(float), sizeof(float),
+					       false}},
 		    FOREACH_SCALED_TYPE(SCALED_ROW) FOREACH_UNSCALED_TYPE(UNSCALED_ROW)},
 };

@@ -114,7 +114,7 @@ convert_long_runs(struct job *job)
 }
 
 static void
-fill_tile(const struct job *job, struct tile *tile, size_t first, size_t count)
+spell_out(const struct job *job, struct tile *tile, size_t first, size_t count)
 {
 	size_t size = qdev_io_type_size(job->tensor->type), place_in_run = first % job->run;
 	uint32_t channel = first / job->run % job->tensor->nb_scales;
@@ -132,6 +132,25 @@ fill_tile(const struct job *job, struct tile *tile, size_t first, size_t count)
 	}
 }
 
+/* Copies the first elements again and again, until there are as many as asked. */
+static void
+repeat(char *elements, size_t size, size_t filled, size_t count)
+{
+	for (; filled < count; filled *= 2)
+		memcpy(elements + filled * size, elements, min_size(filled, count - filled) * size);
+}
+
+static void
+fill_tile(const struct job *job, struct tile *tile, size_t first, size_t count)
+{
+	size_t padded = (count + QDEV_IO_MAX_LANES - 1) / QDEV_IO_MAX_LANES * QDEV_IO_MAX_LANES;
+	size_t filled = min_size(padded, job->run * job->tensor->nb_scales);
+
+	spell_out(job, tile, first, filled);
+	repeat((char *)tile->scales, sizeof(float), filled, padded);
+	repeat(tile->zero_points, qdev_io_type_size(job->tensor->type), filled, padded);
+}
+
 /* The parameters repeat, so each tile of them is filled once and used at every repetition. */
 static void
 convert_short_runs(const struct job *job)
@@ -145,7 +164,7 @@ convert_short_runs(const struct job *job)
 	for (size_t first = 0; first < period; first += TILE_COUNT) {
 		size_t count = min_size(TILE_COUNT, period - first);
 
-		fill_tile(job, &tile, first, (count + QDEV_IO_MAX_LANES - 1) & -QDEV_IO_MAX_LANES);
+		fill_tile(job, &tile, first, count);
 		for (size_t at = first; at < job->count; at += period)
 			kernel->convert_each(
 				&job->converter.format, job->input + at * kernel->in_size,
