@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
+        'precise.c',
 )

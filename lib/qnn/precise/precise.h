@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Runs a graph in float64 with plain loops, with no rounding between layers. */
+/*
+ * Runs a graph in float64 with plain loops, with no rounding between layers. A quantized tensor
+ * still saturates, since that is how exporters write a ReLU before it.
+ */
 
 #ifndef QNN_PRECISE_H
 #define QNN_PRECISE_H
