@@ -209,7 +209,7 @@ qnn_build_reduce(struct qnn_graph *graph, enum qnn_reduce kind, struct qnn_node 
 		QNN_INPUTS(x),
 		.type = type,
 		.quant = quant != NULL ? *quant : no_quant,
-		.reduce = {kind, joined},
+		.reduce = {.kind = kind, .axis = joined},
 	};
 
 	return qnn_build_reshape(graph, qnn_graph_add(graph, &node), &shape);

@@ -31,8 +31,8 @@ bool qnn_check_shape(struct qnn_graph *graph, const struct qnn_shape *shape);
 /* Type, shape, quantization and range of a node's result. */
 bool qnn_check_tensor(struct qnn_graph *graph, const struct qnn_node *node);
 
-/* The multipliers that take a quantized node's operands to its result. */
-bool qnn_check_scale_ratios(struct qnn_graph *graph, const struct qnn_node *node);
+/* The largest multiplier that takes a node's quantized operands to its result, or 0. */
+double qnn_scale_ratio(const struct qnn_node *node);
 
 /* Also gives the most steps that one row can take. */
 bool qnn_check_forest(struct qnn_graph *graph, const struct qnn_forest *forest,

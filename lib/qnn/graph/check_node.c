@@ -495,6 +495,16 @@ check_not_empty(struct check *c)
 	return true;
 }
 
+static bool
+check_scale_ratio(struct check *c)
+{
+	double ratio = qnn_scale_ratio(c->node);
+
+	return SUPPORTED(ratio < QNN_MAX_SCALE_RATIO,
+			 "output scale %g needs a multiplier of %g, past the limit of %g",
+			 c->node->quant.scale[0], ratio, QNN_MAX_SCALE_RATIO);
+}
+
 bool
 qnn_check_node(struct qnn_graph *graph, struct qnn_node *node, uint64_t *work)
 {
@@ -513,7 +523,7 @@ qnn_check_node(struct qnn_graph *graph, struct qnn_node *node, uint64_t *work)
 	if (qnn_node_moves_data(node) && node->op != QNN_OP_RESHAPE && !check_moved_format(&c))
 		return false;
 	if ((rule->check != NULL && !rule->check(&c)) || !qnn_check_tensor(graph, node) ||
-	    !check_not_empty(&c) || !qnn_check_scale_ratios(graph, node))
+	    !check_not_empty(&c) || !check_scale_ratio(&c))
 		return false;
 
 	for (uint32_t axis = node->shape.rank; axis < QNN_MAX_RANK; axis++)

@@ -104,13 +104,13 @@ largest_scale(const struct qnn_node *node)
 	return largest;
 }
 
-bool
-qnn_check_scale_ratios(struct qnn_graph *graph, const struct qnn_node *node)
+double
+qnn_scale_ratio(const struct qnn_node *node)
 {
-	double scale;
+	double scale = 0;
 
 	if (node->quant.count != 1)
-		return true;
+		return 0;
 	if (node->op == QNN_OP_DENSE || node->op == QNN_OP_CONV ||
 	    (node->op == QNN_OP_BINARY && node->binary == QNN_BINARY_MUL))
 		scale = largest_scale(node->inputs[0]) * largest_scale(node->inputs[1]);
@@ -118,10 +118,5 @@ qnn_check_scale_ratios(struct qnn_graph *graph, const struct qnn_node *node)
 		scale = fmax(largest_scale(node->inputs[0]), largest_scale(node->inputs[1]));
 	else if (node->op == QNN_OP_REDUCE || node->op == QNN_OP_POOL || node->op == QNN_OP_CONVERT)
 		scale = largest_scale(node->inputs[0]);
-	else
-		return true;
-	return QNN_SUPPORTED(
-		graph, scale / node->quant.scale[0] < QNN_MAX_SCALE_RATIO,
-		"the ratio of input scale %g to output scale %g is past the limit of %g", scale,
-		node->quant.scale[0], QNN_MAX_SCALE_RATIO);
+	return scale > 0 ? scale / node->quant.scale[0] : 0;
 }

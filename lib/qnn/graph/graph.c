@@ -24,7 +24,7 @@
 #define CONSTANTS_PER_FILE_BYTE 16
 
 /* How much the passes may spend for each byte of the graph and each constant element in use. */
-#define PASS_BUDGET_FACTOR 256
+#define PASS_BUDGET_FACTOR 128
 
 void
 qnn_graph_init(struct qnn_graph *graph, size_t file_size, struct qnn_error *error)
@@ -171,8 +171,10 @@ qnn_transpose_keeps_order(const struct qnn_node *node)
 void
 qnn_graph_complete(struct qnn_graph *graph)
 {
-	if (!graph->is_complete)
-		graph->budget += PASS_BUDGET_FACTOR * (graph->arena.size + graph->constants_used);
+	if (graph->is_complete)
+		return;
+	graph->budget += PASS_BUDGET_FACTOR * (graph->arena.size + graph->constants_used);
+	graph->pass_reserve = graph->budget / 2;
 	graph->is_complete = true;
 }
 
@@ -290,6 +292,7 @@ qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *node)
 
 	struct qnn_node added = *node;
 
+	added.marks = (struct qnn_pass_marks){0};
 	take_ownership(graph, &added);
 	if (graph->status != 0 || !qnn_check_node(graph, &added, &work))
 		return NULL;

@@ -214,10 +214,13 @@ struct qnn_node {
 		struct {
 			struct qnn_window y, x;
 			enum qnn_pool kind;
+			/* Was uint8 before lowering: TFLite then rounds an average's ties up. */
+			bool was_unsigned;
 		} pool;
 		struct {
 			enum qnn_reduce kind;
 			uint32_t axis;
+			bool was_unsigned; /* As in a pool. */
 		} reduce;
 		struct {
 			float beta; /* Multiplies the input. */
@@ -245,6 +248,14 @@ struct qnn_node {
 
 	/* Kept by the graph. */
 	uint32_t id; /* Index in the graph's nodes. */
+
+	/* Kept by the passes. */
+	struct qnn_pass_marks {
+		struct qnn_node *replacement;
+		uint32_t nb_uses;
+		bool feeds_decision; /* A rounding error here could flip a branch or a tie. */
+		bool is_implicit;    /* A CONVERT from a working type back to the model's own. */
+	} marks;
 };
 
 struct qnn_graph {
@@ -265,6 +276,7 @@ struct qnn_graph {
 	bool is_complete;   /* See qnn_graph_complete(). */
 	size_t file_size;
 	uint64_t budget;	 /* Bytes left to allocate and operations left to fold. */
+	uint64_t pass_reserve;	 /* What optional passes leave of the budget. */
 	uint64_t work;		 /* Operations for one sample. */
 	uint64_t constants_used; /* Elements of constants, counted again for each reader. */
 };

@@ -1,4 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
+        'clip.c',
+        'converts.c',
+        'groups.c',
+        'integer.c',
+        'layers.c',
+        'layout.c',
+        'legalize.c',
+        'lower.c',
+        'qdq.c',
+        'rewrite.c',
+        'scales.c',
 )

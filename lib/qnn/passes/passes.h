@@ -20,9 +20,13 @@ int qnn_passes_prune(struct qnn_graph *graph);
  *   int8 SOFTMAX, are as TFLite defines them: a pool keeps its input's quantization, and a softmax
  *   is not logarithmic and has scale 1/256 and zero point -128.
  * - Float32 DENSE and CONV have float32 weights and bias. The int8 ones have int8 weights,
- * quantized per tensor or along axis 0 with any zero points, and an int32 bias that adds to the raw
- * sum.
- * - CONVERT and the nodes that only move data have any type.
+ *   quantized per tensor or along axis 0 with any zero points, and an int32 bias that adds to the
+ *   raw sum.
+ * - A CONV has one group, or as many groups as it has inputs and outputs.
+ * - An int8 REDUCE for MAX or MIN keeps its input's quantization. Plain integers have no range.
+ * - A gather's indices are int32 or int64. Every constant has its data.
+ * - CONVERT and the nodes that only move data have any type, quantized per tensor at most.
+ *   Between plain integers, CONVERT wraps.
  */
 int qnn_passes_lower(struct qnn_graph *graph);
 
