@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-qnn_sources = files()
+qnn_sources = files('qnn_format.c', 'qnn_model.c')
 qnn_deps = [qdev_io_dep]
 foreach part : ['graph', 'tflite', 'onnx', 'passes', 'precise', 'kernels', 'ops', 'plan']
     subdir(part)

@@ -46,6 +46,12 @@ vec_i8_store_part(void *to, vec_i8 value, int part, int nb_parts)
 		memcpy(to, &quarter, sizeof(quarter));
 }
 
+VEC_INLINE vec_x86
+vec_x86_broadcast_128(const void *from)
+{
+	return _mm256_broadcastsi128_si256(_mm_loadu_si128(from));
+}
+
 /* Interleaves the high halves of two vectors' 64-bit lanes. */
 VEC_INLINE vec_i32
 vec_x86_high_halves(vec_x86 even, vec_x86 odd)

@@ -45,6 +45,12 @@ vec_i8_store_part(void *to, vec_i8 value, int part, int nb_parts)
 						 _mm512_extracti32x4_epi32(bits, 3));
 }
 
+VEC_INLINE vec_x86
+vec_x86_broadcast_128(const void *from)
+{
+	return _mm512_broadcast_i32x4(_mm_loadu_si128(from));
+}
+
 /* Interleaves the high halves of two vectors' 64-bit lanes. */
 VEC_INLINE vec_i32
 vec_x86_high_halves(vec_x86 even, vec_x86 odd)

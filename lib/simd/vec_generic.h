@@ -106,6 +106,15 @@ vec_i32_permute(vec_i32 x, vec_i32 index)
 	return index;
 }
 
+/* Each byte of the index, taken as unsigned, picks one of a table's 256. */
+VEC_INLINE vec_i8
+vec_i8_lookup(const int8_t *table, vec_i8 index)
+{
+	for (int i = 0; i < VEC_BYTES; i++)
+		index[i] = table[(uint8_t)index[i]];
+	return index;
+}
+
 /* Reads VEC_LANES signed bytes. */
 VEC_INLINE vec_i32
 vec_i32_load_i8(const void *from)

@@ -59,6 +59,18 @@ vec_i32_permute(vec_i32 x, vec_i32 index)
 	return (vec_i32)vqtbl1q_u8((uint8x16_t)x, (uint8x16_t)bytes);
 }
 
+VEC_INLINE vec_i8
+vec_i8_lookup(const int8_t *table, vec_i8 index)
+{
+	int8x16_t result = {0};
+
+	VEC_UNROLL
+	for (int first = 0; first < 256; first += 64)
+		result = vqtbx4q_s8(result, vld1q_s8_x4(table + first),
+				    (uint8x16_t)index - (uint8_t)first);
+	return result;
+}
+
 VEC_INLINE vec_i32
 vec_i32_load_i8(const void *from)
 {

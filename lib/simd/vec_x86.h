@@ -50,6 +50,22 @@ vec_f32_round_to_i32(vec_f32 x)
 	return (vec_i32)VEC_X86(cvtps_epi32)(x);
 }
 
+VEC_INLINE vec_i8
+vec_i8_lookup(const int8_t *table, vec_i8 index)
+{
+	vec_i8 result = {0};
+
+	/* A shuffle picks from 16 bytes, and gives 0 for an index whose top bit is set. */
+	VEC_UNROLL
+	for (int first = 0; first < 256; first += 16) {
+		vec_x86 near = VEC_X86(adds_epu8)((vec_x86)(index ^ (int8_t)first),
+						  (vec_x86)vec_i8_splat(128 - 16));
+
+		result |= (vec_i8)VEC_X86(shuffle_epi8)(vec_x86_broadcast_128(table + first), near);
+	}
+	return result;
+}
+
 /* Packing works inside each 128 bits; this puts its groups of four bytes back in order. */
 VEC_INLINE vec_i32
 vec_x86_order_packed(vec_x86 packed)

@@ -1,4 +1,20 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
+        'builder.c',
+        'convert.c',
+        'elementwise.c',
+        'evaluate.c',
+        'index.c',
+        'layer.c',
+        'matmul.c',
+        'move.c',
+        'nest.c',
+        'pack.c',
+        'pool.c',
+        'port.c',
+        'softmax.c',
+        'tflite_rules.c',
+        'tflite_softmax.c',
+        'trees.c',
 )

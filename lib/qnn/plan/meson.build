@@ -1,4 +1,3 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-qnn_sources += files(
-)
+qnn_sources += files('layout.c', 'plan.c')

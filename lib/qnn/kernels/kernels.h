@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * The kernels: everything in the engine that is compiled once per instruction set.
+ *
+ * A kernel checks nothing. Unless it says that it is exact, it works in whole vectors, and so may
+ * read and write up to QNN_SLACK bytes past the end of a row. It writes in an order that makes this
+ * harmless inside a tensor, and the planner leaves that much room after each one.
+ */
+
+#ifndef QNN_KERNELS_H
+#define QNN_KERNELS_H
+
+#include "graph/graph.h"
+
+#define QNN_SLACK 256
+
+/* TFLite's form of a scale: x is shifted left, multiplied in Q0.31 and shifted right, rounding. */
+struct qnn_multiplier {
+	int32_t left_shift;
+	int32_t value;
+	int32_t right_shift;
+};
+
+/* The zero point and the bounds of an int8 result. */
+struct qnn_s8_range {
+	int8_t zero_point;
+	int8_t min, max;
+};
+
+/* What becomes of a sum of products. */
+enum qnn_finish {
+	QNN_FINISH_F32,	   /* Clamped. */
+	QNN_FINISH_SCALE,  /* Times a float, ties to even, as ONNX Runtime requantizes. */
+	QNN_FINISH_TFLITE, /* Times a qnn_multiplier. */
+	/*
+	 * The same results in half the instructions, where the lower bound is the zero point and
+	 * every right shift is 2 or more: with no negative results the two roundings merge.
+	 */
+	QNN_FINISH_TFLITE_RELU,
+};
+
+/* The vectors that head a panel: the bias, then what the finish needs. */
+enum qnn_panel_slot {
+	QNN_PANEL_BIAS,
+	QNN_PANEL_MULTIPLIER,  /* A float for QNN_FINISH_SCALE, which has no further slots. */
+	QNN_PANEL_RIGHT_SHIFT, /* One less for QNN_FINISH_TFLITE_RELU. */
+	QNN_PANEL_LEFT_SHIFT,
+	QNN_PANEL_ROUNDING = QNN_PANEL_LEFT_SHIFT, /* For ..._RELU: 2^(right shift - 2). */
+	QNN_PANEL_SLOTS
+};
+
+/*
+ * A product of rows of activations with packed weights: dense layers and all convolutions.
+ *
+ * A word is 32 bits: a float, or the operands of one lane of the int8 dot product. Word k of a row
+ * is at offsets[k] from the row's address, so a row can be a window of an image. A panel holds the
+ * weights of one vector of columns: its header, then one vector for each k. In a depthwise product
+ * each column has its own word, and the columns' words are consecutive.
+ *
+ * Up to max_rows - 1 spare rows may be written after the last.
+ */
+struct qnn_gemm {
+	const char *panels;
+	const uint32_t *offsets;
+	size_t panel_size;
+	uint32_t header_size;
+	uint32_t nb_words;
+	uint32_t nb_panels;
+	uint32_t panels_per_pass; /* As many as stay in the cache while all rows go by. */
+
+	/* Rows are the pixels of consecutive images. A skip adds to the step before it. */
+	uint32_t width, height;
+	ptrdiff_t pixel_step, line_skip, image_skip;
+	size_t out_row_size;
+
+	enum qnn_finish finish;
+	float min, max;
+	struct qnn_s8_range range;
+};
+
+/* flip is XORed into int8 results; see struct qnn_buffer. */
+typedef void (*qnn_gemm_fn)(const struct qnn_gemm *gemm, const char *in, char *out, size_t nb_rows,
+			    uint8_t flip);
+
+/* Copies images into a frame of padding. Sizes count elements. */
+struct qnn_frame {
+	size_t nb_lines;
+	size_t line;   /* Of the source. */
+	size_t before; /* Padding ahead of an image's first line, */
+	size_t gap;    /* between two lines, */
+	size_t after;  /* and behind the last. */
+	int8_t zero_point;
+};
+
+/*
+ * Prepares an int8 depthwise convolution. For each line of the result it writes nb_groups lines of
+ * words, each word holding the same element of dot_group consecutive lines of the window.
+ */
+struct qnn_interleave {
+	struct qnn_window y;
+	uint32_t height, out_height;
+	uint32_t nb_groups;
+	size_t line;	       /* Elements in a line of the source. */
+	size_t before, after;  /* Words of padding on each side. */
+	const int8_t *padding; /* A line of the zero point. */
+};
+
+/* Pooling, and reduction over an axis that is not the last. */
+struct qnn_pooling {
+	struct qnn_window y, x;
+	uint32_t height, width, out_height, out_width;
+	size_t channels;
+	enum qnn_reduce kind; /* SUM, MEAN, MAX or MIN. */
+	bool counts_padding;
+
+	float min, max;
+
+	/* An int8 sum, less the input's zero points, is requantized by one of these rules. */
+	enum qnn_sum_rule {
+		QNN_SUM_SCALE,		/* Times scale, over the count for a mean; ties to even. */
+		QNN_SUM_MULTIPLIER,	/* Times multiplier, which includes any count. */
+		QNN_SUM_DIVIDE_ROUNDED, /* Over the count, ties away from zero. */
+	} rule;
+	int32_t input_zero_point;
+	float scale;
+	struct qnn_multiplier multiplier;
+	struct qnn_s8_range range;
+};
+
+/* A plane of elements that one call of an elementwise or copying kernel covers. Strides in bytes.
+ */
+#define QNN_MAX_OPERANDS 4
+struct qnn_plane {
+	char *at[QNN_MAX_OPERANDS]; /* The result, then the inputs. */
+	ptrdiff_t row_stride[QNN_MAX_OPERANDS];
+	ptrdiff_t
+		stride[QNN_MAX_OPERANDS]; /* Elementwise: the element's size, or 0 to repeat it. */
+	size_t nb_rows;
+	size_t length;
+};
+
+typedef void (*qnn_plane_fn)(const void *params, const struct qnn_plane *plane);
+
+/* The parameters of unary_f32, binary_f32 and scale_f32. */
+struct qnn_elementwise {
+	enum qnn_unary unary;
+	enum qnn_binary binary;
+	float alpha;
+	float min, max;
+};
+
+struct qnn_binary_s8 {
+	enum qnn_binary kind;
+	bool is_tflite; /* For ADD, SUB and MUL: use the multipliers. */
+	int32_t zero_point[2];
+	float scale[2];
+	float output_scale;
+	struct qnn_multiplier multiplier[2];
+	struct qnn_multiplier output_multiplier;
+	struct qnn_s8_range range;
+};
+
+/* TFLite widens the operands of an int8 addition by this many bits. */
+#define QNN_TFLITE_ADD_SHIFT 20
+
+struct qnn_softmax {
+	size_t length; /* Of a row. */
+	float beta;    /* For int8, times the input's scale. */
+	bool is_log;
+	/* For int8: redoes a row in fixed point, when floats come too near a tie to be trusted. */
+	void (*exact_row)(const struct qnn_softmax *softmax, const int8_t *in, int8_t *out);
+};
+
+/*
+ * Trees in walking form. A cell is an index into cells[], where the two children of a branch are
+ * neighbours, and each field of a cell lies at a fixed distance from it. A leaf leads to itself.
+ */
+enum qnn_cell_field {
+	QNN_CELL_THRESHOLD = 0, /* As qnn_float_key() gives it. */
+	QNN_CELL_KEY = 2,	/* Which key of the row to compare. */
+	QNN_CELL_LEFT = 4,
+	QNN_CELL_VALUES = 6, /* Of a leaf: where its values start. */
+	QNN_CELL_PAIR_SIZE = 8,
+};
+
+#define QNN_GROVE_SIZE 8 /* Enough walks at once to hide the latency of each. */
+
+/* Trees that are walked together. Each tree's leaves hold values for one run of targets. */
+struct qnn_grove {
+	uint32_t depth;
+	uint32_t first_target, end_target;
+	uint32_t root[QNN_GROVE_SIZE];
+	uint32_t tree_first_target[QNN_GROVE_SIZE];
+	uint32_t tree_end_target[QNN_GROVE_SIZE];
+};
+
+struct qnn_trees {
+	const struct qnn_grove *groves;
+	const uint32_t *cells;
+	const float *values; /* With a vector of room on both sides. */
+	uint32_t nb_groves;
+	uint32_t nb_features;
+	uint32_t nb_targets;
+	enum qnn_reduce aggregate;
+};
+
+/*
+ * An unsigned number that sorts as the float does. It serves for a vector of bits as for one. Both
+ * zeros share a key, and 0 and UINT32_MAX stay free to stand for NaN.
+ */
+#define QNN_FLOAT_KEY(bits) \
+	(((((bits)&INT32_MAX) ^ -((bits) >> 31)) + ((bits) >> 31)) ^ 0x80000000u)
+
+struct qnn_matmul {
+	size_t rows, depth, columns;
+};
+
+struct qnn_kernels {
+	uint32_t lanes;
+	uint32_t max_rows;  /* Of one tile of a qnn_gemm. */
+	uint32_t dot_group; /* Operands in a word: 4 bytes, or 2 of 16 bits. */
+	uint32_t dot_bias;  /* What an activation's operand adds to its value: 0 or 128. */
+
+	/* gemm.c */
+	qnn_gemm_fn gemm_f32, gemm_s8, depthwise_f32, depthwise_s8;
+
+	/* stage.c */
+	void (*frame_f32)(const struct qnn_frame *frame, const char *in, char *out,
+			  size_t nb_images);
+	void (*frame_s8)(const struct qnn_frame *frame, const char *in, char *out,
+			 size_t nb_images);
+	void (*interleave)(const struct qnn_interleave *interleave, const int8_t *in, char *out,
+			   size_t first_line, size_t nb_lines);
+
+	/* copy.c: exact on the side of the rows, and of copy_plane, whose params is a size_t size.
+	 */
+	void (*gather_rows)(const void *const *rows, char *out, size_t nb_rows, size_t size,
+			    uint8_t flip);
+	void (*scatter_rows)(const char *in, size_t stride, void *const *rows, size_t nb_rows,
+			     size_t size);
+	qnn_plane_fn copy_plane;
+
+	/* pool.c */
+	void (*pool_f32)(const struct qnn_pooling *pool, const char *in, char *out,
+			 size_t nb_images);
+	void (*pool_s8)(const struct qnn_pooling *pool, const char *in, char *out,
+			size_t nb_images);
+
+	/* rows.c: work along the last axis. The reductions take their length from pool->width. */
+	void (*reduce_f32)(const struct qnn_pooling *pool, const char *in, char *out,
+			   size_t nb_rows);
+	void (*reduce_s8)(const struct qnn_pooling *pool, const char *in, char *out,
+			  size_t nb_rows);
+	void (*normalize)(enum qnn_norm norm, const float *in, float *out, size_t nb_rows,
+			  size_t length);
+
+	/* softmax.c */
+	void (*softmax_f32)(const struct qnn_softmax *softmax, const char *in, char *out,
+			    size_t nb_rows);
+	void (*softmax_s8)(const struct qnn_softmax *softmax, const char *in, char *out,
+			   size_t nb_rows);
+
+	/* elementwise.c. lookup's params is a table of 256 bytes, indexed by the input's bits. */
+	qnn_plane_fn unary_f32, binary_f32, scale_f32, binary_s8, lookup;
+
+	/* matmul.c: one product for each element of the plane. */
+	qnn_plane_fn matmul;
+
+	/* trees.c: work has room for nb_rows * (2 * features + targets rounded up to lanes) words.
+	 */
+	void (*trees)(const struct qnn_trees *trees, const float *in, float *out, size_t nb_rows,
+		      void *work);
+};
+
+void qnn_kernels_init(struct qnn_kernels *kernels, enum simd_isa isa);
+
+/* Each file fills in its own part of the table. */
+#define QNN_FOREACH_KERNEL_FILE(X, isa) \
+	X(gemm, isa) \
+	X(stage, isa) X(copy, isa) X(pool, isa) X(rows, isa) X(softmax, isa) X(elementwise, isa) \
+		X(matmul, isa) X(trees, isa)
+#define QNN_DECLARE_INIT(file, isa) void qnn_##file##_init_##isa(struct qnn_kernels *kernels);
+#define QNN_DECLARE_INITS(isa, ISA, bits) QNN_FOREACH_KERNEL_FILE(QNN_DECLARE_INIT, isa)
+SIMD_FOREACH_ISA(QNN_DECLARE_INITS)
+
+#endif /* QNN_KERNELS_H */

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Pooling over windows of an image, with lanes along the channels. */
+
+#include <math.h>
+
+#include "kernels/requantize.h"
+
+/* The part of a window that is inside the image, along one axis. */
+struct extent {
+	size_t first;
+	uint32_t count;
+};
+
+struct patch {
+	const char *first;
+	uint32_t rows, columns;
+	size_t row_step, column_step;
+};
+
+VEC_INLINE struct extent
+clip_window(const struct qnn_window *window, uint32_t position, uint32_t length)
+{
+	int64_t first = (int64_t)position * window->stride - window->pad_before;
+	int64_t last = first + (int64_t)(window->size - 1) * window->dilation;
+	int64_t count = window->size;
+
+	if (__builtin_expect(first < 0, 0)) {
+		int64_t outside = QNN_DIV_UP(-first, window->dilation);
+
+		first += outside * window->dilation;
+		count -= outside;
+	}
+	if (__builtin_expect(last >= length, 0))
+		count -= QNN_DIV_UP(last - length + 1, window->dilation);
+	return count > 0 ? (struct extent){first, count} : (struct extent){0, 0};
+}
+
+VEC_INLINE vec_i32
+identity(bool is_float, enum qnn_reduce kind)
+{
+	if (kind == QNN_REDUCE_SUM)
+		return vec_i32_splat(0);
+	if (is_float)
+		return (vec_i32)vec_f32_splat(kind == QNN_REDUCE_MAX ? -INFINITY : INFINITY);
+	return (vec_i32)vec_i8_splat(kind == QNN_REDUCE_MAX ? INT8_MIN : INT8_MAX);
+}
+
+/* Int8 extremes take a whole vector of bytes; int8 sums widen a quarter of one. */
+VEC_INLINE vec_i32
+combine(bool is_float, enum qnn_reduce kind, vec_i32 so_far, const char *at)
+{
+	if (kind == QNN_REDUCE_SUM)
+		return is_float ? (vec_i32)((vec_f32)so_far + vec_f32_load(at)) :
+				  vec_i32_add(so_far, vec_i32_load_i8(at));
+	if (kind == QNN_REDUCE_MAX)
+		return is_float ? (vec_i32)vec_f32_max((vec_f32)so_far, vec_f32_load(at)) :
+				  (vec_i32)vec_i8_max((vec_i8)so_far, vec_i8_load(at));
+	return is_float ? (vec_i32)vec_f32_min((vec_f32)so_far, vec_f32_load(at)) :
+			  (vec_i32)vec_i8_min((vec_i8)so_far, vec_i8_load(at));
+}
+
+VEC_INLINE void
+pool_pixel(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool, struct patch patch,
+	   char *out)
+{
+	const size_t size = pool->channels * (is_float ? sizeof(float) : 1);
+	const size_t step = !is_float && kind == QNN_REDUCE_SUM ? VEC_LANES : VEC_BYTES;
+	const uint32_t count = patch.rows * patch.columns;
+	const uint32_t divisor = pool->kind != QNN_REDUCE_MEAN ? 1 :
+				 pool->counts_padding	       ? pool->y.size * pool->x.size :
+								 QNN_MAX(count, 1);
+
+	for (size_t at = 0; at < size; at += step) {
+		vec_i32 result = identity(is_float, kind);
+		const char *line = patch.first + at;
+
+		for (uint32_t y = 0; y < patch.rows; y++, line += patch.row_step)
+			for (uint32_t x = 0; x < patch.columns; x++)
+				result = combine(is_float, kind, result,
+						 line + x * patch.column_step);
+
+		if (is_float && kind == QNN_REDUCE_SUM)
+			result = (vec_i32)((vec_f32)result / (float)divisor);
+		if (is_float)
+			vec_f32_store(out + at,
+				      vec_f32_clamp((vec_f32)result, vec_f32_splat(pool->min),
+						    vec_f32_splat(pool->max)));
+		else if (kind == QNN_REDUCE_SUM)
+			store_s8(out + at, requantize_sum(pool, result, count, divisor),
+				 pool->range);
+		else
+			vec_i8_store(out + at, clamp_s8((vec_i8)result, pool->range));
+	}
+}
+
+VEC_INLINE void
+pool_images(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *shared, const char *in,
+	    char *out, size_t nb_images)
+{
+	const struct qnn_pooling pool = *shared;
+	const size_t pixel = pool.channels * (is_float ? sizeof(float) : 1);
+	const size_t line = pool.width * pixel;
+	struct patch patch = {.row_step = pool.y.dilation * line,
+			      .column_step = pool.x.dilation * pixel};
+
+	for (size_t image = 0; image < nb_images; image++, in += pool.height * line) {
+		for (uint32_t y = 0; y < pool.out_height; y++) {
+			struct extent down = clip_window(&pool.y, y, pool.height);
+
+			for (uint32_t x = 0; x < pool.out_width; x++, out += pixel) {
+				struct extent across = clip_window(&pool.x, x, pool.width);
+
+				patch.first = in + down.first * line + across.first * pixel;
+				patch.rows = down.count;
+				patch.columns = across.count;
+				pool_pixel(is_float, kind, &pool, patch, out);
+			}
+		}
+	}
+}
+
+VEC_INLINE void
+pool_any(bool is_float, const struct qnn_pooling *pool, const char *in, char *out, size_t nb_images)
+{
+	if (pool->kind == QNN_REDUCE_MAX)
+		pool_images(is_float, QNN_REDUCE_MAX, pool, in, out, nb_images);
+	else if (pool->kind == QNN_REDUCE_MIN)
+		pool_images(is_float, QNN_REDUCE_MIN, pool, in, out, nb_images);
+	else
+		pool_images(is_float, QNN_REDUCE_SUM, pool, in, out, nb_images);
+}
+
+static void
+pool_f32(const struct qnn_pooling *pool, const char *in, char *out, size_t nb_images)
+{
+	pool_any(true, pool, in, out, nb_images);
+}
+
+static void
+pool_s8(const struct qnn_pooling *pool, const char *in, char *out, size_t nb_images)
+{
+	pool_any(false, pool, in, out, nb_images);
+}
+
+void
+SIMD_NAME(qnn_pool_init)(struct qnn_kernels *kernels)
+{
+	kernels->pool_f32 = pool_f32;
+	kernels->pool_s8 = pool_s8;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* From int32 sums and real values to int8, for all kernels. */
+
+#ifndef QNN_REQUANTIZE_H
+#define QNN_REQUANTIZE_H
+
+#include "kernels/kernels.h"
+#include "vec.h"
+
+/* Larger than any int8 result less its zero point, and far from the limits of int32. */
+#define SATURATED 512
+
+/* TFLite's two roundings: ties go up in the product, and away from zero in the shift. */
+VEC_INLINE vec_i32
+multiply_tflite(vec_i32 x, vec_i32 left_shift, vec_i32 multiplier, vec_i32 right_shift)
+{
+	vec_i32 product = vec_i32_mul_q31((vec_i32)((vec_u32)x << (vec_u32)left_shift), multiplier);
+	/* Rounding on the last bit alone cannot overflow, as adding a half first could. */
+	vec_i32 rounds = -(right_shift > 0);
+	vec_i32 nudged = product - ((vec_i32)((vec_u32)product >> 31) & rounds);
+
+	return ((nudged >> (right_shift - rounds)) + rounds) >> rounds;
+}
+
+VEC_INLINE vec_i32
+apply_multiplier(vec_i32 x, const struct qnn_multiplier *multiplier)
+{
+	return multiply_tflite(x, vec_i32_splat(multiplier->left_shift),
+			       vec_i32_splat(multiplier->value),
+			       vec_i32_splat(multiplier->right_shift));
+}
+
+/* Ties to even. Values far outside int8 stay outside it. */
+VEC_INLINE vec_i32
+round_saturated(vec_f32 x)
+{
+	return vec_f32_round_to_i32(
+		vec_f32_clamp(x, vec_f32_splat(-SATURATED), vec_f32_splat(SATURATED)));
+}
+
+VEC_INLINE vec_i8
+clamp_s8(vec_i8 x, struct qnn_s8_range range)
+{
+	return vec_i8_min(vec_i8_max(x, vec_i8_splat(range.min)), vec_i8_splat(range.max));
+}
+
+/* Adds the zero point to four vectors of results, and packs them within the range. */
+VEC_INLINE vec_i8
+pack_s8(const vec_i32 x[4], struct qnn_s8_range range)
+{
+	vec_i32 zero_point = vec_i32_splat(range.zero_point);
+
+	return clamp_s8(vec_i8_pack(vec_i32_add(x[0], zero_point), vec_i32_add(x[1], zero_point),
+				    vec_i32_add(x[2], zero_point), vec_i32_add(x[3], zero_point)),
+			range);
+}
+
+/* Stores VEC_LANES results. */
+VEC_INLINE void
+store_s8(void *to, vec_i32 x, struct qnn_s8_range range)
+{
+	vec_i8_store_part(to, pack_s8((vec_i32[]){x, x, x, x}, range), 0, 4);
+}
+
+/* Requantizes sums of count int8 elements each; store_s8() does the rest. */
+VEC_INLINE vec_i32
+requantize_sum(const struct qnn_pooling *pool, vec_i32 sum, uint32_t count, uint32_t divisor)
+{
+	typedef double vec_f64 __attribute__((vector_size(2 * VEC_BYTES)));
+	vec_i32 centred =
+		vec_i32_add(sum, vec_i32_splat((int32_t)(-count * pool->input_zero_point)));
+
+	if (pool->rule == QNN_SUM_MULTIPLIER)
+		return apply_multiplier(centred, &pool->multiplier);
+	if (pool->rule == QNN_SUM_SCALE)
+		return round_saturated(vec_f32_from_i32(centred) * pool->scale / (float)divisor);
+
+	/* A quotient of 32-bit integers is exact enough in float64 to truncate. */
+	vec_i32 half = vec_i32_splat((int32_t)(divisor / 2));
+	vec_i32 nudged = vec_i32_add(centred, vec_i32_select(centred > 0, half, -half));
+
+	return __builtin_convertvector(__builtin_convertvector(nudged, vec_f64) / (double)divisor,
+				       vec_i32) +
+	       (pool->input_zero_point - pool->range.zero_point);
+}
+
+#endif /* QNN_REQUANTIZE_H */

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include "ops/builder.h"
+
+#include <errno.h>
+#include <string.h>
+
+void *
+qnn_builder_alloc(struct qnn_builder *builder, size_t count, size_t size)
+{
+	size_t bytes;
+
+	if (__builtin_mul_overflow(count, size, &bytes))
+		bytes = SIZE_MAX;
+	if (!qnn_graph_spend(builder->graph, bytes))
+		return NULL;
+
+	void *memory = qnn_arena_alloc(builder->arena, bytes);
+
+	return memory != NULL ? memory : qnn_graph_fail(builder->graph, -ENOMEM, "out of memory");
+}
+
+void
+qnn_builder_add_step(struct qnn_builder *builder, const struct qnn_step *step, size_t size)
+{
+	struct qnn_step *copy = qnn_builder_alloc(builder, 1, size);
+
+	if (copy == NULL)
+		return;
+	memcpy(copy, step, size);
+	*builder->next_step = copy;
+	builder->next_step = &copy->next;
+}
+
+static struct qnn_buffer *
+copy_constant(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	struct qnn_buffer *buffer = qnn_builder_alloc(builder, 1, sizeof(*buffer));
+	char *data = qnn_builder_alloc(builder, 1, qnn_node_size(node) + QNN_SLACK);
+
+	if (data == NULL)
+		return NULL;
+	if (qnn_node_size(node) > 0)
+		memcpy(data, node->data, qnn_node_size(node));
+	buffer->constant = data;
+	return buffer;
+}
+
+struct qnn_buffer *
+qnn_builder_read(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	struct qnn_buffer **buffer = &builder->buffer_of[node->id];
+
+	if (*buffer == NULL && qnn_node_is_constant(node))
+		*buffer = copy_constant(builder, node);
+	if (*buffer == NULL)
+		return NULL;
+	(*buffer)->last_use = builder->now;
+	(*buffer)->can_flip &= builder->nb_readers[node->id] == 1;
+	return *buffer;
+}
+
+struct qnn_buffer *
+qnn_builder_temporary(struct qnn_builder *builder, size_t sample_size, size_t extra_size)
+{
+	struct qnn_buffer *buffer = qnn_builder_alloc(builder, 1, sizeof(*buffer));
+
+	if (buffer == NULL)
+		return NULL;
+	buffer->sample_size = sample_size;
+	buffer->extra_size = extra_size + QNN_SLACK;
+	buffer->first_use = builder->now;
+	buffer->last_use = builder->now;
+	*builder->next_buffer = buffer;
+	builder->next_buffer = &buffer->next;
+	return buffer;
+}
+
+struct qnn_buffer *
+qnn_builder_write(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	return builder->buffer_of[node->id] =
+		       qnn_builder_temporary(builder, qnn_node_size(node), 0);
+}

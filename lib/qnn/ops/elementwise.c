@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* UNARY, BINARY and SCALE. */
+
+#include "graph/eval.h"
+#include "ops/nest.h"
+#include "ops/ops.h"
+#include "ops/quantized.h"
+#include "ops/tflite_rules.h"
+
+static struct qnn_view
+view_of(const struct qnn_buffer *buffer, const struct qnn_node *operand,
+	const struct qnn_node *node)
+{
+	return qnn_view_broadcast(buffer, &operand->shape, qdev_io_type_size(operand->type),
+				  node->shape.rank);
+}
+
+static struct qnn_nest
+start_nest(struct qnn_builder *builder, const struct qnn_node *node, qnn_plane_fn kernel,
+	   const void *params, size_t params_size)
+{
+	struct qnn_nest nest = {node->shape, .kernel = kernel, .params = params,
+				.params_size = params_size};
+
+	for (uint32_t i = 0; i < node->nb_inputs; i++)
+		nest.views[i + 1] =
+			view_of(qnn_builder_read(builder, node->inputs[i]), node->inputs[i], node);
+	nest.views[0] = view_of(qnn_builder_write(builder, node), node, node);
+	return nest;
+}
+
+static void
+plan_float(struct qnn_builder *builder, const struct qnn_node *node, qnn_plane_fn kernel,
+	   struct qnn_elementwise how)
+{
+	struct qnn_nest nest = start_nest(builder, node, kernel, &how, sizeof(how));
+
+	how.min = qnn_range_min(node);
+	how.max = qnn_range_max(node);
+	qnn_plan_nest(builder, &nest);
+}
+
+void
+qnn_plan_lookup(struct qnn_builder *builder, const struct qnn_node *node, const int8_t table[256])
+{
+	struct qnn_nest nest = start_nest(builder, node, builder->kernels->lookup, table, 256);
+
+	qnn_plan_nest(builder, &nest);
+}
+
+static void
+plan_unary_s8(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_s8_range range = qnn_s8_range(builder, node);
+	int8_t table[256];
+
+	for (int32_t stored = INT8_MIN; stored <= INT8_MAX; stored++) {
+		float real = qnn_scale(x) * (float)(stored - qnn_zero_point(x));
+		int32_t result;
+
+		if (!qnn_builder_is_tflite(builder) || !qnn_tflite_map(node, stored, &result))
+			result = qnn_quantize(
+				builder, node,
+				(float)qnn_eval_unary(node->unary.kind, node->unary.alpha, real));
+		table[(uint8_t)stored] = (int8_t)QNN_MIN(QNN_MAX(result, range.min), range.max);
+	}
+	qnn_plan_lookup(builder, node, table);
+}
+
+void
+qnn_plan_unary(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	if (qnn_node_is_integer(node))
+		qnn_plan_evaluate(builder, node);
+	else if (qnn_node_is_quantized(node))
+		plan_unary_s8(builder, node);
+	else
+		plan_float(builder, node, builder->kernels->unary_f32,
+			   (struct qnn_elementwise){.unary = node->unary.kind,
+						    .alpha = node->unary.alpha});
+}
+
+static void
+plan_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *a = node->inputs[0], *b = node->inputs[1];
+	struct qnn_binary_s8 how = {
+		.kind = node->binary,
+		.is_tflite = qnn_builder_is_tflite(builder) && node->binary <= QNN_BINARY_MUL,
+		.zero_point = {qnn_zero_point(a), qnn_zero_point(b)},
+		.scale = {qnn_scale(a), qnn_scale(b)},
+		.output_scale = qnn_scale(node),
+		.range = qnn_s8_range(builder, node),
+	};
+	struct qnn_nest nest =
+		start_nest(builder, node, builder->kernels->binary_s8, &how, sizeof(how));
+
+	if (how.is_tflite)
+		qnn_tflite_binary(node, &how);
+	qnn_plan_nest(builder, &nest);
+}
+
+void
+qnn_plan_binary(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	if (qnn_node_is_integer(node))
+		qnn_plan_evaluate(builder, node);
+	else if (qnn_node_is_quantized(node))
+		plan_binary_s8(builder, node);
+	else
+		plan_float(builder, node, builder->kernels->binary_f32,
+			   (struct qnn_elementwise){.binary = node->binary});
+}
+
+void
+qnn_plan_scale(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_kernels *kernels = builder->kernels;
+
+	plan_float(builder, node, node->nb_inputs == 3 ? kernels->scale_f32 : kernels->binary_f32,
+		   (struct qnn_elementwise){.binary = QNN_BINARY_MUL});
+}

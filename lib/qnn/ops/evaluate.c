@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Arithmetic, comparisons and casts that give plain integers: rare, small, and left to qnn_eval().
+ */
+
+#include "graph/eval.h"
+#include "ops/ops.h"
+
+#define MAX_INPUTS 2
+
+struct evaluate_step {
+	struct qnn_step step;
+	const struct qnn_signature *signature;
+	const struct qnn_node *node;
+	const struct qnn_buffer *in[MAX_INPUTS], *out, *work;
+};
+
+static void
+run_evaluate(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct evaluate_step *self = (const void *)step;
+	const struct qnn_node *node = self->node;
+
+	for (size_t sample = 0; sample < tile->nb_samples; sample++) {
+		union qnn_value *values = (union qnn_value *)qnn_tile_at(tile, self->work);
+		const void *inputs[MAX_INPUTS];
+
+		for (uint32_t i = 0; i < node->nb_inputs; i++) {
+			size_t count = qnn_node_elements(node->inputs[i]);
+
+			qnn_values_load(node->inputs[i],
+					qnn_tile_operand(tile, self->in[i]) +
+						sample * self->in[i]->sample_size,
+					0, count, values);
+			inputs[i] = values;
+			values += count;
+		}
+		qnn_eval(node, self->signature, inputs, values);
+		qnn_values_store(node, self->signature->rounding, values, 0,
+				 qnn_node_elements(node),
+				 qnn_tile_at(tile, self->out) + sample * self->out->sample_size);
+	}
+}
+
+/* The graph goes away after the load. Lowering has left only per-tensor quantization. */
+static struct qnn_node *
+keep_node(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	struct {
+		struct qnn_node node, *inputs[MAX_INPUTS];
+		float scale;
+		int32_t zero_point;
+	} *kept = qnn_builder_alloc(builder, 1, sizeof(*kept));
+
+	if (kept == NULL)
+		return NULL;
+	kept->node = *node;
+	kept->node.name = NULL;
+	kept->node.inputs = kept->inputs;
+	if (qnn_node_is_quantized(node)) {
+		kept->scale = node->quant.scale[0];
+		kept->zero_point = node->quant.zero_point[0];
+		kept->node.quant = (struct qnn_quant){1, 0, &kept->scale, &kept->zero_point};
+	}
+	return &kept->node;
+}
+
+void
+qnn_plan_evaluate(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	struct qnn_node *kept = keep_node(builder, node);
+	struct evaluate_step step = {{.run = run_evaluate}, builder->signature, .node = kept};
+	size_t nb_values = qnn_node_elements(node);
+
+	if (kept == NULL)
+		return;
+	for (uint32_t i = 0; i < node->nb_inputs; i++) {
+		kept->inputs[i] = keep_node(builder, node->inputs[i]);
+		step.in[i] = qnn_builder_read(builder, node->inputs[i]);
+		nb_values += qnn_node_elements(node->inputs[i]);
+	}
+	step.work = qnn_builder_temporary(builder, 0, nb_values * sizeof(union qnn_value));
+	step.out = qnn_builder_write(builder, node);
+	qnn_builder_add_step(builder, &step.step, sizeof(step));
+}

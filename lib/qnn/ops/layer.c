@@ -1,0 +1,345 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* DENSE and CONV: how rows of the matrix kernel map to the input, and what has to be staged. */
+
+#include "ops/layer.h"
+
+#include <string.h>
+
+#include "graph/check.h"
+#include "ops/ops.h"
+#include "ops/quantized.h"
+
+#define WORD_SIZE sizeof(uint32_t)
+#define MAX_FOLD 16
+/* Finishing a vector of sums takes about as long as this many of its words. */
+#define FINISH_COST 4
+/* Weights that all rows go by before the next ones: a safe share of a second-level cache. */
+#define PASS_SIZE ((size_t)128 * 1024)
+/* Interleaved lines that are written and then read: a share of the first-level cache. */
+#define BAND_SIZE ((size_t)16 * 1024)
+
+struct layer_step {
+	struct qnn_step step;
+	qnn_gemm_fn kernel;
+	const struct qnn_buffer *in, *out;
+	size_t nb_rows; /* Of one sample. */
+	struct qnn_gemm gemm;
+};
+
+struct frame_step {
+	struct qnn_step step;
+	void (*kernel)(const struct qnn_frame *frame, const char *in, char *out, size_t nb_images);
+	const struct qnn_buffer *in, *out;
+	size_t nb_images; /* Of one sample. */
+	struct qnn_frame frame;
+};
+
+/* An int8 depthwise layer, which alternates between interleaving a band of lines and using it. */
+struct banded_step {
+	struct layer_step layer;
+	const struct qnn_kernels *kernels;
+	const struct qnn_buffer *band;
+	size_t nb_lines; /* Of one sample. */
+	size_t band_lines;
+	struct qnn_interleave interleave;
+};
+
+/* The staged input, as the product sees it. In bytes. */
+struct strides {
+	size_t pixel;
+	size_t tap_line; /* From one line of the window's words to the next. */
+	size_t out_line, image;
+};
+
+static void
+run_layer(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct layer_step *self = (const void *)step;
+
+	self->kernel(&self->gemm, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
+		     self->nb_rows * tile->nb_samples, self->out->flip);
+}
+
+static void
+run_frame(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct frame_step *self = (const void *)step;
+
+	self->kernel(&self->frame, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
+		     self->nb_images * tile->nb_samples);
+}
+
+/* Without padding, a whole tile is one line. */
+static void
+run_unpadded_frame(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct frame_step *self = (const void *)step;
+	struct qnn_frame frame = {.nb_lines = 1, .line = self->in->sample_size * tile->nb_samples};
+
+	self->kernel(&frame, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out), 1);
+}
+
+static void
+run_banded(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct banded_step *self = (const void *)step;
+	const struct layer_step *layer = &self->layer;
+	const size_t nb_lines = self->nb_lines * tile->nb_samples, width = layer->gemm.width;
+	const int8_t *in = (const int8_t *)qnn_tile_at(tile, layer->in);
+	char *band = qnn_tile_at(tile, self->band), *out = qnn_tile_at(tile, layer->out);
+
+	for (size_t line = 0; line < nb_lines; line += self->band_lines) {
+		size_t count = QNN_MIN(self->band_lines, nb_lines - line);
+
+		self->kernels->interleave(&self->interleave, in, band, line, count);
+		layer->kernel(&layer->gemm, band, out + line * width * layer->gemm.out_row_size,
+			      count * width, layer->out->flip);
+	}
+}
+
+static bool
+is_padded(const struct qnn_layer *layer)
+{
+	return layer->y.pad_before + layer->y.pad_after + layer->x.pad_before + layer->x.pad_after >
+	       0;
+}
+
+static size_t
+padded(const struct qnn_window *window, uint32_t length)
+{
+	return (size_t)window->pad_before + length + window->pad_after;
+}
+
+static struct qnn_layer
+describe(const struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_shape *in = &node->inputs[0]->shape, *weights = &node->inputs[1]->shape;
+	const struct qnn_window point = {.size = 1, .stride = 1, .dilation = 1};
+	const bool is_conv = node->op == QNN_OP_CONV;
+	struct qnn_layer layer = {
+		.node = node,
+		.is_float = !qnn_node_is_quantized(node),
+		.is_depthwise = is_conv && node->conv.groups > 1,
+		.channels = in->dim[in->rank - 1],
+		.out_channels = weights->dim[0],
+		.y = is_conv ? node->conv.y : point,
+		.x = is_conv ? node->conv.x : point,
+		.group = qnn_node_is_quantized(node) ? builder->kernels->dot_group : 1,
+	};
+
+	if (layer.x.size == 1)
+		layer.x.dilation = 1;
+	if (layer.y.size * layer.x.size * layer.y.stride * layer.x.stride == 1 &&
+	    !is_padded(&layer)) {
+		layer.nb_images = layer.height = layer.out_height = 1;
+		layer.width = layer.out_width = qnn_shape_span(in, 0, in->rank - 1);
+		return layer;
+	}
+	layer.nb_images = in->dim[0];
+	layer.height = in->dim[1];
+	layer.width = in->dim[2];
+	layer.out_height = node->shape.dim[1];
+	layer.out_width = node->shape.dim[2];
+	return layer;
+}
+
+static void
+set_fold(struct qnn_layer *layer, uint32_t fold)
+{
+	const bool is_dilated = layer->x.dilation > 1;
+	const size_t run_pixels =
+		is_dilated ? 1 : (size_t)(fold - 1) * layer->x.stride + layer->x.size;
+
+	layer->fold = fold;
+	if (layer->is_depthwise) {
+		layer->nb_runs = QNN_DIV_UP(layer->y.size, layer->group) * layer->x.size;
+		layer->run_words = 1;
+	} else {
+		layer->nb_runs = layer->y.size * (is_dilated ? layer->x.size : 1);
+		layer->run_words = QNN_DIV_UP(run_pixels * layer->channels, layer->group);
+	}
+}
+
+static double
+cost_per_pixel(const struct qnn_layer *layer, uint32_t lanes)
+{
+	uint32_t nb_panels = QNN_DIV_UP(layer->out_channels * layer->fold, lanes);
+
+	return nb_panels * ((double)layer->nb_runs * layer->run_words + FINISH_COST) / layer->fold;
+}
+
+static void
+choose_fold(struct qnn_layer *layer, uint32_t lanes)
+{
+	/* An ordinary fold pads with zero weights, which would turn a float's infinity into NaN. */
+	const bool can_fold = layer->is_depthwise ? layer->x.stride == 1 :
+						    !layer->is_float && layer->x.dilation == 1 &&
+							    layer->x.stride <= layer->x.size;
+	struct qnn_layer trial = *layer;
+
+	set_fold(layer, 1);
+	for (uint32_t fold = 2;
+	     can_fold && fold <= MAX_FOLD && fold * layer->out_channels <= 4 * lanes; fold++) {
+		set_fold(&trial, fold);
+		if (layer->out_width % fold == 0 &&
+		    cost_per_pixel(&trial, lanes) < 0.9 * cost_per_pixel(layer, lanes))
+			*layer = trial;
+	}
+}
+
+/* The input as words, inside its padding. */
+static const struct qnn_buffer *
+plan_frame(struct qnn_builder *builder, const struct qnn_layer *layer, struct strides *strides)
+{
+	const struct qnn_kernels *kernels = builder->kernels;
+	const struct qnn_node *x = layer->node->inputs[0];
+	struct qnn_buffer *in = qnn_builder_read(builder, x);
+	const size_t channels = layer->channels, line = padded(&layer->x, layer->width) * channels;
+	const size_t operand_size = WORD_SIZE / layer->group;
+
+	*strides = (struct strides){
+		.pixel = channels * operand_size,
+		.tap_line = layer->y.dilation * line * operand_size,
+		.out_line = layer->y.stride * line * operand_size,
+		.image = padded(&layer->y, layer->height) * line * operand_size,
+	};
+	if (!is_padded(layer) && layer->is_float)
+		return in;
+	if (!is_padded(layer) && operand_size == 1 && (kernels->dot_bias == 0 || in->can_flip)) {
+		in->flip = kernels->dot_bias;
+		return in;
+	}
+
+	struct frame_step step = {
+		.step.run = is_padded(layer) ? run_frame : run_unpadded_frame,
+		.kernel = layer->is_float ? kernels->frame_f32 : kernels->frame_s8,
+		.in = in,
+		.out = qnn_builder_temporary(builder, layer->nb_images * strides->image, 0),
+		.nb_images = layer->nb_images,
+		.frame =
+			{
+				.nb_lines = layer->height,
+				.line = layer->width * channels,
+				.before =
+					layer->y.pad_before * line + layer->x.pad_before * channels,
+				.gap = line - layer->width * channels,
+				.after = layer->y.pad_after * line + layer->x.pad_after * channels,
+				.zero_point = layer->is_float ? 0 : qnn_zero_point(x),
+			},
+	};
+
+	qnn_builder_add_step(builder, &step.step, sizeof(step));
+	return step.out;
+}
+
+static void
+plan_band(struct qnn_builder *builder, const struct qnn_layer *layer, struct banded_step *step,
+	  struct strides *strides)
+{
+	const struct qnn_node *x = layer->node->inputs[0];
+	const size_t channels = layer->channels, line = layer->width * channels;
+	const uint32_t nb_groups = QNN_DIV_UP(layer->y.size, layer->group);
+	int8_t *padding = qnn_builder_alloc(builder, 1, line + QNN_SLACK / WORD_SIZE);
+
+	strides->pixel = channels * WORD_SIZE;
+	strides->tap_line = padded(&layer->x, layer->width) * strides->pixel;
+	strides->out_line = nb_groups * strides->tap_line;
+	strides->image = layer->out_height * strides->out_line;
+	if (padding == NULL)
+		return;
+	step->layer.step.run = run_banded;
+	step->layer.in = qnn_builder_read(builder, x);
+	step->kernels = builder->kernels;
+	step->nb_lines = (size_t)layer->nb_images * layer->out_height;
+	step->band_lines = QNN_MAX(BAND_SIZE / strides->out_line, 1);
+	step->band = qnn_builder_temporary(builder, 0, step->band_lines * strides->out_line);
+	step->interleave = (struct qnn_interleave){
+		.y = layer->y,
+		.height = layer->height,
+		.out_height = layer->out_height,
+		.nb_groups = nb_groups,
+		.line = line,
+		.before = layer->x.pad_before * channels,
+		.after = layer->x.pad_after * channels,
+		.padding = memset(padding, qnn_zero_point(x), line),
+	};
+}
+
+static void
+address_rows(struct qnn_builder *builder, const struct qnn_layer *layer,
+	     const struct strides *strides, struct qnn_gemm *gemm)
+{
+	const uint32_t runs_per_line =
+		layer->is_depthwise || layer->x.dilation > 1 ? layer->x.size : 1;
+	uint32_t *offsets = qnn_builder_alloc(builder, gemm->nb_words, sizeof(*offsets));
+
+	if (offsets == NULL)
+		return;
+	gemm->offsets = offsets;
+	while (offsets < gemm->offsets + gemm->nb_words) {
+		for (uint32_t run = 0; run < layer->nb_runs; run++) {
+			size_t start =
+				run / runs_per_line * strides->tap_line +
+				(size_t)(run % runs_per_line) * layer->x.dilation * strides->pixel;
+
+			for (uint32_t word = 0; word < layer->run_words; word++)
+				*offsets++ = start + word * WORD_SIZE;
+		}
+	}
+	gemm->width = layer->out_width / layer->fold;
+	gemm->height = layer->out_height;
+	gemm->pixel_step = (size_t)layer->fold * layer->x.stride * strides->pixel;
+	gemm->line_skip = (ptrdiff_t)strides->out_line - gemm->width * gemm->pixel_step;
+	gemm->image_skip =
+		(ptrdiff_t)strides->image - (ptrdiff_t)(gemm->height * strides->out_line);
+}
+
+static qnn_gemm_fn
+choose_kernel(const struct qnn_kernels *kernels, const struct qnn_layer *layer)
+{
+	if (layer->is_depthwise)
+		return layer->is_float ? kernels->depthwise_f32 : kernels->depthwise_s8;
+	return layer->is_float ? kernels->gemm_f32 : kernels->gemm_s8;
+}
+
+void
+qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	struct qnn_layer layer = describe(builder, node);
+	struct banded_step banded = {.layer.step.run = run_layer};
+	struct layer_step *step = &banded.layer;
+	struct qnn_gemm *gemm = &step->gemm;
+	const bool is_banded = layer.is_depthwise && !layer.is_float;
+	struct strides strides;
+
+	/* This bounds every size and offset below. */
+	if (!QNN_SUPPORTED(builder->graph,
+			   (double)padded(&layer.y, layer.height) * padded(&layer.x, layer.width) *
+					   layer.channels * layer.nb_images <=
+				   QNN_MAX_SCRATCH,
+			   "the padded input is past the limit on scratch memory"))
+		return;
+	choose_fold(&layer, builder->kernels->lanes);
+	if (is_banded)
+		plan_band(builder, &layer, &banded, &strides);
+	else
+		step->in = plan_frame(builder, &layer, &strides);
+	qnn_layer_pack(builder, &layer, gemm);
+	address_rows(builder, &layer, &strides, gemm);
+
+	struct qnn_buffer *out = qnn_builder_write(builder, node);
+
+	if (qnn_builder_failed(builder))
+		return;
+	gemm->panels_per_pass = QNN_ROUND_UP(QNN_DIV_UP(PASS_SIZE, gemm->panel_size), 8);
+	gemm->out_row_size =
+		(size_t)layer.fold * layer.out_channels * qdev_io_type_size(node->type);
+	out->extra_size += (builder->kernels->max_rows - 1) * gemm->out_row_size;
+	out->can_flip = true;
+	step->kernel = choose_kernel(builder->kernels, &layer);
+	step->out = out;
+	step->nb_rows = (size_t)layer.nb_images * gemm->height * gemm->width;
+	builder->wants_flush |= layer.is_float;
+	qnn_builder_add_step(builder, &step->step, is_banded ? sizeof(banded) : sizeof(*step));
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* A DENSE or CONV node as one product of the matrix kernel: shared by layer.c and pack.c. */
+
+#ifndef QNN_LAYER_H
+#define QNN_LAYER_H
+
+#include "ops/builder.h"
+
+/* A dense layer is a 1 by 1 convolution over one line of pixels. */
+struct qnn_layer {
+	const struct qnn_node *node;
+	bool is_float, is_depthwise;
+	uint32_t nb_images, height, width, channels;
+	uint32_t out_height, out_width, out_channels;
+	struct qnn_window y, x;
+
+	uint32_t group; /* Operands in a word. */
+	/* Neighbouring pixels that share one row of the product, so that few channels fill a
+	 * vector. */
+	uint32_t fold;
+	/*
+	 * A row's words come in runs that are consecutive in memory: a line of the window, or one
+	 * tap of it if it is dilated. A depthwise layer has a run for each word.
+	 */
+	uint32_t nb_runs, run_words;
+};
+
+/*
+ * Fills in the panels, their sizes and the finish. A weight less its zero point may not fit an
+ * operand, and is then split into parts: the product goes over the row's words once for each.
+ */
+void qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer,
+		    struct qnn_gemm *gemm);
+
+#endif /* QNN_LAYER_H */

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include "ops/nest.h"
+
+#include <string.h>
+
+struct loop {
+	size_t count;
+	ptrdiff_t stride[QNN_MAX_OPERANDS];
+};
+
+struct nest_step {
+	struct qnn_step step;
+	qnn_plane_fn kernel;
+	const void *params;
+	uint32_t nb_operands;
+	const struct qnn_buffer *buffers[QNN_MAX_OPERANDS];
+	size_t start[QNN_MAX_OPERANDS];
+	/* Innermost first. The count of the outermost is for one sample. */
+	uint32_t nb_loops;
+	const struct loop *loops;
+};
+
+static void
+run_loops(const struct nest_step *self, uint32_t depth, size_t count, struct qnn_plane plane)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (depth == 2)
+			self->kernel(self->params, &plane);
+		else
+			run_loops(self, depth - 1, self->loops[depth - 1].count, plane);
+		for (uint32_t operand = 0; operand < self->nb_operands; operand++)
+			plane.at[operand] += self->loops[depth].stride[operand];
+	}
+}
+
+static void
+run_nest(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct nest_step *self = (const void *)step;
+	const struct loop *loops = self->loops;
+	const uint32_t outermost = self->nb_loops - 1;
+	const size_t count = loops[outermost].count * tile->nb_samples;
+	struct qnn_plane plane;
+
+	for (uint32_t operand = 0; operand < self->nb_operands; operand++)
+		plane.at[operand] = (char *)qnn_tile_operand(tile, self->buffers[operand]) +
+				    self->start[operand];
+	memcpy(plane.stride, loops[0].stride, sizeof(plane.stride));
+	memcpy(plane.row_stride, loops[outermost > 0].stride, sizeof(plane.row_stride));
+	plane.length = outermost == 0 ? count : loops[0].count;
+	plane.nb_rows = outermost == 0 ? 1 : outermost == 1 ? count : loops[1].count;
+	if (outermost < 2)
+		self->kernel(self->params, &plane);
+	else
+		run_loops(self, outermost, count, plane);
+}
+
+struct qnn_view
+qnn_view_broadcast(const struct qnn_buffer *buffer, const struct qnn_shape *shape,
+		   size_t element_size, uint32_t rank)
+{
+	struct qnn_view view = {.buffer = buffer};
+	size_t stride = element_size;
+
+	for (uint32_t axis = shape->rank; axis-- > 0; stride *= shape->dim[axis])
+		view.stride[axis + rank - shape->rank] = shape->dim[axis] == 1 ? 0 : stride;
+	return view;
+}
+
+/* Adds an outer loop, or lengthens the last one where that visits the same places. */
+static uint32_t
+add_loop(struct loop *loops, uint32_t nb_loops, struct loop loop)
+{
+	bool continues = nb_loops > 0;
+
+	for (int operand = 0; continues && operand < QNN_MAX_OPERANDS; operand++)
+		continues = loop.stride[operand] == loops[nb_loops - 1].stride[operand] *
+							    (ptrdiff_t)loops[nb_loops - 1].count;
+	if (continues) {
+		loops[nb_loops - 1].count *= loop.count;
+		return nb_loops;
+	}
+	loops[nb_loops] = loop;
+	return nb_loops + 1;
+}
+
+static uint32_t
+build_loops(const struct qnn_nest *nest, uint32_t nb_operands, struct loop *loops)
+{
+	struct loop samples = {.count = 1};
+	uint32_t nb_loops = 0;
+
+	for (uint32_t axis = nest->shape.rank; axis-- > 0;) {
+		struct loop loop = {.count = nest->shape.dim[axis]};
+
+		for (uint32_t operand = 0; operand < nb_operands; operand++)
+			loop.stride[operand] = nest->views[operand].stride[axis];
+		if (loop.count > 1)
+			nb_loops = add_loop(loops, nb_loops, loop);
+	}
+	for (uint32_t operand = 0; operand < nb_operands; operand++)
+		samples.stride[operand] = nest->views[operand].buffer->sample_size;
+	return add_loop(loops, nb_loops, samples);
+}
+
+void
+qnn_plan_nest(struct qnn_builder *builder, const struct qnn_nest *nest)
+{
+	struct nest_step step = {{.run = run_nest}, .kernel = nest->kernel};
+	struct loop loops[QNN_MAX_RANK + 1];
+
+	if (qnn_builder_failed(builder))
+		return;
+	for (uint32_t i = 0; i < QNN_MAX_OPERANDS && nest->views[i].buffer != NULL; i++) {
+		step.buffers[i] = nest->views[i].buffer;
+		step.start[i] = nest->views[i].start;
+		step.nb_operands++;
+	}
+	step.nb_loops = build_loops(nest, step.nb_operands, loops);
+
+	void *params = qnn_builder_alloc(builder, 1, nest->params_size);
+	void *kept_loops = qnn_builder_alloc(builder, step.nb_loops, sizeof(loops[0]));
+
+	if (qnn_builder_failed(builder))
+		return;
+	step.params = memcpy(params, nest->params, nest->params_size);
+	step.loops = memcpy(kept_loops, loops, step.nb_loops * sizeof(loops[0]));
+	qnn_builder_add_step(builder, &step.step, sizeof(step));
+}

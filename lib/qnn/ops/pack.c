@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Packs a layer's weights, bias and scales into the panels that the matrix kernel reads. */
+
+#include <string.h>
+
+#include "ops/layer.h"
+#include "ops/quantized.h"
+#include "ops/tflite_rules.h"
+
+#define WORD_SIZE sizeof(uint32_t)
+
+struct packer {
+	const struct qnn_layer *layer;
+	const struct qnn_kernels *kernels;
+	const struct qnn_node *weights;
+	size_t nb_taps; /* Weights of one output channel. */
+	size_t part_words;
+	uint32_t nb_parts;
+	/* One output channel as operands, and then with those in the order of a row's words. */
+	char *operands, *column;
+};
+
+static int32_t
+weight_zero_point(const struct qnn_node *weights, uint32_t channel)
+{
+	return weights->quant.zero_point[weights->quant.count > 1 ? channel : 0];
+}
+
+/* Only byte operands can be too narrow: a weight less its zero point spans -255 to 255. */
+static uint32_t
+count_parts(const struct packer *packer)
+{
+	const int8_t *weight = packer->weights->data;
+	int32_t min = 0, max = 0;
+
+	if (packer->layer->group < 4)
+		return 1;
+	for (uint32_t channel = 0; channel < packer->layer->out_channels; channel++) {
+		int32_t zero_point = weight_zero_point(packer->weights, channel);
+
+		for (size_t i = 0; zero_point != 0 && i < packer->nb_taps; i++) {
+			min = QNN_MIN(min, weight[channel * packer->nb_taps + i] - zero_point);
+			max = QNN_MAX(max, weight[channel * packer->nb_taps + i] - zero_point);
+		}
+	}
+	return QNN_MAX(1, QNN_MAX(QNN_DIV_UP(max, INT8_MAX), QNN_DIV_UP(-min, -INT8_MIN)));
+}
+
+/* One part of a channel's weights, as operands in the order of the model's tensor. */
+static const char *
+make_operands(const struct packer *packer, uint32_t channel, uint32_t part)
+{
+	const size_t count = packer->nb_taps;
+
+	if (packer->layer->is_float)
+		return (const char *)packer->weights->data + channel * count * sizeof(float);
+
+	const int8_t *weights = (const int8_t *)packer->weights->data + channel * count;
+	const int32_t zero_point = weight_zero_point(packer->weights, channel);
+
+	if (packer->layer->group == 2) {
+		int16_t *wide = (int16_t *)packer->operands;
+
+		for (size_t i = 0; i < count; i++)
+			wide[i] = (int16_t)(weights[i] - zero_point);
+		return packer->operands;
+	}
+	if (zero_point == 0 && part == 0)
+		return (const char *)weights;
+	for (size_t i = 0; i < count; i++) {
+		int32_t value = weights[i] - zero_point;
+		int32_t left = value > 0 ? QNN_MAX(value - (int32_t)part * INT8_MAX, 0) :
+					   QNN_MIN(value - (int32_t)part * INT8_MIN, 0);
+
+		((int8_t *)packer->operands)[i] =
+			(int8_t)QNN_MIN(QNN_MAX(left, INT8_MIN), INT8_MAX);
+	}
+	return packer->operands;
+}
+
+/* Puts operands where the words of the given pixel of a fold meet them; the rest are zero. */
+static const char *
+make_column(const struct packer *packer, const char *operands, uint32_t pixel)
+{
+	const struct qnn_layer *layer = packer->layer;
+	const size_t size = WORD_SIZE / layer->group, width = layer->x.size;
+
+	if (layer->is_float)
+		return operands;
+	memset(packer->column, 0, packer->part_words * WORD_SIZE);
+	if (layer->is_depthwise) {
+		for (size_t y = 0; y < layer->y.size; y++)
+			for (size_t x = 0; x < width; x++, operands += size)
+				memcpy(packer->column + (y / layer->group * width + x) * WORD_SIZE +
+					       y % layer->group * size,
+				       operands, size);
+		return packer->column;
+	}
+
+	const size_t run_size = packer->nb_taps / layer->nb_runs * size;
+	char *to = packer->column + (size_t)pixel * layer->x.stride * layer->channels * size;
+
+	for (size_t run = 0; run < layer->nb_runs; run++)
+		memcpy(to + run * layer->run_words * WORD_SIZE, operands + run * run_size,
+		       run_size);
+	return packer->column;
+}
+
+static uint32_t
+sum_weights(const struct packer *packer, uint32_t channel)
+{
+	const int8_t *weights = (const int8_t *)packer->weights->data + channel * packer->nb_taps;
+	uint32_t sum = 0;
+
+	for (size_t i = 0; i < packer->nb_taps; i++)
+		sum += weights[i];
+	return sum - (uint32_t)packer->nb_taps * weight_zero_point(packer->weights, channel);
+}
+
+static void
+make_header(const struct packer *packer, enum qnn_finish finish, uint32_t channel,
+	    uint32_t header[QNN_PANEL_SLOTS])
+{
+	const struct qnn_node *node = packer->layer->node, *x = node->inputs[0];
+
+	header[QNN_PANEL_BIAS] = 0;
+	if (node->nb_inputs > 2)
+		memcpy(&header[QNN_PANEL_BIAS],
+		       (const char *)node->inputs[2]->data + channel * WORD_SIZE, WORD_SIZE);
+	if (finish == QNN_FINISH_F32)
+		return;
+
+	/* The kernel multiplies operands as they are, so the bias takes out what they are off by.
+	 */
+	header[QNN_PANEL_BIAS] -=
+		(qnn_zero_point(x) + packer->kernels->dot_bias) * sum_weights(packer, channel);
+	if (finish == QNN_FINISH_SCALE) {
+		const struct qnn_quant *quant = &packer->weights->quant;
+		float scale = qnn_scale(x) * quant->scale[quant->count > 1 ? channel : 0] /
+			      qnn_scale(node);
+
+		memcpy(&header[QNN_PANEL_MULTIPLIER], &scale, sizeof(scale));
+		return;
+	}
+
+	struct qnn_multiplier multiplier = qnn_tflite_layer_multiplier(node, channel);
+
+	header[QNN_PANEL_MULTIPLIER] = multiplier.value;
+	header[QNN_PANEL_RIGHT_SHIFT] = multiplier.right_shift;
+	header[QNN_PANEL_LEFT_SHIFT] = multiplier.left_shift;
+	if (finish == QNN_FINISH_TFLITE_RELU && multiplier.value != 0) {
+		header[QNN_PANEL_RIGHT_SHIFT] = multiplier.right_shift - 1;
+		header[QNN_PANEL_ROUNDING] = 1u << (multiplier.right_shift - 2);
+	}
+}
+
+static enum qnn_finish
+choose_finish(const struct qnn_builder *builder, const struct qnn_layer *layer,
+	      struct qnn_s8_range range)
+{
+	if (!qnn_builder_is_tflite(builder))
+		return QNN_FINISH_SCALE;
+	if (range.min != range.zero_point)
+		return QNN_FINISH_TFLITE;
+	for (uint32_t channel = 0; channel < layer->node->inputs[1]->quant.count; channel++) {
+		struct qnn_multiplier multiplier =
+			qnn_tflite_layer_multiplier(layer->node, channel);
+
+		if (multiplier.value != 0 && multiplier.right_shift < 2)
+			return QNN_FINISH_TFLITE;
+	}
+	return QNN_FINISH_TFLITE_RELU;
+}
+
+/* Writes consecutive words to the same lane of consecutive vectors. */
+static uint32_t *
+write_lane(uint32_t *to, size_t lanes, const void *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++, to += lanes)
+		memcpy(to, (const char *)words + i * WORD_SIZE, WORD_SIZE);
+	return to;
+}
+
+static void
+write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *panels)
+{
+	const struct qnn_layer *layer = packer->layer;
+	const size_t lanes = packer->kernels->lanes;
+
+	for (uint32_t column = 0; column < layer->fold * layer->out_channels; column++) {
+		uint32_t *to =
+			(uint32_t *)(panels + column / lanes * gemm->panel_size) + column % lanes;
+		uint32_t channel = column % layer->out_channels, header[QNN_PANEL_SLOTS];
+
+		make_header(packer, gemm->finish, channel, header);
+		to = write_lane(to, lanes, header, gemm->header_size / lanes / WORD_SIZE);
+		for (uint32_t part = 0; part < packer->nb_parts; part++)
+			to = write_lane(to, lanes,
+					make_column(packer, make_operands(packer, channel, part),
+						    column / layer->out_channels),
+					packer->part_words);
+	}
+}
+
+void
+qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struct qnn_gemm *gemm)
+{
+	static const uint32_t nb_slots[] = {
+		[QNN_FINISH_F32] = QNN_PANEL_BIAS + 1,
+		[QNN_FINISH_SCALE] = QNN_PANEL_MULTIPLIER + 1,
+		[QNN_FINISH_TFLITE] = QNN_PANEL_SLOTS,
+		[QNN_FINISH_TFLITE_RELU] = QNN_PANEL_SLOTS,
+	};
+	const size_t vector_size = builder->kernels->lanes * WORD_SIZE;
+	struct packer packer = {
+		.layer = layer,
+		.kernels = builder->kernels,
+		.weights = layer->node->inputs[1],
+		.nb_taps = qnn_node_elements(layer->node->inputs[1]) / layer->out_channels,
+		.part_words = (size_t)layer->nb_runs * layer->run_words,
+	};
+
+	gemm->min = qnn_range_min(layer->node);
+	gemm->max = qnn_range_max(layer->node);
+	gemm->finish = QNN_FINISH_F32;
+	if (!layer->is_float) {
+		gemm->range = qnn_s8_range(builder, layer->node);
+		gemm->finish = choose_finish(builder, layer, gemm->range);
+		packer.operands = qnn_graph_alloc(builder->graph, packer.nb_taps, sizeof(int16_t));
+		packer.column = qnn_graph_alloc(builder->graph, packer.part_words, WORD_SIZE);
+	}
+	packer.nb_parts = count_parts(&packer);
+	gemm->nb_words = packer.nb_parts * packer.part_words;
+	gemm->header_size = nb_slots[gemm->finish] * vector_size;
+	gemm->panel_size = gemm->header_size + gemm->nb_words * vector_size;
+	gemm->nb_panels = QNN_DIV_UP(layer->fold * layer->out_channels, builder->kernels->lanes);
+
+	char *panels = qnn_builder_alloc(builder, gemm->nb_panels, gemm->panel_size);
+
+	if (panels != NULL)
+		write_panels(&packer, gemm, panels);
+	gemm->panels = panels;
+}

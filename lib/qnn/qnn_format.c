@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include "qnn_format.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "onnx/onnx.h"
+#include "tflite/tflite.h"
+
+static const struct qnn_reader readers[] = {
+	{qnn_tflite_matches, qnn_tflite_read, qnn_tflite_read_signature},
+	{qnn_onnx_matches, qnn_onnx_read, qnn_onnx_read_signature},
+};
+
+#define FROM_KERAS "convert it with tf.lite.TFLiteConverter"
+#define FROM_PYTORCH "export it with torch.onnx.export"
+#define FROM_SOURCE "load the .tflite or .onnx file that it was compiled from"
+
+/* Files that people take for a loadable model. The first row that matches applies. */
+static const struct foreign_format {
+	size_t offset;
+	const char *magic;
+	const char *hint; /* Text among the first bytes, for a container that has several uses. */
+	const char *kind;
+	const char *advice;
+} foreign_formats[] = {
+	{0, "\x89HDF", "", "a Keras HDF5 model", FROM_KERAS},
+	{0, "PK\x03\x04", "metadata.json", "a Keras archive", FROM_KERAS},
+	{0, "PK\x03\x04", "data.pkl", "a PyTorch archive", FROM_PYTORCH},
+	{0, "PK\x03\x04", "", "a zip archive",
+	 "unpack it, or export a Keras or PyTorch model to TFLite or ONNX"},
+	{0, "\x80\x02\x8a\x0a", "", "a PyTorch checkpoint", FROM_PYTORCH},
+	{0, "\x80\x04\x95", "", "a Python pickle", "export it with skl2onnx or onnxmltools"},
+	{0, "\x80\x05\x95", "", "a Python pickle", "export it with skl2onnx or onnxmltools"},
+	{0, "tree\n", "", "a LightGBM model", "export it with onnxmltools"},
+	{0, "{", "learner", "an XGBoost model", "export it with onnxmltools"},
+	{0, "MRVL", "", "a model compiled for cnxk", FROM_SOURCE},
+	{257, "ustar", "", "a tar archive, such as TVM compiles", FROM_SOURCE},
+	{0, "\177ELF", "", "a shared library, such as TVM compiles", FROM_SOURCE},
+	{0, "\x1f\x8b", "", "compressed with gzip", "unpack it"},
+	{4, "ORTM", "", "in ONNX Runtime's own format", FROM_SOURCE},
+	{0, "version https://git-lfs", "", "a Git LFS pointer", "run git lfs pull"},
+};
+
+#define HINT_REACH 256
+
+static bool
+is_foreign(const struct foreign_format *format, const char *file, size_t size)
+{
+	size_t length = strlen(format->magic);
+
+	return size >= format->offset + length &&
+	       memcmp(file + format->offset, format->magic, length) == 0 &&
+	       memmem(file, QNN_MIN(size, HINT_REACH), format->hint, strlen(format->hint)) != NULL;
+}
+
+const struct qnn_reader *
+qnn_format_find_reader(struct qnn_graph *graph, const void *file, size_t size)
+{
+	if (file == NULL || size == 0)
+		return qnn_graph_fail(graph, -EINVAL, "the model is empty");
+	if (size > QNN_MAX_FILE_SIZE)
+		return qnn_graph_fail(graph, -ENOTSUP,
+				      "the model has %zu bytes, past the limit of %" PRIu64, size,
+				      QNN_MAX_FILE_SIZE);
+	for (size_t i = 0; i < QNN_DIM(readers); i++)
+		if (readers[i].matches(file, size))
+			return &readers[i];
+	for (size_t i = 0; i < QNN_DIM(foreign_formats); i++)
+		if (is_foreign(&foreign_formats[i], file, size))
+			return qnn_graph_fail(graph, -ENOTSUP,
+					      "the file is %s, not TFLite or ONNX: %s",
+					      foreign_formats[i].kind, foreign_formats[i].advice);
+	return qnn_graph_fail(graph, -EINVAL, "the file is neither a TFLite nor an ONNX model");
+}
