@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Operators with weights or windows: dense layers, convolutions, matrix products and pooling. */
+
+#include <errno.h>
+
+#include "tflite/operator.h"
+
+/* Fields of the options. Convolutions and pooling begin alike. */
+enum {
+	WINDOW_PADDING = 0,
+	WINDOW_STRIDE_X = 1,
+	CONV_ACTIVATION = 3,
+	DEPTHWISE_ACTIVATION = 4,
+	POOL_SIZE_X = 3,
+	POOL_ACTIVATION = 5,
+	DENSE_ACTIVATION = 0,
+	DENSE_WEIGHTS_FORMAT = 1,
+	DENSE_KEEP_DIMS = 2,
+	MATMUL_TRANSPOSE_A = 0,
+	MATMUL_TRANSPOSE_B = 1,
+};
+
+/* Each field for y follows that for x. */
+enum axis {
+	AXIS_X,
+	AXIS_Y,
+};
+
+static bool
+has_rank(const struct qnn_tflite_op *op, uint32_t input, uint32_t min, uint32_t max)
+{
+	uint32_t rank = op->in[input]->shape.rank;
+
+	if (rank < min || rank > max)
+		qnn_graph_fail(op->graph, -EINVAL, "input %u cannot have rank %u", input, rank);
+	return op->graph->status == 0;
+}
+
+static uint32_t
+positive_option(const struct qnn_tflite_op *op, uint32_t field, int32_t absent, const char *name)
+{
+	int32_t value = qnn_fb_i32(op->options, field, absent);
+
+	if (value < 1)
+		qnn_graph_fail(op->graph, -EINVAL, "the %s is %d", name, value);
+	return (uint32_t)value;
+}
+
+static struct qnn_window
+read_window(const struct qnn_tflite_op *op, enum axis axis, uint32_t size, uint32_t dilation)
+{
+	uint8_t padding = qnn_fb_u8(op->options, WINDOW_PADDING);
+	struct qnn_window window = {
+		.size = size,
+		.stride = positive_option(op, WINDOW_STRIDE_X + axis, 0, "stride"),
+		.dilation = dilation,
+	};
+
+	if (padding > TFLITE_PADDING_VALID)
+		qnn_graph_fail(op->graph, -EINVAL, "the padding %u is unknown", padding);
+	if (padding == TFLITE_PADDING_SAME && op->graph->status == 0)
+		qnn_window_pad_same(&window, op->in[0]->shape.dim[2 - axis], false);
+	return window;
+}
+
+/* TFLite adds an integer bias to the raw sum, whatever scale the file gives it. */
+static struct qnn_node *
+read_bias(const struct qnn_tflite_op *op, const struct qnn_node *x, const struct qnn_node *weights)
+{
+	struct qnn_node *bias = qnn_tflite_optional(op, 2);
+
+	if (bias == NULL || qnn_node_elements(bias) == 0)
+		return NULL;
+	if (!qnn_node_is_quantized(x) || !qnn_node_is_quantized(weights))
+		return bias;
+	if (bias->type != QDEV_IO_TYPE_INT32 && bias->type != QDEV_IO_TYPE_INT64)
+		return qnn_graph_fail(op->graph, -EINVAL, "the bias of a quantized layer is %s",
+				      qdev_io_type_name(bias->type));
+	return qnn_tflite_relabel(op->graph, bias, NULL);
+}
+
+/* The first converter for dynamic-range models declared their signed weights as uint8. */
+static struct qnn_node *
+read_weights(const struct qnn_tflite_op *op)
+{
+	struct qnn_node *weights = op->in[1];
+	struct qnn_node as_int8 = *weights;
+	bool is_byte = weights->type == QDEV_IO_TYPE_INT8 || weights->type == QDEV_IO_TYPE_UINT8;
+
+	if (!qnn_node_is_quantized(weights) && (is_byte || qnn_node_is_quantized(op->in[0])))
+		return qnn_graph_fail(op->graph, -EINVAL, "the %s weights '%s' have no scale",
+				      qdev_io_type_name(weights->type), weights->name);
+	if (op->in[0]->type != QDEV_IO_TYPE_FLOAT32 || weights->type != QDEV_IO_TYPE_UINT8 ||
+	    !qnn_node_is_constant(weights) || weights->quant.zero_point[0] != 0)
+		return weights;
+	as_int8.type = QDEV_IO_TYPE_INT8;
+	return qnn_graph_add(op->graph, &as_int8);
+}
+
+/* Completes a DENSE or CONV node. */
+static struct qnn_node *
+add_layer(const struct qnn_tflite_op *op, struct qnn_node node, struct qnn_node *x,
+	  struct qnn_node *weights)
+{
+	if (op->graph->status != 0)
+		return NULL;
+
+	struct qnn_node *inputs[] = {x, weights, read_bias(op, x, weights)};
+
+	node.inputs = inputs;
+	node.nb_inputs = inputs[2] != NULL ? 3 : 2;
+	return qnn_tflite_compute(op, &node);
+}
+
+/* Transposes weights along with their quantized axis, which becomes the first. */
+static struct qnn_node *
+channels_first(struct qnn_graph *graph, struct qnn_node *weights, const uint32_t *perm)
+{
+	if (graph->status != 0)
+		return NULL;
+
+	struct qnn_quant quant = weights->quant;
+
+	if (quant.count > 1 && quant.axis != perm[0])
+		return qnn_graph_fail(graph, -ENOTSUP,
+				      "the weights are quantized along axis %u, not by channel",
+				      quant.axis);
+	quant.axis = 0;
+	weights = qnn_build_transpose(graph, qnn_tflite_relabel(graph, weights, NULL), perm);
+	return qnn_tflite_relabel(graph, weights, &quant);
+}
+
+static struct qnn_node *
+swap_last_axes(struct qnn_graph *graph, struct qnn_node *x)
+{
+	uint32_t perm[QNN_MAX_RANK] = {0, 1, 2, 3, 4, 5, 6, 7};
+
+	if (graph->status != 0)
+		return NULL;
+	perm[x->shape.rank - 2]++;
+	perm[x->shape.rank - 1]--;
+	return qnn_build_transpose(graph, x, perm);
+}
+
+static struct qnn_node *
+extend_rank(struct qnn_graph *graph, struct qnn_node *x, uint32_t rank)
+{
+	struct qnn_shape shape = x->shape;
+
+	while (shape.rank < rank && graph->status == 0)
+		qnn_tflite_insert_dim(graph, &shape, 0, 1);
+	return qnn_build_reshape(graph, x, &shape);
+}
+
+static struct qnn_node *
+add_matmul(const struct qnn_tflite_op *op, struct qnn_node *a, struct qnn_node *b)
+{
+	if (op->graph->status != 0)
+		return NULL;
+
+	uint32_t rank = QNN_MAX(a->shape.rank, b->shape.rank);
+
+	a = extend_rank(op->graph, a, rank);
+	b = extend_rank(op->graph, b, rank);
+	return qnn_tflite_compute(op, &(struct qnn_node){.op = QNN_OP_MATMUL, QNN_INPUTS(a, b)});
+}
+
+/* The converter also writes the product of two computed matrices as FULLY_CONNECTED. */
+static struct qnn_node *
+dense_of_computed_weights(const struct qnn_tflite_op *op, struct qnn_node *x,
+			  struct qnn_range range)
+{
+	struct qnn_node *y = add_matmul(op, x, swap_last_axes(op->graph, op->in[1]));
+	struct qnn_node *bias = read_bias(op, x, op->in[1]);
+	struct qnn_node add = {.op = QNN_OP_BINARY, QNN_INPUTS(y, bias), .binary = QNN_BINARY_ADD};
+	struct qnn_node clip = {.op = QNN_OP_UNARY, QNN_INPUTS(y), .range = range};
+
+	if (bias != NULL && qnn_node_is_quantized(x))
+		return qnn_graph_fail(op->graph, -ENOTSUP,
+				      "a quantized layer with a bias needs constant weights");
+	add.range = range;
+	if (bias != NULL)
+		return qnn_tflite_compute(op, &add);
+	return range.is_set ? qnn_tflite_compute(op, &clip) : y;
+}
+
+static struct qnn_node *
+build_dense(const struct qnn_tflite_op *op)
+{
+	struct qnn_range range = qnn_tflite_activation(op, DENSE_ACTIVATION);
+	struct qnn_node *x = op->in[0];
+
+	if (qnn_fb_u8(op->options, DENSE_WEIGHTS_FORMAT) != 0)
+		return qnn_graph_fail(op->graph, -ENOTSUP, "shuffled weights are not supported");
+	if (!has_rank(op, 0, 1, QNN_MAX_RANK) || !has_rank(op, 1, 2, 2))
+		return NULL;
+	if (!qnn_fb_u8(op->options, DENSE_KEEP_DIMS))
+		x = qnn_build_reshape_dims(op->graph, x, (int64_t[]){-1, op->in[1]->shape.dim[1]},
+					   2);
+	if (x != NULL && !qnn_node_is_constant(op->in[1]))
+		return dense_of_computed_weights(op, x, range);
+	return add_layer(op, (struct qnn_node){.op = QNN_OP_DENSE, .range = range}, x,
+			 read_weights(op));
+}
+
+static struct qnn_node *
+build_matmul(const struct qnn_tflite_op *op)
+{
+	bool transpose_b = qnn_fb_u8(op->options, MATMUL_TRANSPOSE_B);
+	struct qnn_node *a = op->in[0], *b = op->in[1];
+
+	if (!has_rank(op, 0, 2, QNN_MAX_RANK) || !has_rank(op, 1, 2, QNN_MAX_RANK))
+		return NULL;
+	if (qnn_fb_u8(op->options, MATMUL_TRANSPOSE_A))
+		a = swap_last_axes(op->graph, a);
+	if (!qnn_node_is_constant(b) || b->shape.rank > 2)
+		return add_matmul(op, a, transpose_b ? swap_last_axes(op->graph, b) : b);
+	b = read_weights(op);
+	if (!transpose_b)
+		b = channels_first(op->graph, b, (uint32_t[]){1, 0});
+	return qnn_tflite_compute(op, &(struct qnn_node){.op = QNN_OP_DENSE, QNN_INPUTS(a, b)});
+}
+
+/* The variant is the field of the activation, which those of the dilation follow. */
+static struct qnn_window
+conv_window(const struct qnn_tflite_op *op, enum axis axis)
+{
+	uint32_t dilation = positive_option(op, (uint32_t)op->variant + 1 + axis, 1, "dilation");
+
+	return read_window(op, axis, op->in[1]->shape.dim[2 - axis], dilation);
+}
+
+static struct qnn_node *
+build_conv(const struct qnn_tflite_op *op)
+{
+	struct qnn_node conv = {.op = QNN_OP_CONV};
+	struct qnn_node *weights = read_weights(op);
+
+	if (!has_rank(op, 0, 4, 4) || !has_rank(op, 1, 4, 4))
+		return NULL;
+	/* From [1, KH, KW, N] to [N, KH, KW, 1]: one group for each input channel. */
+	if (op->variant == DEPTHWISE_ACTIVATION)
+		weights = channels_first(op->graph, weights, (uint32_t[]){3, 1, 2, 0});
+	if (weights == NULL)
+		return NULL;
+	if (qnn_node_elements(weights) == 0 ||
+	    (op->variant == DEPTHWISE_ACTIVATION && weights->shape.dim[3] != 1))
+		return qnn_graph_fail(op->graph, -EINVAL, "the weights '%s' have the wrong shape",
+				      op->in[1]->name);
+	conv.conv.groups = op->in[0]->shape.dim[3] / weights->shape.dim[3];
+	conv.conv.y = conv_window(op, AXIS_Y);
+	conv.conv.x = conv_window(op, AXIS_X);
+	conv.range = qnn_tflite_activation(op, (uint32_t)op->variant);
+	return add_layer(op, conv, op->in[0], weights);
+}
+
+static struct qnn_window
+pool_window(const struct qnn_tflite_op *op, enum axis axis)
+{
+	return read_window(op, axis, positive_option(op, POOL_SIZE_X + axis, 0, "window size"), 1);
+}
+
+/* TFLite pools the stored values, as if the input had the result's quantization. */
+static struct qnn_node *
+build_pool(const struct qnn_tflite_op *op)
+{
+	struct qnn_node *x = qnn_tflite_relabel(op->graph, op->in[0], &op->out.quant);
+	struct qnn_node pool = {.op = QNN_OP_POOL, QNN_INPUTS(x), .pool.kind = op->variant};
+
+	if (!has_rank(op, 0, 4, 4))
+		return NULL;
+	pool.pool.y = pool_window(op, AXIS_Y);
+	pool.pool.x = pool_window(op, AXIS_X);
+	pool.range = qnn_tflite_activation(op, POOL_ACTIVATION);
+	return qnn_graph_add(op->graph, &pool);
+}
+
+const struct qnn_tflite_rule qnn_tflite_layer_rules[TFLITE_OP_COUNT] = {
+	[TFLITE_OP_FULLY_CONNECTED] = {build_dense, 2, .options = TFLITE_OPTIONS_DENSE},
+	[TFLITE_OP_BATCH_MATMUL] = {build_matmul, 2, .options = TFLITE_OPTIONS_MATMUL},
+	[TFLITE_OP_CONV_2D] = {build_conv, 2, TFLITE_OPTIONS_CONV, .variant = CONV_ACTIVATION},
+	[TFLITE_OP_DEPTHWISE_CONV_2D] = {build_conv, 2, TFLITE_OPTIONS_DEPTHWISE,
+					 .variant = DEPTHWISE_ACTIVATION},
+	[TFLITE_OP_MAX_POOL_2D] = {build_pool, 1, TFLITE_OPTIONS_POOL, .variant = QNN_POOL_MAX},
+	[TFLITE_OP_AVERAGE_POOL_2D] = {build_pool, 1, TFLITE_OPTIONS_POOL,
+				       .variant = QNN_POOL_AVERAGE},
+};

@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Operators that keep all of their data and rearrange, join, repeat or pad it. */
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "tflite/operator.h"
+
+/* Fields of the options. */
+enum {
+	CONCAT_AXIS = 0,
+	CONCAT_ACTIVATION = 1,
+	PACK_AXIS = 1,
+	BLOCK_SIZE = 0,
+};
+
+static struct qnn_node *
+build_transpose(const struct qnn_tflite_op *op)
+{
+	uint32_t rank = op->in[0]->shape.rank, perm[QNN_MAX_RANK] = {0};
+	struct qnn_tflite_ints axes = qnn_tflite_ints_of(op, 1, rank);
+
+	for (uint32_t i = 0; i < rank; i++)
+		perm[i] = qnn_build_axis(op->graph, axes.at[i], rank);
+	return qnn_build_transpose(op->graph, op->in[0], perm);
+}
+
+static struct qnn_node *
+join(const struct qnn_tflite_op *op, uint32_t axis)
+{
+	struct qnn_node concat = {.op = QNN_OP_CONCAT, .inputs = op->in, .axis = axis};
+
+	for (uint32_t i = 0; i < op->nb_inputs && op->graph->status == 0; i++) {
+		struct qnn_node *part = op->in[i];
+
+		if (part->type != op->out.type)
+			return qnn_graph_fail(
+				op->graph, -EINVAL, "input %u is %s, but the result %s", i,
+				qdev_io_type_name(part->type), qdev_io_type_name(op->out.type));
+		op->in[i] = qnn_tflite_to_output(op, part);
+	}
+	concat.nb_inputs = op->nb_inputs;
+	return qnn_graph_add(op->graph, &concat);
+}
+
+static struct qnn_node *
+build_concat(const struct qnn_tflite_op *op)
+{
+	int32_t axis = qnn_fb_i32(op->options, CONCAT_AXIS, 0);
+
+	/* TFLite refuses this too. */
+	if (qnn_tflite_activation(op, CONCAT_ACTIVATION).is_set)
+		return qnn_graph_fail(op->graph, -ENOTSUP, "a fused activation is not supported");
+	return join(op, qnn_build_axis(op->graph, axis, op->in[0]->shape.rank));
+}
+
+static struct qnn_node *
+build_pack(const struct qnn_tflite_op *op)
+{
+	uint32_t rank = op->in[0]->shape.rank;
+	uint32_t axis = qnn_build_axis(op->graph, qnn_fb_i32(op->options, PACK_AXIS, 0), rank + 1);
+
+	for (uint32_t i = 0; i < op->nb_inputs && op->graph->status == 0; i++) {
+		struct qnn_shape shape = op->in[i]->shape;
+
+		if (shape.rank != rank)
+			return qnn_graph_fail(op->graph, -EINVAL, "input %u has rank %u, not %u", i,
+					      shape.rank, rank);
+		qnn_tflite_insert_dim(op->graph, &shape, axis, 1);
+		op->in[i] = qnn_build_reshape(op->graph, op->in[i], &shape);
+	}
+	return join(op, axis);
+}
+
+/* The amounts are pairs of before and after, for the axes from the first given one on. */
+static struct qnn_node *
+pad(const struct qnn_tflite_op *op, const struct qnn_tflite_ints *amounts, uint32_t first,
+    struct qnn_node *fill)
+{
+	struct qnn_node *x = qnn_tflite_relabel(op->graph, op->in[0], &op->out.quant);
+	struct qnn_node node = {.op = QNN_OP_PAD, QNN_INPUTS(x, NULL)};
+
+	fill = fill != NULL ? qnn_tflite_relabel(op->graph, fill, &op->out.quant) :
+			      qnn_tflite_zero_like(op->graph, x);
+	node.inputs[1] = qnn_build_reshape(op->graph, fill, &(struct qnn_shape){0});
+	for (uint32_t i = 0; i < amounts->count && op->graph->status == 0; i++) {
+		uint32_t *side = i % 2 == 0 ? node.pad.before : node.pad.after;
+
+		if (amounts->at[i] < 0)
+			return qnn_graph_fail(op->graph, -EINVAL, "the padding is %" PRId64,
+					      amounts->at[i]);
+		side[first + i / 2] = (uint32_t)amounts->at[i];
+	}
+	return qnn_graph_add(op->graph, &node);
+}
+
+static struct qnn_node *
+build_pad(const struct qnn_tflite_op *op)
+{
+	struct qnn_tflite_ints amounts = qnn_tflite_ints_of(op, 1, 2 * op->in[0]->shape.rank);
+
+	return pad(op, &amounts, 0, qnn_tflite_optional(op, 2));
+}
+
+static struct qnn_node *
+build_tile(const struct qnn_tflite_op *op)
+{
+	struct qnn_graph *graph = op->graph;
+	struct qnn_node *x = op->in[0];
+	struct qnn_shape shape = x->shape;
+	struct qnn_tflite_ints repeats = qnn_tflite_ints_of(op, 1, shape.rank);
+
+	for (uint32_t axis = 0; axis < shape.rank && graph->status == 0; axis++) {
+		struct qnn_shape rows = {2,
+					 {(uint32_t)qnn_shape_span(&shape, 0, axis),
+					  (uint32_t)qnn_shape_span(&shape, axis, shape.rank)}};
+		struct qnn_shape once = rows;
+
+		if (repeats.at[axis] == 1)
+			continue;
+		qnn_tflite_insert_dim(graph, &once, 1, 1);
+		qnn_tflite_insert_dim(graph, &rows, 1, repeats.at[axis]);
+		x = qnn_tflite_broadcast(graph, qnn_build_reshape(graph, x, &once), &rows);
+		shape.dim[axis] *= rows.dim[1];
+	}
+	return qnn_build_reshape(graph, x, &shape);
+}
+
+/* Views x as six dimensions, permutes those, and views the result as four. */
+static struct qnn_node *
+shuffle(struct qnn_graph *graph, struct qnn_node *x, const int64_t *from, const uint32_t *perm,
+	const int64_t *to)
+{
+	x = qnn_build_transpose(graph, qnn_build_reshape_dims(graph, x, from, 6), perm);
+	return qnn_build_reshape_dims(graph, x, to, 4);
+}
+
+/* An image and the blocks that it is cut into. A sequence is an image of width 1. */
+struct blocks {
+	int64_t batch, height, width, channels;
+	int64_t y, x;
+};
+
+static struct blocks
+view_blocks(struct qnn_graph *graph, const struct qnn_node *image, int64_t y, int64_t x)
+{
+	if (y < 1 || x < 1 || y * x > (int64_t)QNN_MAX_ELEMENTS)
+		qnn_graph_fail(graph, -EINVAL, "the block is %" PRId64 " by %" PRId64, y, x);
+	if (graph->status != 0)
+		return (struct blocks){.y = 1, .x = 1};
+
+	const uint32_t *dim = image->shape.dim;
+	uint32_t rank = image->shape.rank;
+
+	return (struct blocks){dim[0], dim[1], rank == 4 ? dim[2] : 1, dim[rank - 1], y, x};
+}
+
+/* The block's size along each spatial axis. */
+static struct qnn_tflite_ints
+read_block(const struct qnn_tflite_op *op)
+{
+	uint32_t rank = op->in[0]->shape.rank;
+	struct qnn_tflite_ints block = {0};
+
+	if (rank == 3 || rank == 4)
+		block = qnn_tflite_ints_of(op, 1, rank - 2);
+	else
+		qnn_graph_fail(op->graph, -EINVAL, "the input has rank %u, not 3 or 4", rank);
+	if (rank == 3)
+		block.at[1] = 1;
+	return block;
+}
+
+/* Drops the width that a sequence was given. */
+static struct qnn_node *
+restore_rank(const struct qnn_tflite_op *op, struct qnn_node *image)
+{
+	if (image == NULL || op->in[0]->shape.rank == 4)
+		return image;
+
+	struct qnn_shape shape = qnn_tflite_drop_axes(&image->shape, 1U << 2);
+
+	return qnn_build_reshape(op->graph, image, &shape);
+}
+
+static struct qnn_node *
+build_space_to_batch(const struct qnn_tflite_op *op)
+{
+	struct qnn_tflite_ints block = read_block(op);
+	struct qnn_tflite_ints amounts = qnn_tflite_ints_of(op, 2, 2 * block.count);
+	struct qnn_node *image = pad(op, &amounts, 1, NULL);
+	struct blocks b = view_blocks(op->graph, image, block.at[0], block.at[1]);
+	int64_t from[] = {b.batch, b.height / b.y, b.y, b.width / b.x, b.x, b.channels};
+	int64_t to[] = {-1, from[1], from[3], b.channels};
+
+	return restore_rank(op,
+			    shuffle(op->graph, image, from, (uint32_t[]){2, 4, 0, 1, 3, 5}, to));
+}
+
+static struct qnn_node *
+build_batch_to_space(const struct qnn_tflite_op *op)
+{
+	struct qnn_tflite_ints block = read_block(op);
+	struct qnn_tflite_ints crops = qnn_tflite_ints_of(op, 2, 2 * block.count);
+	struct blocks b = view_blocks(op->graph, op->in[0], block.at[0], block.at[1]);
+	int64_t from[] = {b.y, b.x, -1, b.height, b.width, b.channels};
+	int64_t to[] = {-1, b.height * b.y, b.width * b.x, b.channels};
+	struct qnn_node *image =
+		shuffle(op->graph, op->in[0], from, (uint32_t[]){2, 3, 0, 4, 1, 5}, to);
+
+	for (size_t i = 0; i < block.count && image != NULL; i++) {
+		int64_t before = crops.at[2 * i], after = crops.at[2 * i + 1];
+		int64_t count = to[1 + i] - before - after;
+
+		if (before < 0 || after < 0 || count < 0)
+			return qnn_graph_fail(op->graph, -EINVAL,
+					      "it cannot crop %" PRId64 " and %" PRId64, before,
+					      after);
+		image = qnn_build_slice(op->graph, image, (uint32_t)(1 + i), (uint32_t)before,
+					(uint32_t)count);
+	}
+	return restore_rank(op, image);
+}
+
+static struct qnn_node *
+build_space_and_depth(const struct qnn_tflite_op *op)
+{
+	static const uint32_t perm[] = {0, 1, 3, 2, 4, 5};
+	int64_t n = qnn_fb_i32(op->options, BLOCK_SIZE, 0);
+	bool to_depth = op->variant;
+
+	if (op->in[0]->shape.rank != 4)
+		return qnn_graph_fail(op->graph, -EINVAL, "the input's rank is not 4");
+
+	struct blocks b = view_blocks(op->graph, op->in[0], n, n);
+
+	if (to_depth)
+		return shuffle(
+			op->graph, op->in[0],
+			(int64_t[]){b.batch, b.height / b.y, n, b.width / b.x, n, b.channels}, perm,
+			(int64_t[]){b.batch, b.height / b.y, b.width / b.x, -1});
+	return shuffle(op->graph, op->in[0], (int64_t[]){b.batch, b.height, b.width, n, n, -1},
+		       perm, (int64_t[]){b.batch, b.height * n, b.width * n, -1});
+}
+
+const struct qnn_tflite_rule qnn_tflite_move_rules[TFLITE_OP_COUNT] = {
+	[TFLITE_OP_TRANSPOSE] = {build_transpose, .nb_inputs = 2},
+	[TFLITE_OP_CONCATENATION] = {build_concat, QNN_TFLITE_ALL_INPUTS,
+				     .options = TFLITE_OPTIONS_CONCAT},
+	[TFLITE_OP_PACK] = {build_pack, QNN_TFLITE_ALL_INPUTS, .options = TFLITE_OPTIONS_PACK},
+	[TFLITE_OP_PAD] = {build_pad, .nb_inputs = 2},
+	[TFLITE_OP_PADV2] = {build_pad, .nb_inputs = 2},
+	[TFLITE_OP_TILE] = {build_tile, .nb_inputs = 2},
+	[TFLITE_OP_SPACE_TO_BATCH_ND] = {build_space_to_batch, .nb_inputs = 3},
+	[TFLITE_OP_BATCH_TO_SPACE_ND] = {build_batch_to_space, .nb_inputs = 3},
+	[TFLITE_OP_SPACE_TO_DEPTH] = {build_space_and_depth, 1, TFLITE_OPTIONS_SPACE_TO_DEPTH,
+				      .variant = true},
+	[TFLITE_OP_DEPTH_TO_SPACE] = {build_space_and_depth, 1,
+				      .options = TFLITE_OPTIONS_DEPTH_TO_SPACE},
+};

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* The tensors of a TFLite subgraph, and the nodes that stand for them. */
+
+#ifndef QNN_TFLITE_TENSOR_H
+#define QNN_TFLITE_TENSOR_H
+
+#include "tflite/flatbuffer.h"
+
+struct qnn_tflite_tensors {
+	struct qnn_graph *graph;
+	struct qnn_fb_vector tables;
+	struct qnn_fb_vector buffers;
+	struct qnn_node **nodes; /* For each tensor; NULL until it has a value. */
+};
+
+/* What the file declares of a tensor. */
+struct qnn_tflite_tensor {
+	struct qnn_fb_table table;
+	uint32_t index;
+	const char *name;
+	enum qdev_io_type type;
+	bool is_bool; /* Held in a uint8. */
+	bool is_int4; /* Held in an int8. */
+	struct qnn_quant quant;
+	/* TFLite works shapes out again at load, so that of a result may be only a guess. */
+	struct qnn_shape shape;
+	uint32_t free_axes; /* A bit for each. */
+	bool has_rank;
+};
+
+/* These four return false or NULL once the graph has failed. */
+
+bool qnn_tflite_tensors_open(struct qnn_tflite_tensors *tensors, struct qnn_fb_table model,
+			     struct qnn_fb_table subgraph);
+
+bool qnn_tflite_tensor_describe(const struct qnn_tflite_tensors *tensors, int32_t index,
+				struct qnn_tflite_tensor *tensor);
+
+/* The node of a constant, a model input or the result of an earlier operator. */
+struct qnn_node *qnn_tflite_tensor_value(struct qnn_tflite_tensors *tensors, int32_t index);
+
+/*
+ * Gives a tensor its value. The node's bytes take the tensor's quantization, since an operator
+ * that only moves data copies them unchanged.
+ */
+struct qnn_node *qnn_tflite_tensor_define(struct qnn_tflite_tensors *tensors,
+					  const struct qnn_tflite_tensor *tensor,
+					  struct qnn_node *node);
+
+/* The same bytes under another quantization, or under none if that is NULL. */
+struct qnn_node *qnn_tflite_relabel(struct qnn_graph *graph, struct qnn_node *x,
+				    const struct qnn_quant *quant);
+
+#endif /* QNN_TFLITE_TENSOR_H */
