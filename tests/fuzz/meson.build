@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+fuzz_model_dep = declare_dependency(sources: files('model.c'), dependencies: run_samples_dep)
+
+# Each target's sources and dependencies. The inputs that once broke it are in cases/NAME.
+fuzz_targets = {}
+fuzz_targets += {'tflite': [files('tflite.c'), [fuzz_model_dep]]}
+
+has_libfuzzer = cc.get_id() == 'clang'
+foreach name, parts : fuzz_targets
+    test('replay-' + name,
+            executable('replay-' + name, 'replay.c', parts[0], dependencies: parts[1]),
+            args: meson.current_source_dir() / 'cases' / name / '*')
+    if has_libfuzzer
+        executable('fuzz-' + name, parts[0],
+                dependencies: parts[1],
+                link_args: '-fsanitize=fuzzer',
+                build_by_default: false)
+    endif
+endforeach
