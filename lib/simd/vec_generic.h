@@ -168,11 +168,21 @@ vec_i32_mul_q31(vec_i32 a, vec_i32 b)
 	return a;
 }
 
-/* ((a * b + 2^30) >> 32) + addend: half of that product, and a sum that costs nothing more. */
-VEC_INLINE vec_i32
-vec_i32_mul_q31_half(vec_i32 a, vec_i32 b, vec_i32 addend)
+/* As vec_i8_pack(), of the lanes' high 16 bits. */
+VEC_INLINE vec_i8
+vec_i8_pack_high(const vec_i32 x[4])
 {
-	return vec_i32_add(vec_i32_mul_q31(a, b) >> 1, addend);
+	return vec_i8_pack(x[0] >> 16, x[1] >> 16, x[2] >> 16, x[3] >> 16);
+}
+
+/* Whether the low 16 bits of any lane, taken as unsigned, are below a power of two. */
+VEC_INLINE bool
+vec_any_low_half_below(const vec_i32 x[4], int32_t limit)
+{
+	int32_t bits = (1 << 16) - limit;
+
+	return vec_i32_any(((x[0] & bits) == 0) | ((x[1] & bits) == 0) | ((x[2] & bits) == 0) |
+			   ((x[3] & bits) == 0));
 }
 
 /* Adds to each lane the products of its activations and weights. Never saturates. */

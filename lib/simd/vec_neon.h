@@ -109,10 +109,18 @@ vec_i8_store_part(void *to, vec_i8 value, int part, int nb_parts)
 		memcpy(to, &quarter, sizeof(quarter));
 }
 
-VEC_INLINE vec_i32
-vec_i32_mul_q31_half(vec_i32 a, vec_i32 b, vec_i32 addend)
+VEC_INLINE vec_i8
+vec_i8_pack_high(const vec_i32 x[4])
 {
-	return vsraq_n_s32(addend, vec_i32_mul_q31(a, b), 1);
+	return vqmovn_high_s16(vqmovn_s16(vuzp2q_s16((int16x8_t)x[0], (int16x8_t)x[1])),
+			       vuzp2q_s16((int16x8_t)x[2], (int16x8_t)x[3]));
+}
+
+VEC_INLINE bool
+vec_any_low_half_below(const vec_i32 x[4], int32_t limit)
+{
+	return vminvq_u16(vminq_u16(vuzp1q_u16((uint16x8_t)x[0], (uint16x8_t)x[1]),
+				    vuzp1q_u16((uint16x8_t)x[2], (uint16x8_t)x[3]))) < limit;
 }
 
 #if defined(SIMD_TARGET_NEONDOT)

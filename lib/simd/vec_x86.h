@@ -114,17 +114,43 @@ vec_i32_mul_q31(vec_i32 a, vec_i32 b)
 				   (vec_x86)(vec_x86_mul_odd(a, b) << 1));
 }
 
-VEC_INLINE vec_i32
-vec_i32_mul_q31_half(vec_i32 a, vec_i32 b, vec_i32 addend)
+/* Interleaves the high halves of two vectors' 32-bit lanes. */
+VEC_INLINE vec_x86
+vec_x86_high_words(vec_i32 even, vec_i32 odd)
 {
-	vec_x86_u64 even_addend = (vec_x86_u64)addend << 32 | 1 << 30;
-	vec_x86_u64 odd_addend = ((vec_x86_u64)addend & ~(uint64_t)UINT32_MAX) | 1 << 30;
-	vec_x86 even = VEC_X86(mul_epi32)((vec_x86)a, (vec_x86)b);
-	vec_x86 odd = VEC_X86(mul_epi32)((vec_x86)((vec_x86_u64)a >> 32),
-					 (vec_x86)((vec_x86_u64)b >> 32));
+#if defined(SIMD_TARGET_AVX2)
+	return _mm256_blend_epi16((vec_x86)odd, (vec_x86)((vec_u32)even >> 16), 0x55);
+#else
+	return VEC_X86(mask_shuffle_epi8)((vec_x86)odd, UINT64_MAX / 5 >> (64 - VEC_BYTES),
+					  (vec_x86)even,
+					  (vec_x86)(vec_i32_lane_index() % 4 * 0x0404 + 0x0302));
+#endif
+}
 
-	return vec_x86_high_halves((vec_x86)((vec_x86_u64)even + even_addend),
-				   (vec_x86)((vec_x86_u64)odd + odd_addend));
+VEC_INLINE vec_i8
+vec_i8_pack_high(const vec_i32 x[4])
+{
+	/* Each 128 bits come out with their first two vectors interleaved, then their last two. */
+	static const int8_t apart[] = {0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15};
+	vec_x86 packed = VEC_X86(packs_epi16)(vec_x86_high_words(x[0], x[1]),
+					      vec_x86_high_words(x[2], x[3]));
+
+	return (vec_i8)vec_x86_order_packed(
+		VEC_X86(shuffle_epi8)(packed, vec_x86_broadcast_128(apart)));
+}
+
+VEC_INLINE bool
+vec_any_low_half_below(const vec_i32 x[4], int32_t limit)
+{
+	vec_x86 least = VEC_X86(min_epu16)(VEC_X86(min_epu16)((vec_x86)x[0], (vec_x86)x[1]),
+					   VEC_X86(min_epu16)((vec_x86)x[2], (vec_x86)x[3]));
+	vec_i32 bits = vec_i32_splat((1 << 16) - limit);
+
+#if defined(SIMD_TARGET_AVX2)
+	return vec_i32_any(((vec_i32)least & bits) == 0);
+#else
+	return VEC_X86(testn_epi32_mask)(least, (vec_x86)bits) != 0;
+#endif
 }
 
 #if defined(SIMD_TARGET_AVX512) || defined(SIMD_TARGET_AVX512VL)

@@ -28,27 +28,46 @@ struct qnn_s8_range {
 	int8_t min, max;
 };
 
+/*
+ * An int8 result is first estimated in float32, as sum * scale + offset with this many fractional
+ * bits, in a third of the instructions that TFLite's rounding takes. The offset holds the zero
+ * point, what the rounding adds, and the error bound. So the whole part is the exact result unless
+ * the fraction is below twice that bound, and only then does the format's own arithmetic run.
+ */
+#define QNN_ESTIMATE_BITS 16
+/*
+ * Over results that do not saturate, in units of the last fractional bit: 1 each for the sum and
+ * the scale as floats, and 1/2 each for the offset, the product, the addition and the conversion.
+ */
+#define QNN_ESTIMATE_ERROR 4
+
 /* What becomes of a sum of products. */
 enum qnn_finish {
-	QNN_FINISH_F32,	   /* Clamped. */
-	QNN_FINISH_SCALE,  /* Times a float, ties to even, as ONNX Runtime requantizes. */
-	QNN_FINISH_TFLITE, /* Times a qnn_multiplier. */
-	/*
-	 * The same results in half the instructions, where the lower bound is the zero point and
-	 * every right shift is 2 or more: with no negative results the two roundings merge.
-	 */
-	QNN_FINISH_TFLITE_RELU,
+	QNN_FINISH_F32,
+	QNN_FINISH_S8,
+	QNN_FINISH_S8_SIGNED, /* Negative sums have an offset of their own. */
 };
 
-/* The vectors that head a panel: the bias, then what the finish needs. */
+/* The vectors that head a panel. */
 enum qnn_panel_slot {
 	QNN_PANEL_BIAS,
-	QNN_PANEL_MULTIPLIER,  /* A float for QNN_FINISH_SCALE, which has no further slots. */
-	QNN_PANEL_RIGHT_SHIFT, /* One less for QNN_FINISH_TFLITE_RELU. */
-	QNN_PANEL_LEFT_SHIFT,
-	QNN_PANEL_ROUNDING = QNN_PANEL_LEFT_SHIFT, /* For ..._RELU: 2^(right shift - 2). */
+	QNN_PANEL_SCALE,
+	QNN_PANEL_OFFSET,
+	/* TFLite's multiplier and its shift to the left, or ONNX Runtime's float, with ties to
+	 * even. */
+	QNN_PANEL_MULTIPLIER,
+	QNN_PANEL_SHIFT,
+	QNN_PANEL_NEGATIVE_OFFSET,
 	QNN_PANEL_SLOTS
 };
+
+static inline size_t
+qnn_panel_slots(enum qnn_finish finish)
+{
+	return finish == QNN_FINISH_F32 ? QNN_PANEL_BIAS + 1 :
+	       finish == QNN_FINISH_S8	? QNN_PANEL_SHIFT + 1 :
+					  QNN_PANEL_SLOTS;
+}
 
 /*
  * A product of rows of activations with packed weights: dense layers and all convolutions.
@@ -64,24 +83,20 @@ struct qnn_gemm {
 	const char *panels;
 	const uint32_t *offsets;
 	size_t panel_size;
-	uint32_t header_size;
 	uint32_t nb_words;
 	uint32_t nb_panels;
-	uint32_t panels_per_pass; /* As many as stay in the cache while all rows go by. */
+	bool is_depthwise;
 
 	/* Rows are the pixels of consecutive images. A skip adds to the step before it. */
 	uint32_t width, height;
-	ptrdiff_t pixel_step, line_skip, image_skip;
+	uint32_t pixel_step, line_skip, image_skip; /* Modulo 2^32. */
 	size_t out_row_size;
 
 	enum qnn_finish finish;
+	bool is_tflite;
 	float min, max;
 	struct qnn_s8_range range;
 };
-
-/* flip is XORed into int8 results; see struct qnn_buffer. */
-typedef void (*qnn_gemm_fn)(const struct qnn_gemm *gemm, const char *in, char *out, size_t nb_rows,
-			    uint8_t flip);
 
 /* Copies images into a frame of padding. Sizes count elements. */
 struct qnn_frame {
@@ -222,8 +237,9 @@ struct qnn_kernels {
 	uint32_t dot_group; /* Operands in a word: 4 bytes, or 2 of 16 bits. */
 	uint32_t dot_bias;  /* What an activation's operand adds to its value: 0 or 128. */
 
-	/* gemm.c */
-	qnn_gemm_fn gemm_f32, gemm_s8, depthwise_f32, depthwise_s8;
+	/* gemm.c: flip is XORed into int8 results; see struct qnn_buffer. */
+	void (*gemm)(const struct qnn_gemm *gemm, const char *in, char *out, size_t nb_rows,
+		     uint8_t flip);
 
 	/* stage.c */
 	void (*frame_f32)(const struct qnn_frame *frame, const char *in, char *out,
@@ -278,8 +294,9 @@ void qnn_kernels_init(struct qnn_kernels *kernels, enum simd_isa isa);
 /* Each file fills in its own part of the table. */
 #define QNN_FOREACH_KERNEL_FILE(X, isa) \
 	X(gemm, isa) \
-	X(stage, isa) X(copy, isa) X(pool, isa) X(rows, isa) X(softmax, isa) X(elementwise, isa) \
-		X(matmul, isa) X(trees, isa)
+	X(stage, isa) \
+	X(copy, isa) X(pool, isa) X(rows, isa) X(softmax, isa) X(elementwise, isa) X(matmul, isa) \
+		X(trees, isa)
 #define QNN_DECLARE_INIT(file, isa) void qnn_##file##_init_##isa(struct qnn_kernels *kernels);
 #define QNN_DECLARE_INITS(isa, ISA, bits) QNN_FOREACH_KERNEL_FILE(QNN_DECLARE_INIT, isa)
 SIMD_FOREACH_ISA(QNN_DECLARE_INITS)

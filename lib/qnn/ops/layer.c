@@ -14,14 +14,12 @@
 #define MAX_FOLD 16
 /* Finishing a vector of sums takes about as long as this many of its words. */
 #define FINISH_COST 4
-/* Weights that all rows go by before the next ones: a safe share of a second-level cache. */
-#define PASS_SIZE ((size_t)128 * 1024)
 /* Interleaved lines that are written and then read: a share of the first-level cache. */
 #define BAND_SIZE ((size_t)16 * 1024)
 
 struct layer_step {
 	struct qnn_step step;
-	qnn_gemm_fn kernel;
+	const struct qnn_kernels *kernels;
 	const struct qnn_buffer *in, *out;
 	size_t nb_rows; /* Of one sample. */
 	struct qnn_gemm gemm;
@@ -38,7 +36,6 @@ struct frame_step {
 /* An int8 depthwise layer, which alternates between interleaving a band of lines and using it. */
 struct banded_step {
 	struct layer_step layer;
-	const struct qnn_kernels *kernels;
 	const struct qnn_buffer *band;
 	size_t nb_lines; /* Of one sample. */
 	size_t band_lines;
@@ -57,8 +54,8 @@ run_layer(const struct qnn_step *step, struct qnn_tile *tile)
 {
 	const struct layer_step *self = (const void *)step;
 
-	self->kernel(&self->gemm, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
-		     self->nb_rows * tile->nb_samples, self->out->flip);
+	self->kernels->gemm(&self->gemm, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
+			    self->nb_rows * tile->nb_samples, self->out->flip);
 }
 
 static void
@@ -92,9 +89,10 @@ run_banded(const struct qnn_step *step, struct qnn_tile *tile)
 	for (size_t line = 0; line < nb_lines; line += self->band_lines) {
 		size_t count = QNN_MIN(self->band_lines, nb_lines - line);
 
-		self->kernels->interleave(&self->interleave, in, band, line, count);
-		layer->kernel(&layer->gemm, band, out + line * width * layer->gemm.out_row_size,
-			      count * width, layer->out->flip);
+		layer->kernels->interleave(&self->interleave, in, band, line, count);
+		layer->kernels->gemm(&layer->gemm, band,
+				     out + line * width * layer->gemm.out_row_size, count * width,
+				     layer->out->flip);
 	}
 }
 
@@ -250,7 +248,6 @@ plan_band(struct qnn_builder *builder, const struct qnn_layer *layer, struct ban
 		return;
 	step->layer.step.run = run_banded;
 	step->layer.in = qnn_builder_read(builder, x);
-	step->kernels = builder->kernels;
 	step->nb_lines = (size_t)layer->nb_images * layer->out_height;
 	step->band_lines = QNN_MAX(BAND_SIZE / strides->out_line, 1);
 	step->band = qnn_builder_temporary(builder, 0, step->band_lines * strides->out_line);
@@ -290,17 +287,8 @@ address_rows(struct qnn_builder *builder, const struct qnn_layer *layer,
 	gemm->width = layer->out_width / layer->fold;
 	gemm->height = layer->out_height;
 	gemm->pixel_step = (size_t)layer->fold * layer->x.stride * strides->pixel;
-	gemm->line_skip = (ptrdiff_t)strides->out_line - gemm->width * gemm->pixel_step;
-	gemm->image_skip =
-		(ptrdiff_t)strides->image - (ptrdiff_t)(gemm->height * strides->out_line);
-}
-
-static qnn_gemm_fn
-choose_kernel(const struct qnn_kernels *kernels, const struct qnn_layer *layer)
-{
-	if (layer->is_depthwise)
-		return layer->is_float ? kernels->depthwise_f32 : kernels->depthwise_s8;
-	return layer->is_float ? kernels->gemm_f32 : kernels->gemm_s8;
+	gemm->line_skip = strides->out_line - gemm->width * gemm->pixel_step;
+	gemm->image_skip = strides->image - gemm->height * strides->out_line;
 }
 
 void
@@ -332,14 +320,17 @@ qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
 
 	if (qnn_builder_failed(builder))
 		return;
-	gemm->panels_per_pass = QNN_ROUND_UP(QNN_DIV_UP(PASS_SIZE, gemm->panel_size), 8);
+	gemm->is_depthwise = layer.is_depthwise;
 	gemm->out_row_size =
 		(size_t)layer.fold * layer.out_channels * qdev_io_type_size(node->type);
 	out->extra_size += (builder->kernels->max_rows - 1) * gemm->out_row_size;
 	out->can_flip = true;
-	step->kernel = choose_kernel(builder->kernels, &layer);
+	step->kernels = builder->kernels;
 	step->out = out;
 	step->nb_rows = (size_t)layer.nb_images * gemm->height * gemm->width;
+	/* Evenly spaced rows are one endless line, which the kernel lists fastest. */
+	if (!is_banded && gemm->line_skip == 0 && gemm->image_skip == 0)
+		gemm->width = UINT32_MAX;
 	builder->wants_flush |= layer.is_float;
 	qnn_builder_add_step(builder, &step->step, is_banded ? sizeof(banded) : sizeof(*step));
 }

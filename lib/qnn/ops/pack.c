@@ -118,59 +118,62 @@ sum_weights(const struct packer *packer, uint32_t channel)
 	return sum - (uint32_t)packer->nb_taps * weight_zero_point(packer->weights, channel);
 }
 
+static uint32_t
+float_bits(double value)
+{
+	float narrow = (float)value;
+	uint32_t bits;
+
+	memcpy(&bits, &narrow, sizeof(bits));
+	return bits;
+}
+
+/* A result is the floor of sum * scale + 1/2, once the sum is pushed away from zero by the lean. */
 static void
-make_header(const struct packer *packer, enum qnn_finish finish, uint32_t channel,
+make_estimate(const struct qnn_gemm *gemm, double scale, double lean, uint32_t *header)
+{
+	const double unit = 1 << QNN_ESTIMATE_BITS;
+	const double offset = (gemm->range.zero_point + 0.5) * unit + QNN_ESTIMATE_ERROR;
+
+	header[QNN_PANEL_SCALE] = float_bits(scale * unit);
+	header[QNN_PANEL_OFFSET] = float_bits(offset + lean * unit);
+	header[QNN_PANEL_NEGATIVE_OFFSET] = float_bits(offset - lean * unit);
+}
+
+static void
+make_header(const struct packer *packer, const struct qnn_gemm *gemm, uint32_t channel,
 	    uint32_t header[QNN_PANEL_SLOTS])
 {
 	const struct qnn_node *node = packer->layer->node, *x = node->inputs[0];
+	const struct qnn_quant *quant = &packer->weights->quant;
 
-	header[QNN_PANEL_BIAS] = 0;
 	if (node->nb_inputs > 2)
 		memcpy(&header[QNN_PANEL_BIAS],
 		       (const char *)node->inputs[2]->data + channel * WORD_SIZE, WORD_SIZE);
-	if (finish == QNN_FINISH_F32)
+	if (gemm->finish == QNN_FINISH_F32)
 		return;
 
 	/* The kernel multiplies operands as they are, so the bias takes out what they are off by.
 	 */
 	header[QNN_PANEL_BIAS] -=
 		(qnn_zero_point(x) + packer->kernels->dot_bias) * sum_weights(packer, channel);
-	if (finish == QNN_FINISH_SCALE) {
-		const struct qnn_quant *quant = &packer->weights->quant;
+	if (!gemm->is_tflite) {
 		float scale = qnn_scale(x) * quant->scale[quant->count > 1 ? channel : 0] /
 			      qnn_scale(node);
 
-		memcpy(&header[QNN_PANEL_MULTIPLIER], &scale, sizeof(scale));
+		header[QNN_PANEL_MULTIPLIER] = float_bits(scale);
+		make_estimate(gemm, scale, 0, header);
 		return;
 	}
 
 	struct qnn_multiplier multiplier = qnn_tflite_layer_multiplier(node, channel);
+	int32_t shift = multiplier.left_shift - multiplier.right_shift;
 
 	header[QNN_PANEL_MULTIPLIER] = multiplier.value;
-	header[QNN_PANEL_RIGHT_SHIFT] = multiplier.right_shift;
-	header[QNN_PANEL_LEFT_SHIFT] = multiplier.left_shift;
-	if (finish == QNN_FINISH_TFLITE_RELU && multiplier.value != 0) {
-		header[QNN_PANEL_RIGHT_SHIFT] = multiplier.right_shift - 1;
-		header[QNN_PANEL_ROUNDING] = 1u << (multiplier.right_shift - 2);
-	}
-}
-
-static enum qnn_finish
-choose_finish(const struct qnn_builder *builder, const struct qnn_layer *layer,
-	      struct qnn_s8_range range)
-{
-	if (!qnn_builder_is_tflite(builder))
-		return QNN_FINISH_SCALE;
-	if (range.min != range.zero_point)
-		return QNN_FINISH_TFLITE;
-	for (uint32_t channel = 0; channel < layer->node->inputs[1]->quant.count; channel++) {
-		struct qnn_multiplier multiplier =
-			qnn_tflite_layer_multiplier(layer->node, channel);
-
-		if (multiplier.value != 0 && multiplier.right_shift < 2)
-			return QNN_FINISH_TFLITE;
-	}
-	return QNN_FINISH_TFLITE_RELU;
+	header[QNN_PANEL_SHIFT] = shift;
+	/* The first of two roundings carries up whatever is within half of its unit of a tie. */
+	make_estimate(gemm, ldexp(multiplier.value, shift - 31), shift < 0 ? ldexp(0.5, shift) : 0,
+		      header);
 }
 
 /* Writes consecutive words to the same lane of consecutive vectors. */
@@ -188,17 +191,19 @@ write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *pan
 	const struct qnn_layer *layer = packer->layer;
 	const size_t lanes = packer->kernels->lanes;
 
-	for (uint32_t column = 0; column < layer->fold * layer->out_channels; column++) {
+	/* Spare columns repeat real ones, so that their estimates are no likelier to be in doubt.
+	 */
+	for (uint32_t column = 0; column < gemm->nb_panels * lanes; column++) {
 		uint32_t *to =
 			(uint32_t *)(panels + column / lanes * gemm->panel_size) + column % lanes;
-		uint32_t channel = column % layer->out_channels, header[QNN_PANEL_SLOTS];
+		uint32_t channel = column % layer->out_channels, header[QNN_PANEL_SLOTS] = {0};
 
-		make_header(packer, gemm->finish, channel, header);
-		to = write_lane(to, lanes, header, gemm->header_size / lanes / WORD_SIZE);
+		make_header(packer, gemm, channel, header);
+		to = write_lane(to, lanes, header, qnn_panel_slots(gemm->finish));
 		for (uint32_t part = 0; part < packer->nb_parts; part++)
 			to = write_lane(to, lanes,
 					make_column(packer, make_operands(packer, channel, part),
-						    column / layer->out_channels),
+						    column / layer->out_channels % layer->fold),
 					packer->part_words);
 	}
 }
@@ -206,12 +211,6 @@ write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *pan
 void
 qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struct qnn_gemm *gemm)
 {
-	static const uint32_t nb_slots[] = {
-		[QNN_FINISH_F32] = QNN_PANEL_BIAS + 1,
-		[QNN_FINISH_SCALE] = QNN_PANEL_MULTIPLIER + 1,
-		[QNN_FINISH_TFLITE] = QNN_PANEL_SLOTS,
-		[QNN_FINISH_TFLITE_RELU] = QNN_PANEL_SLOTS,
-	};
 	const size_t vector_size = builder->kernels->lanes * WORD_SIZE;
 	struct packer packer = {
 		.layer = layer,
@@ -226,14 +225,16 @@ qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struc
 	gemm->finish = QNN_FINISH_F32;
 	if (!layer->is_float) {
 		gemm->range = qnn_s8_range(builder, layer->node);
-		gemm->finish = choose_finish(builder, layer, gemm->range);
+		gemm->is_tflite = qnn_builder_is_tflite(builder);
+		gemm->finish = gemm->is_tflite && gemm->range.min < gemm->range.zero_point ?
+				       QNN_FINISH_S8_SIGNED :
+				       QNN_FINISH_S8;
 		packer.operands = qnn_graph_alloc(builder->graph, packer.nb_taps, sizeof(int16_t));
 		packer.column = qnn_graph_alloc(builder->graph, packer.part_words, WORD_SIZE);
 	}
 	packer.nb_parts = count_parts(&packer);
 	gemm->nb_words = packer.nb_parts * packer.part_words;
-	gemm->header_size = nb_slots[gemm->finish] * vector_size;
-	gemm->panel_size = gemm->header_size + gemm->nb_words * vector_size;
+	gemm->panel_size = (qnn_panel_slots(gemm->finish) + gemm->nb_words) * vector_size;
 	gemm->nb_panels = QNN_DIV_UP(layer->fold * layer->out_channels, builder->kernels->lanes);
 
 	char *panels = qnn_builder_alloc(builder, gemm->nb_panels, gemm->panel_size);
