@@ -34,3 +34,5 @@ else
             compile_args: '-isystem' + onnxruntime_prefix / 'include/onnxruntime/core/session',
             link_args: '-Wl,-rpath,' + onnxruntime_prefix / 'lib')
 endif
+
+subdir('ml/qdev')

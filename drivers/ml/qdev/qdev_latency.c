@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include "qdev_latency.h"
+
+#define STEPS (1u << QDEV_LATENCY_STEP_BITS)
+
+static unsigned int
+bucket_of(uint64_t cycles)
+{
+	uint64_t capped = RTE_MIN(cycles, RTE_BIT64(QDEV_LATENCY_MAX_BITS) - 1);
+	unsigned int shift = 63 - rte_clz64(capped | STEPS) - QDEV_LATENCY_STEP_BITS;
+
+	return shift * STEPS + (capped >> shift);
+}
+
+static uint64_t
+bucket_middle(unsigned int bucket)
+{
+	unsigned int shift = bucket < STEPS ? 0 : bucket / STEPS - 1;
+
+	return ((uint64_t)(bucket - shift * STEPS) << shift) + RTE_BIT64(shift) / 2;
+}
+
+static void
+add_summary(struct qdev_latency *latency, uint64_t count, uint64_t sum, uint64_t min, uint64_t max)
+{
+	if (qdev_load(&latency->count) == 0 || min < qdev_load(&latency->min))
+		qdev_store(&latency->min, min);
+	if (max > qdev_load(&latency->max))
+		qdev_store(&latency->max, max);
+	qdev_count(&latency->sum, sum);
+	qdev_count(&latency->count, count);
+}
+
+static void
+clear(struct qdev_latency *latency)
+{
+	qdev_store(&latency->count, 0);
+	qdev_store(&latency->sum, 0);
+	qdev_store(&latency->max, 0);
+	for (unsigned int i = 0; i < QDEV_LATENCY_BUCKETS; i++)
+		qdev_store(&latency->buckets[i], 0);
+	/* Pairs with the acquire in qdev_latency_merge(). */
+	qdev_release(&latency->is_stale, 0);
+}
+
+void
+qdev_latency_record(struct qdev_latency *latency, uint64_t cycles, uint64_t weight)
+{
+	if (qdev_load(&latency->is_stale))
+		clear(latency);
+	qdev_count(&latency->buckets[bucket_of(cycles)], weight);
+	add_summary(latency, weight, cycles * weight, cycles, cycles);
+}
+
+void
+qdev_latency_reset(struct qdev_latency *latency)
+{
+	qdev_store(&latency->is_stale, 1);
+}
+
+void
+qdev_latency_merge(struct qdev_latency *total, struct qdev_latency *part)
+{
+	if (qdev_acquire(&part->is_stale) || qdev_load(&part->count) == 0)
+		return;
+	add_summary(total, qdev_load(&part->count), qdev_load(&part->sum), qdev_load(&part->min),
+		    qdev_load(&part->max));
+	for (unsigned int i = 0; i < QDEV_LATENCY_BUCKETS; i++)
+		qdev_count(&total->buckets[i], qdev_load(&part->buckets[i]));
+}
+
+uint64_t
+qdev_latency_percentile(struct qdev_latency *total, unsigned int permille)
+{
+	uint64_t rank = (qdev_load(&total->count) * permille + 999) / 1000;
+	uint64_t seen = 0, cycles;
+	unsigned int bucket;
+
+	for (bucket = 0; bucket < QDEV_LATENCY_BUCKETS - 1; bucket++) {
+		seen += qdev_load(&total->buckets[bucket]);
+		if (seen >= rank)
+			break;
+	}
+	cycles = RTE_MAX(bucket_middle(bucket), qdev_load(&total->min));
+	return RTE_MIN(cycles, qdev_load(&total->max));
+}
