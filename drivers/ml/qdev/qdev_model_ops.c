@@ -26,6 +26,19 @@ qdev_model_is_started(struct qdev *qdev, uint16_t model_id)
 	return qdev_model_find(qdev->models.started, model_id) != NULL;
 }
 
+/*
+ * Changes an entry of the model table, and waits until nobody uses the old one. Ops that were
+ * posted to workers before the change meet the table as it was, as they do without workers.
+ */
+static void
+publish(struct qdev *qdev, RTE_ATOMIC(struct qdev_model *) * entry, struct qdev_model *model)
+{
+	qdev_workers_drain(qdev);
+	qdev_release(entry, model);
+	if (model == NULL)
+		qdev_synchronize(qdev);
+}
+
 static bool
 is_name_taken(struct qdev *qdev, const char *name)
 {
@@ -97,7 +110,7 @@ qdev_model_load(struct rte_ml_dev *dev, struct rte_ml_model_params *params, uint
 		return QDEV_FAIL(qdev, -ret, "cannot load the model: %s", error.text);
 	model->wb_size = qdev_params_size(params->size);
 	choose_name(qdev, model);
-	qdev_release(&qdev->models.loaded[id], model);
+	publish(qdev, &qdev->models.loaded[id], model);
 	qdev->counters[QDEV_MODELS_LOADED]++;
 	*model_id = id;
 	QDEV_LOG(INFO, qdev, "model %u '%s' runs on engine %s, as %s", id, model->name,
@@ -125,10 +138,8 @@ qdev_model_start(struct rte_ml_dev *dev, uint16_t model_id)
 				 " are free",
 				 model_id, model->program.file_size, memory_free);
 
-	/* An op that was posted for the stopped model fails, as it does without workers. */
-	qdev_workers_drain(qdev);
 	qdev->sim.memory_used += model->program.file_size;
-	qdev_release(&qdev->models.started[model_id], model);
+	publish(qdev, &qdev->models.started[model_id], model);
 	qdev->counters[QDEV_MODELS_STARTED]++;
 	return 0;
 }
@@ -140,10 +151,7 @@ stop(struct qdev *qdev, uint16_t model_id)
 
 	if (model == NULL)
 		return;
-	/* An op that was posted for the started model gets its result. */
-	qdev_workers_drain(qdev);
-	qdev_store(&qdev->models.started[model_id], NULL);
-	qdev_synchronize(qdev);
+	publish(qdev, &qdev->models.started[model_id], NULL);
 	qdev->sim.memory_used -= model->program.file_size;
 	qdev->counters[QDEV_MODELS_STOPPED]++;
 }
@@ -155,8 +163,7 @@ unload(struct qdev *qdev, uint16_t model_id)
 
 	if (model == NULL)
 		return;
-	qdev_store(&qdev->models.loaded[model_id], NULL);
-	qdev_synchronize(qdev);
+	publish(qdev, &qdev->models.loaded[model_id], NULL);
 	qdev_model_free(model);
 	qdev->counters[QDEV_MODELS_UNLOADED]++;
 }
