@@ -2,3 +2,6 @@
 subdir('io')
 subdir('models')
 subdir('fuzz')
+if with_driver
+    subdir('driver')
+endif

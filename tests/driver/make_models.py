@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: BSD-3-Clause
+"""Write the tiny ONNX files in models/, which let the driver's tests run without Python.
+
+Their weights are small integers, so the tests work out exact results with a plain loop.
+The mlp.* files beside them are a seeded int8 network, with eight samples and the outputs of
+TensorFlow Lite's reference kernels.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+FLOAT = TensorProto.FLOAT
+HOSTILE = '%n%s"\\\n\x1b[2J</b>\u00e9'
+ALL_TYPES = "INT8 UINT8 INT16 UINT16 INT32 UINT32 INT64 UINT64 FLOAT8E4M3FN FLOAT16 FLOAT BFLOAT16"
+
+node = helper.make_node
+
+
+def tensor(name, kind, *shape):
+    return helper.make_tensor_value_info(name, kind, ["N", *shape])
+
+
+def save(file, nodes, inputs, outputs, weights=None, name=None, opset=13):
+    constants = [numpy_helper.from_array(np.float32(v), k) for k, v in (weights or {}).items()]
+    graph = helper.make_graph(nodes, name or file, inputs, outputs, constants)
+    opsets = [helper.make_opsetid("", opset), helper.make_opsetid("ai.onnx.ml", 1)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+    (Path(__file__).parent / "models" / f"{file}.onnx").write_bytes(model.SerializeToString())
+
+
+def affine(file, gain, columns=3):
+    """y[j] = gain * sum(x[i] * (i + 1) * (j + 1)) + j"""
+    weights = {"w": gain * np.outer(range(1, 5), range(1, columns + 1)), "b": range(columns)}
+    gemm = node("Gemm", ["x", "w", "b"], ["y"])
+    save(file, [gemm], [tensor("x", FLOAT, 4)], [tensor("y", FLOAT, columns)], weights)
+
+
+def unary(file, operator, kind, shape, result=None, names=("x", "y"), name=None):
+    inputs = [tensor(names[0], kind, *shape)]
+    outputs = [tensor(names[1], kind, *(shape if result is None else result))]
+    save(file, [node(operator, names[:1], names[1:])], inputs, outputs, name=name)
+
+
+def mixed():
+    """Two inputs and two outputs, whose floats are misaligned when packed."""
+    save(
+        "mixed",
+        [node("Identity", ["a"], ["same"]), node("Add", ["b", "one"], ["next"])],
+        [tensor("a", TensorProto.INT8, 3), tensor("b", FLOAT, 2)],
+        [tensor("same", TensorProto.INT8, 3), tensor("next", FLOAT, 2)],
+        {"one": [1, 1]},
+    )
+
+
+def all_types():
+    kinds = {name: getattr(TensorProto, name) for name in ALL_TYPES.split()}
+    save(
+        "types",
+        [node("Identity", [name], [name + "_out"]) for name in kinds],
+        [tensor(name, kind, 3) for name, kind in kinds.items()],
+        [tensor(name + "_out", kind, 3) for name, kind in kinds.items()],
+        opset=19,
+    )
+
+
+def gather():
+    inputs, outputs = [tensor("i", TensorProto.INT32)], [tensor("y", FLOAT)]
+    save("gather", [node("Gather", ["t", "i"], ["y"])], inputs, outputs, {"t": range(0, 50, 10)})
+
+
+def classifier():
+    """As scikit-learn exports one. Its scores are its inputs."""
+    common = {"domain": "ai.onnx.ml", "classlabels_strings": ["bad", "good", "odd"]}
+    weights = {"coefficients": np.eye(3).ravel().tolist(), "intercepts": [0.0] * 3}
+    scores = helper.make_map_type_proto(
+        TensorProto.STRING, helper.make_tensor_type_proto(FLOAT, [])
+    )
+    save(
+        "classifier",
+        [
+            node("LinearClassifier", ["x"], ["label", "scores"], **weights, **common),
+            node("ZipMap", ["scores"], ["map"], **common),
+        ],
+        [tensor("x", FLOAT, 3)],
+        [
+            tensor("label", TensorProto.STRING),
+            helper.make_value_info("map", helper.make_sequence_type_proto(scores)),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    affine("affine", 1)
+    affine("retrained", 2)
+    affine("reshaped", 1, columns=2)
+    unary("wide", "Relu", FLOAT, [20000])
+    unary("double", "Identity", TensorProto.DOUBLE, [4])
+    unary("half", "Identity", TensorProto.FLOAT16, [4])
+    unary("determinant", "Det", FLOAT, [2, 2], result=[])
+    unary("hostile", "Relu", FLOAT, [4], names=(HOSTILE, HOSTILE * 40), name=HOSTILE * 40)
+    unary("hostile_operator", HOSTILE, FLOAT, [4])
+    mixed()
+    all_types()
+    gather()
+    classifier()

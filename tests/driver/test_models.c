@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Weight updates, and the choice of an engine. */
+
+#include <rte_bus_vdev.h>
+
+#include "fixture.h"
+
+static char update[128 * 1024];
+
+static void
+pack(struct rte_ml_model_params file)
+{
+	struct rte_ml_model_info info;
+
+	assert_ok(rte_ml_model_info_get(DEV, 0, &info));
+	assert_in_range(info.wb_size, 2 * file.size, sizeof(update));
+	assert_ok(rte_pmd_qdev_params_pack(update, info.wb_size, file.addr, file.size));
+}
+
+static void
+assert_gain(int gain)
+{
+	struct request *request = requests_create(1);
+
+	assert_ok(rte_ml_model_start(DEV, 0));
+	run(request, 1);
+	assert_result(request, gain);
+	assert_ok(rte_ml_model_stop(DEV, 0));
+}
+
+static void
+an_update_replaces_the_weights(void **state)
+{
+	struct rte_ml_model_info before, after;
+
+	device_open(*state, "affine.onnx");
+	assert_ok(rte_ml_model_info_get(DEV, 0, &before));
+	pack(model_file("retrained.onnx"));
+	assert_int_equal(rte_ml_model_params_update(DEV, 0, update), -EBUSY);
+	assert_gain(1);
+	assert_ok(rte_ml_model_params_update(DEV, 0, update));
+	memset(update, 0, sizeof(update));
+	assert_gain(2);
+	assert_ok(rte_ml_model_info_get(DEV, 0, &after));
+	assert_true(after.input_info == before.input_info && after.wb_size == before.wb_size);
+	assert_int_equal(before.output_info->shape[1], 3);
+}
+
+static void
+assert_update_refused(int code, const char *reason)
+{
+	log_clear();
+	assert_int_equal(rte_ml_model_params_update(DEV, 0, update), code);
+	assert_logged(reason);
+	assert_gain(1);
+}
+
+static void
+a_failed_update_keeps_the_weights(void **state __rte_unused)
+{
+	struct rte_ml_model_params file = model_file("retrained.onnx");
+
+	device_open("", "affine.onnx");
+	assert_gain(1);
+	memcpy(update, file.addr, file.size);
+	assert_update_refused(-EINVAL, "rte_pmd_qdev_params_pack");
+	pack(file);
+	update[4] = 2;
+	assert_update_refused(-ENOTSUP, "version 2");
+	pack(file);
+	update[15] = 1;
+	assert_update_refused(-EINVAL, "wb_size");
+	pack((struct rte_ml_model_params){file.addr, file.size / 2});
+	assert_update_refused(-EINVAL, "keeps its weights");
+	pack(model_file("reshaped.onnx"));
+	assert_update_refused(-EINVAL, "output 'y' changes its shape");
+	pack(model_file("half.onnx"));
+	assert_update_refused(-EINVAL, "input 'x' changes its type from float32 to float16");
+	pack(model_file("mixed.onnx"));
+	assert_update_refused(-EINVAL, "2 inputs");
+
+	assert_int_equal(rte_pmd_qdev_params_pack(update, file.size + 15, file.addr, file.size),
+			 -ENOSPC);
+	assert_int_equal(rte_pmd_qdev_params_pack(update, 0, file.addr, file.size), -ENOSPC);
+	assert_int_equal(rte_pmd_qdev_params_pack(NULL, 100, file.addr, 1), -EINVAL);
+}
+
+static void
+an_update_brings_its_scales(void **state __rte_unused)
+{
+	struct rte_ml_model_params file = model_file("mlp.tflite");
+	struct rte_ml_model_info info;
+	float x[16] = {0}, scale;
+	int8_t q[16];
+	char *stored;
+
+	device_open("engine=null", "mlp.tflite");
+	assert_ok(rte_ml_model_stop(DEV, 0));
+	assert_ok(rte_ml_model_info_get(DEV, 0, &info));
+	pack(file);
+	stored = memmem(update, sizeof(update), &info.input_info->scale, sizeof(scale));
+	assert_non_null(stored);
+	scale = 2 * info.input_info->scale;
+	memcpy(stored, &scale, sizeof(scale));
+	assert_ok(rte_ml_model_params_update(DEV, 0, update));
+
+	assert_true(info.input_info->scale == scale);
+	x[0] = 10 * scale;
+	assert_ok(rte_ml_io_quantize(DEV, 0, SEG(x, sizeof(x)), SEG(q, sizeof(q))));
+	assert_int_equal(q[0] - q[1], 10);
+}
+
+static void
+a_classifier_gives_an_index_and_its_scores(void **state)
+{
+	float x[3][3] = {{1, 5, 2}, {7, 3, 4}, {0, 1, 9}};
+	struct __attribute__((packed)) {
+		int64_t label;
+		float scores[3];
+	} y[3];
+
+	device_open(*state, "classifier.onnx");
+	assert_ok(run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 3));
+	assert_true(y[0].label == 1 && y[1].label == 0 && y[2].label == 2);
+	for (int i = 0; i < 9; i++)
+		assert_true(y[i / 3].scores[i % 3] == x[i / 3][i % 3]);
+}
+
+static void
+auto_prefers_the_native_engine(void **state __rte_unused)
+{
+	device_open("", "affine.onnx");
+	assert_logged("runs on engine native, as it supports the whole model");
+	assert_contains(dump_text(), "engine native, as it supports the whole model");
+}
+
+static void
+precise_never_falls_back(void **state __rte_unused)
+{
+	struct rte_ml_model_params file = model_file("determinant.onnx");
+	uint16_t id;
+
+	device_open("precise=1", "affine.onnx");
+	assert_int_equal(rte_ml_model_load(DEV, &file, &id), -ENOTSUP);
+}
+
+#ifdef QDEV_HAVE_ONNXRUNTIME
+static void
+onnxruntime_runs_the_rest(void **state __rte_unused)
+{
+	float x[2][4] = {{2, 0, 0, 3}, {0, 1, 4, 0}}, y[2];
+
+	device_open("", "determinant.onnx");
+	assert_logged("runs on engine onnxruntime, as the native engine cannot");
+	assert_contains(dump_text(), "Det");
+	assert_ok(run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 2));
+	assert_true(y[0] == 6 && y[1] == -4);
+}
+
+static void
+onnxruntime_refuses_tflite(void **state __rte_unused)
+{
+	struct rte_ml_model_params file = model_file("mlp.tflite");
+	uint16_t id;
+
+	device_open("engine=onnxruntime", "affine.onnx");
+	assert_ok(rte_ml_dev_selftest(DEV));
+	assert_int_equal(rte_ml_model_load(DEV, &file, &id), -ENOTSUP);
+	assert_logged("does not read TFLite");
+}
+#else
+static void
+a_missing_onnxruntime_fails_the_probe(void **state __rte_unused)
+{
+	log_clear();
+	assert_int_equal(rte_vdev_init(DEV_NAME, "engine=onnxruntime"), -EINVAL);
+	assert_logged("not in this build");
+}
+#endif
+
+int
+main(void)
+{
+	static const struct CMUnitTest tests[] = {
+		DEVICE_TEST_WITH(an_update_replaces_the_weights, ""),
+		DEVICE_TEST_WITH(an_update_replaces_the_weights, "workers=2,precise=1"),
+		DEVICE_TEST(a_failed_update_keeps_the_weights),
+		DEVICE_TEST(an_update_brings_its_scales),
+		DEVICE_TEST_WITH(a_classifier_gives_an_index_and_its_scores, "engine=native"),
+		DEVICE_TEST(auto_prefers_the_native_engine),
+		DEVICE_TEST(precise_never_falls_back),
+#ifdef QDEV_HAVE_ONNXRUNTIME
+		DEVICE_TEST_WITH(an_update_replaces_the_weights, "engine=onnxruntime"),
+		DEVICE_TEST_WITH(a_classifier_gives_an_index_and_its_scores, "engine=onnxruntime"),
+		DEVICE_TEST(onnxruntime_runs_the_rest),
+		DEVICE_TEST(onnxruntime_refuses_tflite),
+#else
+		DEVICE_TEST(a_missing_onnxruntime_fails_the_probe),
+#endif
+	};
+
+	return fixture_run(tests, RTE_DIM(tests), false);
+}
