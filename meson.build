@@ -46,5 +46,6 @@ if cmocka_dep.found()
     subdir('tests')
     if with_driver
         subdir('bench/conversion')
+        subdir('bench/peers')
     endif
 endif

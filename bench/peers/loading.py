@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What it costs to load a model: time beside the peers', and memory beside its weights."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from device import Device
+from model import Model, Refused
+from native import host
+from speed import Setup
+from table import Table, number, ratio
+
+_ROUNDS = 7
+
+
+@dataclass
+class Loading:
+    model: str
+    ns: dict[str, int]  # By runtime.
+    weight_bytes: int
+    scratch_bytes: int
+    heap_bytes: int  # All that the device allocated for the model, scratch included.
+
+
+def _elapsed(action: Callable[..., object], *arguments: object) -> int:
+    start = time.perf_counter_ns()
+    action(*arguments)
+    return time.perf_counter_ns() - start
+
+
+def measure(model: Model, setup: Setup) -> Loading:
+    width = setup.widths[0]
+    times: dict[str, list[int]] = {width.label: []}
+    growth = []
+    for _ in range(_ROUNDS):
+        with Device(width.bits) as device:
+            before = host.bench_heap_in_use()
+            times[width.label].append(_elapsed(device.load, model.content))
+            growth.append(host.bench_heap_in_use() - before)
+        for kind in setup.peers:
+            if kind.reads(model):
+                with kind(model, 1) as peer, contextlib.suppress(Refused):
+                    elapsed = _elapsed(peer.load)
+                    times.setdefault(kind.label, []).append(elapsed)
+    return Loading(
+        model.name,
+        {label: min(each) for label, each in times.items()},
+        model.weight_bytes,
+        host.bench_scratch_size(model.content, len(model.content), width.bits),
+        # Python and the peers share the heap, and now and then free something meanwhile.
+        sorted(growth)[_ROUNDS // 2],
+    )
+
+
+def _row(result: Loading, labels: list[str]) -> list[str]:
+    own = result.ns[labels[0]]
+    rivals = [result.ns[label] for label in labels[1:] if label in result.ns]
+    held = result.heap_bytes - result.scratch_bytes
+    return [
+        result.model,
+        *(number(result.ns[label] / 1e3) if label in result.ns else "" for label in labels),
+        ratio(min(rivals) / own) if rivals else "no peer",
+        *(number(size / 1024) for size in (result.weight_bytes, result.scratch_bytes, held)),
+        ratio(held / result.weight_bytes) if result.weight_bytes else "",
+    ]
+
+
+def table(results: list[Loading], setup: Setup) -> Table:
+    labels = [setup.widths[0].label, *(kind.label for kind in setup.peers)]
+    return Table(
+        "Time to load, and the memory that qdev then holds beside its scratch",
+        [
+            ["Model", *labels, "Speed over", "Weights", "Scratch", "Held", "Held over"],
+            ["", *["us"] * len(labels), "best peer", "KiB", "KiB", "KiB", "weights"],
+        ],
+        [_row(result, labels) for result in results],
+    )

@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A model file, its reference samples and the inputs that it is timed on."""
+
+import ctypes
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from native import host, libc
+
+Tensors = list[np.ndarray]  # For each input or output, an array with a row per sample.
+
+# These references round activations that qdev keeps in float32, or the other way round.
+_EXTRA_TOLERANCE = {"kws_hybrid": 0.04, "kws_qdq_onnx": 0.02}
+# The peers' fast int8 kernels stray by up to a fifth of the range and still count as working.
+_PEER_TOLERANCE = 0.25
+
+
+class Refused(Exception):
+    """A runtime cannot run a model as asked."""
+
+
+@dataclass
+class Port:
+    type: str
+    shape: list[int]
+    scale: float
+    zero_point: int
+
+    @property
+    def count(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def size(self) -> int:
+        return self.count * np.dtype(self.type).itemsize
+
+    @property
+    def is_float(self) -> bool:
+        return np.dtype(self.type).kind == "f"
+
+    def batched_shape(self, batch: int) -> list[int]:
+        if batch == 1:
+            return self.shape
+        if self.shape[:1] != [1]:
+            raise Refused("the model has no batch dimension")
+        return [batch, *self.shape[1:]]
+
+    def quantize(self, real: np.ndarray) -> np.ndarray:
+        if self.is_float:
+            return real.astype(self.type)
+        limits = np.iinfo(self.type)
+        levels = np.rint(real / self.scale) + self.zero_point
+        return levels.clip(limits.min, limits.max).astype(self.type)
+
+
+def pack(tensors: Tensors) -> np.ndarray:
+    """A row of bytes for each sample, as in an op and in the reference files."""
+    return np.hstack([np.ascontiguousarray(tensor).view(np.uint8) for tensor in tensors])
+
+
+def unpack(data: bytes, ports: list[Port]) -> Tensors:
+    ends = np.cumsum([port.size for port in ports])
+    rows = np.frombuffer(data, np.uint8).reshape(-1, ends[-1])
+    parts = np.hsplit(rows, ends[:-1])
+    return [part.copy().view(port.type) for part, port in zip(parts, ports, strict=True)]
+
+
+def find_file(folder: Path) -> Path | None:
+    return next((f for f in (folder / "model.tflite", folder / "model.onnx") if f.exists()), None)
+
+
+def _describe(content: bytes) -> dict:
+    text = ctypes.c_char_p()
+    status = host.bench_describe(content, len(content), ctypes.byref(text))
+    answer = (text.value or b"out of memory").decode()
+    libc.free(text)
+    if status != 0:
+        raise Refused(answer)
+    return json.loads(answer)
+
+
+class Model:
+    """Reads a model file, and the reference files beside it if it is a folder's model.*."""
+
+    def __init__(self, file: Path) -> None:
+        self.name = file.resolve().parent.name if file.stem == "model" else file.stem
+        self.file = file
+        self.content = file.read_bytes()
+        self.is_tflite = self.content[4:8] == b"TFL3"
+        facts = _describe(self.content)
+        self.inputs = [Port(**port) for port in facts["inputs"]]
+        self.outputs = [Port(**port) for port in facts["outputs"]]
+        self.macs: dict[str, int] = facts["macs"]
+        self.weight_bytes: int = facts["weights"]
+
+        # Too many for a branch predictor to learn, and few enough to stay in the cache.
+        input_size = sum(port.size for port in self.inputs)
+        self.pool_size = 64 if input_size > 4096 else 256 if input_size > 400 else 4096
+
+        self.expected: Tensors | None = None
+        if file.stem == "model" and file.with_name("output.q.bin").exists():
+            self.samples = unpack(file.with_name("input.q.bin").read_bytes(), self.inputs)
+            self.expected = unpack(file.with_name("output.q.bin").read_bytes(), self.outputs)
+        else:
+            self.samples = self.quantize(self.random_reals(8))
+
+    def random_reals(self, count: int) -> Tensors:
+        """Bell-shaped values between -3 and 3."""
+        random = np.random.default_rng(0)
+        return [
+            2 * random.random((3, count, port.count), np.float32).sum(axis=0) - 3
+            for port in self.inputs
+        ]
+
+    def quantize(self, reals: Tensors) -> Tensors:
+        return [port.quantize(real) for port, real in zip(self.inputs, reals, strict=True)]
+
+    def matches_reference(self, outputs: Tensors) -> bool:
+        """Integers must be equal, and floats within 1e-4 of the sample's largest."""
+        assert self.expected is not None
+        for port, got, want in zip(self.outputs, outputs, self.expected, strict=True):
+            if port.is_float:
+                largest = np.abs(want).max(axis=1, keepdims=True)
+                tolerance = 1e-6 + 1e-4 * largest + _EXTRA_TOLERANCE.get(self.name, 0)
+                if not (np.abs(got - want) <= tolerance).all():
+                    return False
+            elif not np.array_equal(got, want):
+                return False
+        return True
+
+
+def roughly_equal(got: np.ndarray, want: np.ndarray) -> bool:
+    """The lenient test that a peer's output must pass."""
+    if got.size != want.size:
+        return False
+    exact = want.astype(np.float64).ravel()
+    span = max(np.ptp(exact), np.abs(exact).max())
+    return bool((np.abs(got.ravel() - exact) <= _PEER_TOLERANCE * span).all())

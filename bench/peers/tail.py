@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""How much longer than usual a burst can take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from device import Device
+from model import Model
+from speed import Setup
+from table import Table, number, ratio
+
+_BURST = 32
+_MAX_BURSTS = 200_000
+_MIN_BURSTS = 2_000  # Fewer have no 99.9th percentile to speak of.
+_BUDGET_NS = 1e9
+
+
+@dataclass
+class Tail:
+    model: str
+    runtime: str
+    nb_bursts: int
+    median_ns: float
+    p99_ns: float
+    p999_ns: float
+
+
+def measure(model: Model, setup: Setup) -> list[Tail]:
+    pool = model.quantize(model.random_reals(model.pool_size))
+    results = []
+    for width in setup.widths:
+        with Device(width.bits) as device:
+            model_id, _ = device.load_checked(model, (_BURST,))
+            loop = device.bursts(device.create_ops(model, model_id, pool), _BURST).loop
+            affordable = _BUDGET_NS / loop.run(model.pool_size // _BURST)
+            times = loop.time_each_call(int(np.clip(affordable, _MIN_BURSTS, _MAX_BURSTS)))
+        median, p99, p999 = np.percentile(times, (50, 99, 99.9))
+        results.append(Tail(model.name, width.label, len(times), median, p99, p999))
+    return results
+
+
+def table(results: list[list[Tail]], _: Setup) -> Table:
+    return Table(
+        f"Nanoseconds per burst of {_BURST}",
+        [["Model", "Runtime", "Bursts", "Median", "99%", "99.9%", "99.9% over median"]],
+        [
+            [
+                tail.model,
+                tail.runtime,
+                f"{tail.nb_bursts:,}",
+                *map(number, (tail.median_ns, tail.p99_ns, tail.p999_ns)),
+                ratio(tail.p999_ns / tail.median_ns),
+            ]
+            for tails in results
+            for tail in tails
+        ],
+    )

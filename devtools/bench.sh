@@ -1,0 +1,14 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-3-Clause
+# Usage: devtools/bench.sh [OPTION]... [MODEL]...
+#
+# Sets up all it needs, then times qdev beside other runtimes. --help lists the options.
+
+set -euo pipefail
+# shellcheck source=devtools/lib/environment.sh
+. "$(dirname "$0")/lib/environment.sh"
+
+quietly "$root/devtools/build.sh" drivers/ml/qdev/librte_ml_qdev.so bench/peers/libbench_host.so
+install_python_packages bench
+enter_environment
+exec python3 "$root/bench/peers/main.py" "$@"
