@@ -4,4 +4,5 @@ subdir('models')
 subdir('fuzz')
 if with_driver
     subdir('driver')
+    subdir('app')
 endif

@@ -21,7 +21,8 @@ device_find(struct device *device, int16_t id, const struct options *options)
 {
 	*device = (struct device){.id = id, .options = options};
 	if (rte_ml_dev_count() == 0)
-		return FAIL("no ML device found: add one with --vdev=ml_qdev or -a");
+		return FAIL("no ML device: add one with --vdev=ml_qdev or -a, or see above why it "
+			    "failed");
 	if (!rte_ml_dev_is_valid_dev(id))
 		return FAIL("there is no ML device %d: EAL found %u", id, rte_ml_dev_count());
 	if (DEVICE_CALL("device", rte_ml_dev_info_get, id, &device->info) < 0)
@@ -180,10 +181,10 @@ device_report_stats(const struct device *device, json_t *report)
 	if (!device->options->stats)
 		return 0;
 	if (rte_ml_dev_stats_get(device->id, &stats) == 0) {
-		add_counter(report, "enqueued_count", stats.enqueued_count);
-		add_counter(report, "dequeued_count", stats.dequeued_count);
-		add_counter(report, "enqueue_err_count", stats.enqueue_err_count);
-		add_counter(report, "dequeue_err_count", stats.dequeue_err_count);
+		add_counter(report, "stats.enqueued_count", stats.enqueued_count);
+		add_counter(report, "stats.dequeued_count", stats.dequeued_count);
+		add_counter(report, "stats.enqueue_err_count", stats.enqueue_err_count);
+		add_counter(report, "stats.dequeue_err_count", stats.dequeue_err_count);
 	}
 	report_line("Device %d", device->id);
 	return report_xstats(device, RTE_ML_DEV_XSTATS_DEVICE, -1, report);

@@ -6,6 +6,7 @@ npy_dep = declare_dependency(
         sources: files('npy.c', 'scalar.c'),
         dependencies: m_dep)
 
+test_mldev_deps = [dpdk_dep, dependency('jansson'), dependency('threads')]
 test_mldev = executable('qdev-test-mldev',
         files(
             'buffer.c',
@@ -35,5 +36,5 @@ test_mldev = executable('qdev-test-mldev',
             'watchdog.c',
             'workload.c',
         ),
-        dependencies: [dpdk_dep, npy_dep, dependency('jansson'), dependency('threads')],
+        dependencies: [test_mldev_deps, npy_dep],
         install: true)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <rte_cycles.h>
 #include <rte_random.h>
@@ -246,17 +247,33 @@ reset_lane(struct lane *lane, struct trial trial, uint16_t nb_lanes)
 	memset(&lane->latency, 0, sizeof(lane->latency));
 }
 
+static double
+read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / NS_PER_S;
+}
+
 static int
-run_trial(struct lane *lanes, struct job **jobs, struct trial trial)
+run_trial(struct lane *lanes, struct job **jobs, struct trial trial, double *cpu_share)
 {
 	struct device *device = lanes->workload->model.device;
 	uint16_t nb_lanes = device->config.nb_queue_pairs;
+	double cpu_start, start;
+	int ret;
 
 	for (uint16_t qp = 0; qp < nb_lanes; qp++) {
 		reset_lane(&lanes[qp], trial, nb_lanes);
 		jobs[qp] = &lanes[qp].job;
 	}
-	return device_run_jobs(device, trial.label, jobs, nb_lanes);
+	start = read_clock(CLOCK_MONOTONIC);
+	cpu_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	ret = device_run_jobs(device, trial.label, jobs, nb_lanes);
+	*cpu_share = (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_start) /
+		     (read_clock(CLOCK_MONOTONIC) - start);
+	return ret;
 }
 
 static void
@@ -264,7 +281,7 @@ sum_up(const struct lane *lanes, uint16_t nb_lanes, struct measurement *measurem
 {
 	uint64_t start = UINT64_MAX, end = 0;
 
-	memset(measurement, 0, sizeof(*measurement));
+	*measurement = (struct measurement){.cpu_share = measurement->cpu_share};
 	for (const struct lane *lane = lanes; lane < lanes + nb_lanes; lane++) {
 		if (lane->nb_dequeued == 0)
 			continue;
@@ -290,9 +307,9 @@ meter_run(const struct workload *workload, struct trial trial, double warmup_sec
 	for (uint16_t qp = 0; qp < nb_lanes && ret == 0; qp++)
 		ret = init_lane(&lanes[qp], qp, workload, trial.burst_size);
 	if (ret == 0 && warmup_seconds > 0)
-		ret = run_trial(lanes, jobs, warmup);
+		ret = run_trial(lanes, jobs, warmup, &measurement->cpu_share);
 	if (ret == 0)
-		ret = run_trial(lanes, jobs, trial);
+		ret = run_trial(lanes, jobs, trial, &measurement->cpu_share);
 	if (ret == 0)
 		sum_up(lanes, nb_lanes, measurement);
 	for (uint16_t qp = 0; qp < nb_lanes && lanes != NULL; qp++) {

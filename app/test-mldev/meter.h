@@ -20,6 +20,7 @@ struct trial {
 struct measurement {
 	uint64_t nb_ops;
 	double seconds;
+	double cpu_share;	  /* How much of the time the main lcore had a CPU. */
 	struct histogram latency; /* In TSC cycles. */
 };
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -360,8 +360,13 @@ check_result_paths(const struct options *options)
 {
 	for (unsigned int i = 0; i < options->nb_models; i++) {
 		const char *output = options->files[i].output;
+		char companion[PATH_MAX];
 
-		if (output != NULL && check_result_path(options, output) < 0)
+		if (output == NULL)
+			continue;
+		snprintf(companion, sizeof(companion), "%s.q", output);
+		if (check_result_path(options, output) < 0 ||
+		    (!file_is_stream(output) && check_result_path(options, companion) < 0))
 			return -1;
 	}
 	if (options->json == NULL || strcmp(options->json, "-") == 0)

@@ -102,7 +102,7 @@ check_shape(const char *path, const struct npy_array *array, const struct tensor
 	char expected[SHAPE_TEXT_SIZE], found[SHAPE_TEXT_SIZE];
 
 	/* The samples of a model with a fixed batch size may be joined along that dimension. */
-	if (tensors->count == 1 && sample.dims[0] == tensors->nb_batches)
+	if (tensors->count == 1 && (sample.nb_dims > 1 || sample.dims[0] == tensors->nb_batches))
 		batch_item.dims[0] = 1;
 	if (array->nb_elements > 0 && array->nb_elements % tensors->nb_elements == 0 &&
 	    (is_list_of(array, sample) || is_list_of(array, batch_item) || is_list_of(array, flat)))

@@ -12,6 +12,8 @@
 #define DEFAULT_SECONDS 0.5
 /* Below this share of the offered rate, the device has not kept up. */
 #define SUSTAINED_SHARE 0.98
+/* Below this share of a CPU, the figures say more about the machine's load than the device. */
+#define UNDISTURBED_SHARE 0.9
 
 struct sweep {
 	const uint16_t *burst_sizes;
@@ -33,16 +35,22 @@ report_measurement(const struct measurement *measurement, struct trial trial, js
 	double rate = (double)measurement->nb_ops / measurement->seconds;
 	double p50 = latency_ns(measurement, 0.5), p99 = latency_ns(measurement, 0.99);
 	double p999 = latency_ns(measurement, 0.999), max = latency_ns(measurement, 1);
+	char disturbance[32] = "";
 
-	report_line("  %5u %12.0f %12.1f %10.0f %10.0f %10.0f %10.0f%s", trial.burst_size, rate,
+	if (measurement->cpu_share < UNDISTURBED_SHARE)
+		snprintf(disturbance, sizeof(disturbance), "  on %.0f%% of a CPU",
+			 100 * measurement->cpu_share);
+	report_line("  %5u %12.0f %12.1f %10.0f %10.0f %10.0f %10.0f%s%s", trial.burst_size, rate,
 		    NS_PER_S / rate, p50, p99, p999, max,
-		    rate < trial.rate * SUSTAINED_SHARE ? "  below the offered rate" : "");
+		    rate < trial.rate * SUSTAINED_SHARE ? "  below the offered rate" : "",
+		    disturbance);
 	report_append(report, "perf",
-		      json_pack("{s:i, s:I, s:f, s:f, s:f, s:{s:f, s:f, s:f, s:f}}", "burst_size",
-				trial.burst_size, "ops", (json_int_t)measurement->nb_ops, "seconds",
-				measurement->seconds, "ops_per_second", rate, "ns_per_op",
-				NS_PER_S / rate, "latency_ns", "p50", p50, "p99", p99, "p99.9",
-				p999, "max", max));
+		      json_pack("{s:i, s:I, s:f, s:f, s:f, s:f, s:{s:f, s:f, s:f, s:f}}",
+				"burst_size", trial.burst_size, "ops",
+				(json_int_t)measurement->nb_ops, "seconds", measurement->seconds,
+				"ops_per_second", rate, "ns_per_op", NS_PER_S / rate, "cpu_share",
+				measurement->cpu_share, "latency_ns", "p50", p50, "p99", p99,
+				"p99.9", p999, "max", max));
 }
 
 static int
