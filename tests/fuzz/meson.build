@@ -5,6 +5,9 @@ fuzz_model_dep = declare_dependency(sources: files('model.c'), dependencies: run
 # Each target's sources and dependencies. The inputs that once broke it are in cases/NAME.
 fuzz_targets = {}
 fuzz_targets += {'tflite': [files('tflite.c'), [fuzz_model_dep]]}
+if with_driver
+    fuzz_targets += {'npy': [files('npy.c'), [npy_dep]]}
+endif
 
 has_libfuzzer = cc.get_id() == 'clang'
 foreach name, parts : fuzz_targets
