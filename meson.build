@@ -33,6 +33,7 @@ with_driver = dpdk_dep.found()
 if with_driver
     subdir('drivers')
     subdir('app/test-mldev')
+    subdir('examples')
 endif
 
 import('pkgconfig').generate(qdev_io_lib,

@@ -5,4 +5,5 @@ subdir('fuzz')
 if with_driver
     subdir('driver')
     subdir('app')
+    subdir('examples')
 endif
