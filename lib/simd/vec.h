@@ -40,6 +40,7 @@
 typedef float vec_f32 __attribute__((vector_size(VEC_BYTES)));
 typedef int32_t vec_i32 __attribute__((vector_size(VEC_BYTES)));
 typedef uint32_t vec_u32 __attribute__((vector_size(VEC_BYTES)));
+typedef uint16_t vec_u16 __attribute__((vector_size(VEC_BYTES)));
 typedef int8_t vec_i8 __attribute__((vector_size(VEC_BYTES)));
 typedef uint8_t vec_u8 __attribute__((vector_size(VEC_BYTES)));
 
@@ -123,6 +124,29 @@ vec_i32_add(vec_i32 a, vec_i32 b)
 #else
 #include "vec_generic.h"
 #endif
+
+/* Reads a power of two of words, up to a vector, and repeats them. The count must be a constant. */
+VEC_INLINE vec_i32
+vec_i32_broadcast_words(const void *from, int count)
+{
+	typedef int64_t vec_i64 __attribute__((vector_size(VEC_BYTES)));
+	int64_t pair;
+
+	if (count == 1)
+		return vec_i32_broadcast(from);
+#if VEC_LANES > 4
+	if (count == 4)
+		return (vec_i32)vec_x86_broadcast_128(from);
+#endif
+#if VEC_LANES > 8
+	if (count == 8)
+		return (vec_i32)vec_x86_broadcast_256(from);
+#endif
+	if (count == VEC_LANES)
+		return vec_i32_load(from);
+	memcpy(&pair, from, sizeof(pair));
+	return (vec_i32)(pair + (vec_i64){0});
+}
 
 /* A NaN stays a NaN. */
 VEC_INLINE vec_f32

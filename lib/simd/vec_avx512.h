@@ -51,6 +51,12 @@ vec_x86_broadcast_128(const void *from)
 	return _mm512_broadcast_i32x4(_mm_loadu_si128(from));
 }
 
+VEC_INLINE vec_x86
+vec_x86_broadcast_256(const void *from)
+{
+	return _mm512_broadcast_i64x4(_mm256_loadu_si256(from));
+}
+
 /* Interleaves the high halves of two vectors' 64-bit lanes. */
 VEC_INLINE vec_i32
 vec_x86_high_halves(vec_x86 even, vec_x86 odd)

@@ -10,6 +10,7 @@
 #include "vec_partial.h"
 
 #define VEC_REGISTERS 16
+#define VEC_FUSES_MULTIPLY_ADD false
 
 /*
  * The int8 dot product takes VEC_DOT_GROUP operands from each 32-bit lane: four bytes, or two
@@ -84,10 +85,10 @@ vec_i8_max(vec_i8 a, vec_i8 b)
 	return (vec_i8)vec_i32_select((vec_i32)(a > b), (vec_i32)a, (vec_i32)b);
 }
 
-VEC_INLINE vec_u8
-vec_u8_min(vec_u8 a, vec_u8 b)
+VEC_INLINE vec_u16
+vec_u16_min(vec_u16 a, vec_u16 b)
 {
-	return (vec_u8)vec_i32_select((vec_i32)(a < b), (vec_i32)a, (vec_i32)b);
+	return (vec_u16)vec_i32_select((vec_i32)(a < b), (vec_i32)a, (vec_i32)b);
 }
 
 /* Whether any lane of a comparison's result is set. */
@@ -173,16 +174,6 @@ VEC_INLINE vec_i8
 vec_i8_pack_high(const vec_i32 x[4])
 {
 	return vec_i8_pack(x[0] >> 16, x[1] >> 16, x[2] >> 16, x[3] >> 16);
-}
-
-/* Whether the low 16 bits of any lane, taken as unsigned, are below a power of two. */
-VEC_INLINE bool
-vec_any_low_half_below(const vec_i32 x[4], int32_t limit)
-{
-	int32_t bits = (1 << 16) - limit;
-
-	return vec_i32_any(((x[0] & bits) == 0) | ((x[1] & bits) == 0) | ((x[2] & bits) == 0) |
-			   ((x[3] & bits) == 0));
 }
 
 /* Adds to each lane the products of its activations and weights. Never saturates. */

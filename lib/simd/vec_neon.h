@@ -10,6 +10,7 @@
 #include "vec_partial.h"
 
 #define VEC_REGISTERS 32
+#define VEC_FUSES_MULTIPLY_ADD true
 #define VEC_DOT_BIAS 0
 
 #define VEC_NEON_BINARY(vector, name, instruction, native) \
@@ -25,7 +26,7 @@ VEC_NEON_BINARY(vec_i32, max, vmaxq_s32, int32x4_t)
 VEC_NEON_BINARY(vec_i32, mul_q31, vqrdmulhq_s32, int32x4_t)
 VEC_NEON_BINARY(vec_i8, min, vminq_s8, int8x16_t)
 VEC_NEON_BINARY(vec_i8, max, vmaxq_s8, int8x16_t)
-VEC_NEON_BINARY(vec_u8, min, vminq_u8, uint8x16_t)
+VEC_NEON_BINARY(vec_u16, min, vminq_u16, uint16x8_t)
 
 VEC_INLINE vec_f32
 vec_f32_fma(vec_f32 a, vec_f32 b, vec_f32 c)
@@ -114,13 +115,6 @@ vec_i8_pack_high(const vec_i32 x[4])
 {
 	return vqmovn_high_s16(vqmovn_s16(vuzp2q_s16((int16x8_t)x[0], (int16x8_t)x[1])),
 			       vuzp2q_s16((int16x8_t)x[2], (int16x8_t)x[3]));
-}
-
-VEC_INLINE bool
-vec_any_low_half_below(const vec_i32 x[4], int32_t limit)
-{
-	return vminvq_u16(vminq_u16(vuzp1q_u16((uint16x8_t)x[0], (uint16x8_t)x[1]),
-				    vuzp1q_u16((uint16x8_t)x[2], (uint16x8_t)x[3]))) < limit;
 }
 
 #if defined(SIMD_TARGET_NEONDOT)

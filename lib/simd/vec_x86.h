@@ -8,6 +8,8 @@
 #ifndef SIMD_VEC_X86_H
 #define SIMD_VEC_X86_H
 
+#define VEC_FUSES_MULTIPLY_ADD true
+
 #define VEC_X86_BINARY(vector, name, instruction) \
 	VEC_INLINE vector vector##_##name(vector a, vector b) \
 	{ \
@@ -18,7 +20,7 @@ VEC_X86_BINARY(vec_i32, min, min_epi32)
 VEC_X86_BINARY(vec_i32, max, max_epi32)
 VEC_X86_BINARY(vec_i8, min, min_epi8)
 VEC_X86_BINARY(vec_i8, max, max_epi8)
-VEC_X86_BINARY(vec_u8, min, min_epu8)
+VEC_X86_BINARY(vec_u16, min, min_epu16)
 
 VEC_INLINE vec_f32
 vec_f32_fma(vec_f32 a, vec_f32 b, vec_f32 c)
@@ -137,20 +139,6 @@ vec_i8_pack_high(const vec_i32 x[4])
 
 	return (vec_i8)vec_x86_order_packed(
 		VEC_X86(shuffle_epi8)(packed, vec_x86_broadcast_128(apart)));
-}
-
-VEC_INLINE bool
-vec_any_low_half_below(const vec_i32 x[4], int32_t limit)
-{
-	vec_x86 least = VEC_X86(min_epu16)(VEC_X86(min_epu16)((vec_x86)x[0], (vec_x86)x[1]),
-					   VEC_X86(min_epu16)((vec_x86)x[2], (vec_x86)x[3]));
-	vec_i32 bits = vec_i32_splat((1 << 16) - limit);
-
-#if defined(SIMD_TARGET_AVX2)
-	return vec_i32_any(((vec_i32)least & bits) == 0);
-#else
-	return VEC_X86(testn_epi32_mask)(least, (vec_x86)bits) != 0;
-#endif
 }
 
 #if defined(SIMD_TARGET_AVX512) || defined(SIMD_TARGET_AVX512VL)

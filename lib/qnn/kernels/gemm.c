@@ -6,6 +6,7 @@
  * not depend on how many rows came with it.
  */
 
+#include "kernels/across.h"
 #include "kernels/requantize.h"
 
 /* A tile keeps rows * vectors sums in registers. Fewer rows take more vectors, to hide latency. */
@@ -20,6 +21,7 @@ struct variant {
 	bool is_depthwise;
 	int rows;
 	int vectors;
+	int span; /* Words that one step takes from a row. */
 };
 
 /* Consecutive rows of a product. */
@@ -41,24 +43,32 @@ struct sums {
 struct strip {
 	const char *in;
 	const char *panel;
-	size_t panel_size, out_row_size;
+	size_t first_panel, panel_size, pixel_step, out_row_size;
 	const uint32_t *offsets, *offsets_end;
 	vec_f32 min, max;
 	vec_i8 min_s8, max_s8, flip;
 };
 
-VEC_INLINE vec_i32
-load_slot(const struct strip *strip, int vector, enum qnn_panel_slot slot)
+/* Keeps the compiler from rewriting the loops around a pointer, which runs it out of registers. */
+VEC_INLINE char *
+opaque(const char *pointer)
 {
-	return vec_i32_load(strip->panel + vector * strip->panel_size + (size_t)slot * VEC_BYTES);
+	__asm__("" : "+r"(pointer));
+	return (char *)pointer;
+}
+
+VEC_INLINE vec_i32
+load_slot(const char *panel, enum qnn_panel_slot slot)
+{
+	return vec_i32_load(panel + (size_t)slot * VEC_BYTES);
 }
 
 VEC_INLINE void
 multiply_add(struct variant is, struct sums *sums, int row, int vector, const char *word,
 	     const char *weights)
 {
-	vec_i32 activations =
-		is.is_depthwise ? vec_i32_load(word + vector * VEC_BYTES) : vec_i32_broadcast(word);
+	vec_i32 activations = is.is_depthwise ? vec_i32_load(word + vector * VEC_BYTES) :
+						vec_i32_broadcast_words(word, is.span);
 	int i = row * is.vectors + vector;
 
 	if (is.finish == QNN_FINISH_F32)
@@ -68,24 +78,45 @@ multiply_add(struct variant is, struct sums *sums, int row, int vector, const ch
 		sums->i32[i] = vec_dot(sums->i32[i], activations, vec_i32_load(weights));
 }
 
+/* Adds up the lanes that share a column, and moves the columns to the first lanes. */
 VEC_INLINE void
-accumulate(struct variant is, const struct strip *strip, const uint32_t *row_offset,
+gather_columns(struct variant is, struct sums *sums, int row)
+{
+	const vec_i32 lane = vec_i32_lane_index();
+
+	sums->f32[row] = permute_f32(combine_across(QNN_REDUCE_SUM, sums->f32[row], is.span),
+				     lane * is.span);
+	VEC_UNROLL
+	for (int distance = 1; distance < VEC_LANES; distance *= 2)
+		if (distance < is.span)
+			sums->i32[row] = vec_i32_add(
+				sums->i32[row], vec_i32_permute(sums->i32[row], lane ^ distance));
+	sums->i32[row] = vec_i32_permute(sums->i32[row], lane * is.span);
+}
+
+VEC_INLINE void
+accumulate(struct variant is, int span, const struct strip *strip, const uint32_t *row_offset,
 	   struct sums *sums)
 {
+	/* There are too few registers to point at each row of a tall tile, so its rows go in pairs.
+	 */
+	const int together = is.rows > MAX_ROWS ? 2 : 1;
 	const char *weights = strip->panel + qnn_panel_slots(is.finish) * VEC_BYTES;
 	const uint32_t *offset = strip->offsets;
 	const char *rows[MAX_ROWS];
 
+	is.span = span;
 	VEC_UNROLL
-	for (int row = 0; row < is.rows; row++)
-		rows[row] = strip->in + row_offset[row];
+	for (int row = 0; row < is.rows / together; row++)
+		rows[row] = opaque(strip->in + row_offset[row * together]);
 	VEC_UNROLL
 	for (int i = 0; i < is.rows * is.vectors; i++) {
-		sums->i32[i] = load_slot(strip, i % is.vectors, QNN_PANEL_BIAS);
+		sums->i32[i] = load_slot(strip->panel + i % is.vectors * strip->panel_size,
+					 QNN_PANEL_BIAS);
 		sums->f32[i] = (vec_f32)sums->i32[i];
 	}
 	do {
-		size_t at = *offset;
+		const size_t at[] = {*offset, *offset + strip->pixel_step};
 
 		/* The shorter side of the tile is the one that stays in registers. */
 		VEC_UNROLL
@@ -93,18 +124,40 @@ accumulate(struct variant is, const struct strip *strip, const uint32_t *row_off
 			int row = is.rows >= is.vectors ? i / is.vectors : i % is.rows;
 			int vector = is.rows >= is.vectors ? i % is.vectors : i / is.rows;
 
-			multiply_add(is, sums, row, vector, rows[row] + at,
+			multiply_add(is, sums, row, vector,
+				     rows[row / together] + at[row % together],
 				     weights + vector * strip->panel_size);
 		}
 		weights += VEC_BYTES;
 	} while (++offset != strip->offsets_end);
+
+	VEC_UNROLL
+	for (int row = 0; row < is.rows; row++)
+		if (span > 1)
+			gather_columns(is, sums, row);
+}
+
+VEC_INLINE void
+accumulate_any(struct variant is, uint32_t span, const struct strip *strip,
+	       const uint32_t *row_offset, struct sums *sums)
+{
+	if (is.is_depthwise || is.vectors > 1 || is.rows > MAX_ROWS || span == 1)
+		accumulate(is, 1, strip, row_offset, sums);
+	else if (span == 2)
+		accumulate(is, 2, strip, row_offset, sums);
+	else if (VEC_LANES > 4 && span == 4)
+		accumulate(is, 4, strip, row_offset, sums);
+	else if (VEC_LANES > 8 && span == 8)
+		accumulate(is, VEC_LANES / 2, strip, row_offset, sums);
+	else
+		accumulate(is, VEC_LANES, strip, row_offset, sums);
 }
 
 VEC_INLINE void
 finish_f32(struct variant is, const struct strip *strip, const struct sums *sums, char *out)
 {
 	VEC_UNROLL
-	for (int row = 0; row < is.rows; row++, out += strip->out_row_size) {
+	for (int row = 0; row < is.rows; row++, out = opaque(out + strip->out_row_size)) {
 		VEC_UNROLL
 		for (int vector = 0; vector < is.vectors; vector++)
 			vec_f32_store(out + vector * VEC_BYTES,
@@ -113,84 +166,125 @@ finish_f32(struct variant is, const struct strip *strip, const struct sums *sums
 	}
 }
 
+/* The format's own arithmetic, less the zero point. */
 VEC_INLINE vec_i32
-estimate(struct variant is, const struct strip *strip, int vector, vec_i32 sum)
+requantize(const struct qnn_gemm *gemm, const char *panel, vec_i32 sum)
 {
-	vec_i32 offset = load_slot(strip, vector, QNN_PANEL_OFFSET);
+	vec_i32 multiplier = load_slot(panel, QNN_PANEL_MULTIPLIER);
+	vec_i32 shift = load_slot(panel, QNN_PANEL_SHIFT);
+	vec_i32 left = vec_i32_max(shift, vec_i32_splat(0)), most = INT32_MAX >> left;
 
-	if (is.finish == QNN_FINISH_S8_SIGNED)
-		offset = vec_i32_select(
-			sum >> 31, load_slot(strip, vector, QNN_PANEL_NEGATIVE_OFFSET), offset);
+	if (!gemm->is_tflite)
+		return round_saturated(vec_f32_from_i32(sum) * (vec_f32)multiplier);
+	/* A sum that the shift would overflow saturates, as its estimate does. */
+	return clamp_i32(
+		multiply_tflite(clamp_i32(sum, ~most, most), left, multiplier, left - shift),
+		vec_i32_splat(-SATURATED), vec_i32_splat(SATURATED));
+}
+
+VEC_INLINE vec_i32
+estimate(enum qnn_finish finish, const char *panel, vec_i32 sum)
+{
+	vec_i32 offset = load_slot(panel, QNN_PANEL_OFFSET);
+
+	if (finish == QNN_FINISH_S8_SIGNED)
+		offset = vec_i32_select(sum >> 31, load_slot(panel, QNN_PANEL_NEGATIVE_OFFSET),
+					offset);
 	return vec_f32_round_to_i32(vec_f32_fma(vec_f32_from_i32(sum),
-						(vec_f32)load_slot(strip, vector, QNN_PANEL_SCALE),
+						(vec_f32)load_slot(panel, QNN_PANEL_SCALE),
 						(vec_f32)offset));
 }
 
-/* The format's own arithmetic, with the zero point added, in the form of an estimate. */
-VEC_INLINE vec_i32
-requantize(const struct qnn_gemm *gemm, const struct strip *strip, int vector, vec_i32 sum)
+VEC_INLINE bool
+is_in_doubt(const struct qnn_gemm *gemm, vec_i32 estimates)
 {
-	vec_i32 result;
+	return vec_i32_any((estimates & UINT16_MAX) < 2 * gemm->estimate_error);
+}
 
-	if (gemm->is_tflite) {
-		vec_i32 shift = load_slot(strip, vector, QNN_PANEL_SHIFT);
+/* Overwrites those vectors of a stored tile whose estimates are in doubt. */
+static __attribute__((noinline)) void
+settle_doubts(const struct qnn_gemm *gemm, size_t first_panel, const vec_i32 *sums, int rows,
+	      int vectors, char *out, uint8_t flip)
+{
+	for (int vector = 0; vector < vectors; vector++) {
+		const char *panel = gemm->panels + (first_panel + vector) * gemm->panel_size;
+		size_t width =
+			QNN_MIN(gemm->out_row_size - (first_panel + vector) * VEC_LANES, VEC_LANES);
 
-		result = multiply_tflite(sum, vec_i32_max(shift, vec_i32_splat(0)),
-					 load_slot(strip, vector, QNN_PANEL_MULTIPLIER),
-					 vec_i32_max(-shift, vec_i32_splat(0)));
-	} else {
-		result = round_saturated(vec_f32_from_i32(sum) *
-					 (vec_f32)load_slot(strip, vector, QNN_PANEL_MULTIPLIER));
+		for (int row = 0; row < rows; row++) {
+			vec_i32 x = sums[row * vectors + vector];
+
+			if (!is_in_doubt(gemm, estimate(gemm->finish, panel, x)))
+				continue;
+			x = requantize(gemm, panel, x);
+			vec_i8_store_partial(out + row * gemm->out_row_size + vector * VEC_LANES,
+					     pack_s8((vec_i32[]){x, x, x, x}, gemm->range) ^
+						     (int8_t)flip,
+					     width);
+		}
 	}
-	result = vec_i32_min(vec_i32_max(result, vec_i32_splat(-SATURATED)),
-			     vec_i32_splat(SATURATED));
-	return (result + gemm->range.zero_point) * (1 << QNN_ESTIMATE_BITS);
 }
 
 /* Four sums make a vector of bytes, which holds a run of each of up to four rows. */
-VEC_INLINE vec_i8
-finish_four(struct variant is, const struct qnn_gemm *gemm, const struct strip *strip,
-	    const struct sums *sums, int first)
+VEC_INLINE void
+store_bytes(struct variant is, const struct strip *strip, const vec_i8 *bytes, char *out)
 {
-	vec_i32 x[4];
+	const int nb_sums = is.rows * is.vectors, run = QNN_MIN(is.vectors, 4);
 
-	VEC_UNROLL
-	for (int i = 0; i < 4; i++) {
-		int at = QNN_MIN(first + i, is.rows * is.vectors - 1);
-
-		x[i] = estimate(is, strip, at % is.vectors, sums->i32[at]);
-	}
-	if (__builtin_expect(vec_any_low_half_below(x, 2 * QNN_ESTIMATE_ERROR), 0)) {
+	if (nb_sums % 4 == 0 && run < 4 && strip->out_row_size == (size_t)is.vectors * VEC_LANES) {
 		VEC_UNROLL
-		for (int i = 0; i < 4; i++) {
-			int at = QNN_MIN(first + i, is.rows * is.vectors - 1);
-
-			x[i] = requantize(gemm, strip, at % is.vectors, sums->i32[at]);
-		}
+		for (int i = 0; i < nb_sums / 4; i++)
+			vec_i8_store(out + i * VEC_BYTES, bytes[i]);
+		return;
 	}
-	return vec_i8_min(vec_i8_max(vec_i8_pack_high(x), strip->min_s8), strip->max_s8) ^
-	       strip->flip;
+	VEC_UNROLL
+	for (int at = 0; at < nb_sums; at += run) {
+		vec_i8_store_part(out + at % is.vectors * VEC_LANES, bytes[at / 4], at % 4 / run,
+				  4 / run);
+		if ((at + run) % is.vectors == 0)
+			out = opaque(out + strip->out_row_size);
+	}
 }
 
 VEC_INLINE void
 finish_s8(struct variant is, const struct qnn_gemm *gemm, const struct strip *strip,
 	  const struct sums *sums, char *out)
 {
-	const int nb_sums = is.rows * is.vectors, run = QNN_MIN(is.vectors, 4);
+	const int nb_sums = is.rows * is.vectors;
+	vec_u16 least_fraction = ~(vec_u16){0};
+	vec_i8 bytes[MAX_SUMS / 4];
+	vec_i32 kept[MAX_SUMS];
 
 	VEC_UNROLL
 	for (int first = 0; first < nb_sums; first += 4) {
-		vec_i8 bytes = finish_four(is, gemm, strip, sums, first);
+		vec_i32 x[4];
 
 		VEC_UNROLL
-		for (int at = first; at < first + 4; at += run) {
-			if (at >= nb_sums)
-				break;
-			vec_i8_store_part(out + at % is.vectors * VEC_LANES, bytes,
-					  (at - first) / run, 4 / run);
-			if ((at + run) % is.vectors == 0)
-				out += strip->out_row_size;
+		for (int i = 0; i < 4; i++) {
+			int at = QNN_MIN(first + i, nb_sums - 1);
+
+			if (VEC_REGISTERS < 32)
+				kept[at] = sums->i32[at];
+			x[i] = estimate(is.finish,
+					strip->panel + at % is.vectors * strip->panel_size,
+					sums->i32[at]);
 		}
+		least_fraction = vec_u16_min(
+			least_fraction, vec_u16_min(vec_u16_min((vec_u16)x[0], (vec_u16)x[1]),
+						    vec_u16_min((vec_u16)x[2], (vec_u16)x[3])));
+		bytes[first / 4] =
+			vec_i8_min(vec_i8_max(vec_i8_pack_high(x), strip->min_s8), strip->max_s8) ^
+			strip->flip;
+	}
+	store_bytes(is, strip, bytes, out);
+
+	if (__builtin_expect(is_in_doubt(gemm, (vec_i32)least_fraction), 0)) {
+		VEC_UNROLL
+		for (int i = 0; i < nb_sums; i++)
+			if (VEC_REGISTERS == 32)
+				kept[i] = sums->i32[i];
+		settle_doubts(gemm, strip->first_panel, kept, is.rows, is.vectors, out,
+			      strip->flip[0]);
 	}
 }
 
@@ -203,10 +297,12 @@ run_strip(struct variant is, int vectors, const struct qnn_gemm *gemm, const str
 	const struct strip strip = {
 		.in = block->in + (is.is_depthwise ? first_panel * VEC_BYTES : 0),
 		.panel = gemm->panels + first_panel * gemm->panel_size,
+		.first_panel = first_panel,
 		.panel_size = gemm->panel_size,
+		.pixel_step = gemm->pixel_step,
 		.out_row_size = gemm->out_row_size,
 		.offsets = gemm->offsets,
-		.offsets_end = gemm->offsets + gemm->nb_words,
+		.offsets_end = gemm->offsets + gemm->nb_steps,
 		.min = vec_f32_splat(gemm->min),
 		.max = vec_f32_splat(gemm->max),
 		.min_s8 = vec_i8_splat(gemm->range.min),
@@ -221,14 +317,30 @@ run_strip(struct variant is, int vectors, const struct qnn_gemm *gemm, const str
 	do {
 		struct sums sums;
 
-		accumulate(is, &strip, row, &sums);
+		accumulate_any(is, gemm->span, &strip, row, &sums);
 		if (is.finish == QNN_FINISH_F32)
 			finish_f32(is, &strip, &sums, out);
 		else
 			finish_s8(is, gemm, &strip, &sums, out);
 		out += is.rows * strip.out_row_size;
 		row += is.rows;
-	} while (is.rows == MAX_ROWS && row < end);
+	} while (is.rows >= MAX_ROWS && row < end);
+}
+
+/* A lone panel fills the registers with twice the rows, where those come in even pairs. */
+VEC_INLINE void
+run_last_panel(struct variant is, const struct qnn_gemm *gemm, const struct block *block,
+	       size_t first_row, size_t end_row)
+{
+	const size_t nb_tall = (end_row - first_row) / MAX_SUMS * MAX_SUMS;
+
+	if (is.rows == MAX_ROWS && nb_tall > 0 && gemm->width % 2 == 0 && gemm->span == 1) {
+		run_strip((struct variant){is.finish, is.is_depthwise, .rows = MAX_SUMS}, 1, gemm,
+			  block, first_row, first_row + nb_tall, gemm->nb_panels - 1);
+		first_row += nb_tall;
+	}
+	if (first_row < end_row)
+		run_strip(is, 1, gemm, block, first_row, end_row, gemm->nb_panels - 1);
 }
 
 /* Goes right to left, so that the first panel overwrites what the last spills into the next row. */
@@ -237,10 +349,10 @@ run_strips(struct variant is, const struct qnn_gemm *gemm, const struct block *b
 	   size_t first_row, size_t end_row)
 {
 	const int widest = is.rows == MAX_ROWS ? 2 : is.rows > 1 ? 4 : 8;
-	size_t end = gemm->nb_panels;
+	size_t end = gemm->nb_panels & ~1;
 
-	if (end & 1)
-		run_strip(is, 1, gemm, block, first_row, end_row, end -= 1);
+	if (end < gemm->nb_panels)
+		run_last_panel(is, gemm, block, first_row, end_row);
 	if (widest > 2 && end & 2)
 		run_strip(is, 2, gemm, block, first_row, end_row, end -= 2);
 	if (widest > 4 && end & 4)
@@ -348,5 +460,6 @@ SIMD_NAME(qnn_gemm_init)(struct qnn_kernels *kernels)
 	kernels->max_rows = MAX_ROWS;
 	kernels->dot_group = VEC_DOT_GROUP;
 	kernels->dot_bias = VEC_DOT_BIAS;
+	kernels->fuses_multiply_add = VEC_FUSES_MULTIPLY_ADD;
 	kernels->gemm = run_gemm;
 }

@@ -35,11 +35,6 @@ struct qnn_s8_range {
  * the fraction is below twice that bound, and only then does the format's own arithmetic run.
  */
 #define QNN_ESTIMATE_BITS 16
-/*
- * Over results that do not saturate, in units of the last fractional bit: 1 each for the sum and
- * the scale as floats, and 1/2 each for the offset, the product, the addition and the conversion.
- */
-#define QNN_ESTIMATE_ERROR 4
 
 /* What becomes of a sum of products. */
 enum qnn_finish {
@@ -72,10 +67,13 @@ qnn_panel_slots(enum qnn_finish finish)
 /*
  * A product of rows of activations with packed weights: dense layers and all convolutions.
  *
- * A word is 32 bits: a float, or the operands of one lane of the int8 dot product. Word k of a row
- * is at offsets[k] from the row's address, so a row can be a window of an image. A panel holds the
- * weights of one vector of columns: its header, then one vector for each k. In a depthwise product
- * each column has its own word, and the columns' words are consecutive.
+ * A word is 32 bits: a float, or the operands of one lane of the int8 dot product. Step k takes the
+ * word at offsets[k] from a row's address, so a row can be a window of an image. A panel holds the
+ * weights of one vector of columns: its header, then one vector for each step.
+ *
+ * In a depthwise product each column has its own word, and the columns' words are consecutive.
+ * A product with few columns gives each of them span lanes of its weights and of its bias, and
+ * then takes that many consecutive words in a step.
  *
  * Up to max_rows - 1 spare rows may be written after the last.
  */
@@ -83,7 +81,8 @@ struct qnn_gemm {
 	const char *panels;
 	const uint32_t *offsets;
 	size_t panel_size;
-	uint32_t nb_words;
+	uint32_t nb_steps;
+	uint32_t span;
 	uint32_t nb_panels;
 	bool is_depthwise;
 
@@ -94,6 +93,7 @@ struct qnn_gemm {
 
 	enum qnn_finish finish;
 	bool is_tflite;
+	int32_t estimate_error; /* In units of the last fractional bit. */
 	float min, max;
 	struct qnn_s8_range range;
 };
@@ -179,9 +179,12 @@ struct qnn_binary_s8 {
 /* TFLite widens the operands of an int8 addition by this many bits. */
 #define QNN_TFLITE_ADD_SHIFT 20
 
+#define QNN_RECIPROCAL_BITS 8
+
 struct qnn_softmax {
-	size_t length; /* Of a row. */
-	float beta;    /* For int8, times the input's scale. */
+	int32_t reciprocal; /* Of the length, rounded up: enough to divide the index of a lane. */
+	size_t length;	    /* Of a row. */
+	float beta;	    /* For int8, times the input's scale. */
 	bool is_log;
 	/* For int8: redoes a row in fixed point, when floats come too near a tie to be trusted. */
 	void (*exact_row)(const struct qnn_softmax *softmax, const int8_t *in, int8_t *out);
@@ -236,6 +239,7 @@ struct qnn_kernels {
 	uint32_t max_rows;  /* Of one tile of a qnn_gemm. */
 	uint32_t dot_group; /* Operands in a word: 4 bytes, or 2 of 16 bits. */
 	uint32_t dot_bias;  /* What an activation's operand adds to its value: 0 or 128. */
+	bool fuses_multiply_add;
 
 	/* gemm.c: flip is XORed into int8 results; see struct qnn_buffer. */
 	void (*gemm)(const struct qnn_gemm *gemm, const char *in, char *out, size_t nb_rows,
@@ -271,11 +275,11 @@ struct qnn_kernels {
 	void (*normalize)(enum qnn_norm norm, const float *in, float *out, size_t nb_rows,
 			  size_t length);
 
-	/* softmax.c */
-	void (*softmax_f32)(const struct qnn_softmax *softmax, const char *in, char *out,
+	/* softmax.c: work has a float for each element. */
+	void (*softmax_f32)(const struct qnn_softmax *softmax, const float *in, float *out,
 			    size_t nb_rows);
 	void (*softmax_s8)(const struct qnn_softmax *softmax, const char *in, char *out,
-			   size_t nb_rows);
+			   size_t nb_rows, float *work);
 
 	/* elementwise.c. lookup's params is a table of 256 bytes, indexed by the input's bits. */
 	qnn_plane_fn unary_f32, binary_f32, scale_f32, binary_s8, lookup;
@@ -283,7 +287,7 @@ struct qnn_kernels {
 	/* matmul.c: one product for each element of the plane. */
 	qnn_plane_fn matmul;
 
-	/* trees.c: work has room for nb_rows * (2 * features + targets rounded up to lanes) words.
+	/* trees.c: work has a word for each row's keys, leaves of a grove and vectors of targets.
 	 */
 	void (*trees)(const struct qnn_trees *trees, const float *in, float *out, size_t nb_rows,
 		      void *work);
@@ -295,8 +299,8 @@ void qnn_kernels_init(struct qnn_kernels *kernels, enum simd_isa isa);
 #define QNN_FOREACH_KERNEL_FILE(X, isa) \
 	X(gemm, isa) \
 	X(stage, isa) \
-	X(copy, isa) X(pool, isa) X(rows, isa) X(softmax, isa) X(elementwise, isa) X(matmul, isa) \
-		X(trees, isa)
+	X(copy, isa) \
+	X(pool, isa) X(rows, isa) X(softmax, isa) X(elementwise, isa) X(matmul, isa) X(trees, isa)
 #define QNN_DECLARE_INIT(file, isa) void qnn_##file##_init_##isa(struct qnn_kernels *kernels);
 #define QNN_DECLARE_INITS(isa, ISA, bits) QNN_FOREACH_KERNEL_FILE(QNN_DECLARE_INIT, isa)
 SIMD_FOREACH_ISA(QNN_DECLARE_INITS)

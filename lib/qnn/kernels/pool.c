@@ -6,6 +6,11 @@
 
 #include "kernels/requantize.h"
 
+/* Windows that share the cost of the loops, and hide one another's latency. */
+#define ABREAST 4
+/* A long float sum goes in blocks, so that its error does not grow with its length. */
+#define SUM_BLOCK 32
+
 /* The part of a window that is inside the image, along one axis. */
 struct extent {
 	size_t first;
@@ -61,36 +66,81 @@ combine(bool is_float, enum qnn_reduce kind, vec_i32 so_far, const char *at)
 }
 
 VEC_INLINE void
-pool_pixel(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool, struct patch patch,
-	   char *out)
+store_result(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool, vec_i32 result,
+	     uint32_t count, char *out)
 {
-	const size_t size = pool->channels * (is_float ? sizeof(float) : 1);
-	const size_t step = !is_float && kind == QNN_REDUCE_SUM ? VEC_LANES : VEC_BYTES;
-	const uint32_t count = patch.rows * patch.columns;
 	const uint32_t divisor = pool->kind != QNN_REDUCE_MEAN ? 1 :
 				 pool->counts_padding	       ? pool->y.size * pool->x.size :
 								 QNN_MAX(count, 1);
 
-	for (size_t at = 0; at < size; at += step) {
-		vec_i32 result = identity(is_float, kind);
-		const char *line = patch.first + at;
+	if (is_float && kind == QNN_REDUCE_SUM)
+		result = (vec_i32)((vec_f32)result / (float)divisor);
+	if (is_float)
+		vec_f32_store(out, vec_f32_clamp((vec_f32)result, vec_f32_splat(pool->min),
+						 vec_f32_splat(pool->max)));
+	else if (kind == QNN_REDUCE_SUM)
+		store_s8(out, requantize_sum(pool, result, count, divisor), pool->range);
+	else
+		vec_i8_store(out, clamp_s8((vec_i8)result, pool->range));
+}
 
-		for (uint32_t y = 0; y < patch.rows; y++, line += patch.row_step)
-			for (uint32_t x = 0; x < patch.columns; x++)
-				result = combine(is_float, kind, result,
-						 line + x * patch.column_step);
+/* Pools several windows of one shape at once, which are a given distance apart in both tensors. */
+VEC_INLINE void
+pool_windows(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool,
+	     struct patch patch, char *out, int nb_windows, size_t in_distance, size_t out_distance)
+{
+	const bool is_float_sum = is_float && kind == QNN_REDUCE_SUM;
+	vec_i32 results[ABREAST];
+	vec_f32 totals[ABREAST] = {0};
 
-		if (is_float && kind == QNN_REDUCE_SUM)
-			result = (vec_i32)((vec_f32)result / (float)divisor);
-		if (is_float)
-			vec_f32_store(out + at,
-				      vec_f32_clamp((vec_f32)result, vec_f32_splat(pool->min),
-						    vec_f32_splat(pool->max)));
-		else if (kind == QNN_REDUCE_SUM)
-			store_s8(out + at, requantize_sum(pool, result, count, divisor),
-				 pool->range);
+	VEC_UNROLL
+	for (int i = 0; i < nb_windows; i++)
+		results[i] = identity(is_float, kind);
+	for (uint32_t y = 0, count = 0; y < patch.rows; y++, patch.first += patch.row_step) {
+		const char *at = patch.first;
+
+		for (uint32_t x = 0; x < patch.columns; x++, at += patch.column_step) {
+			VEC_UNROLL
+			for (int i = 0; i < nb_windows; i++)
+				results[i] =
+					combine(is_float, kind, results[i], at + i * in_distance);
+			if (!is_float_sum || __builtin_expect(++count % SUM_BLOCK != 0, 1))
+				continue;
+			VEC_UNROLL
+			for (int i = 0; i < nb_windows; i++) {
+				totals[i] += (vec_f32)results[i];
+				results[i] = identity(is_float, kind);
+			}
+		}
+	}
+	VEC_UNROLL
+	for (int i = 0; i < nb_windows; i++)
+		store_result(is_float, kind, pool,
+			     is_float_sum ? (vec_i32)(totals[i] + (vec_f32)results[i]) : results[i],
+			     patch.rows * patch.columns, out + i * out_distance);
+}
+
+/* One pixel with several vectors of channels abreast, or several pixels. */
+VEC_INLINE void
+pool_pixels(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool, struct patch patch,
+	    char *out, int nb_pixels)
+{
+	const size_t size = pool->channels * (is_float ? sizeof(float) : 1);
+	const size_t step = !is_float && kind == QNN_REDUCE_SUM ? VEC_LANES : VEC_BYTES;
+	const char *first = patch.first;
+
+	/* Right to left, so that the first vector overwrites what the last spills into the next
+	 * pixel. */
+	for (size_t end = QNN_ROUND_UP(size, step); end > 0;) {
+		const bool is_wide = nb_pixels == 1 && end >= ABREAST * step;
+
+		end -= is_wide ? ABREAST * step : step;
+		patch.first = first + end;
+		if (is_wide)
+			pool_windows(is_float, kind, pool, patch, out + end, ABREAST, step, step);
 		else
-			vec_i8_store(out + at, clamp_s8((vec_i8)result, pool->range));
+			pool_windows(is_float, kind, pool, patch, out + end, nb_pixels,
+				     pool->x.stride * size, size);
 	}
 }
 
@@ -101,20 +151,32 @@ pool_images(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *share
 	const struct qnn_pooling pool = *shared;
 	const size_t pixel = pool.channels * (is_float ? sizeof(float) : 1);
 	const size_t line = pool.width * pixel;
+	/* The pixels that whole windows abreast cover. */
+	const size_t reach = (size_t)(ABREAST - 1) * pool.x.stride +
+			     (size_t)(pool.x.size - 1) * pool.x.dilation + 1;
 	struct patch patch = {.row_step = pool.y.dilation * line,
 			      .column_step = pool.x.dilation * pixel};
 
 	for (size_t image = 0; image < nb_images; image++, in += pool.height * line) {
-		for (uint32_t y = 0; y < pool.out_height; y++) {
+		for (uint32_t y = 0; y < pool.out_height; y++, out += pool.out_width * pixel) {
 			struct extent down = clip_window(&pool.y, y, pool.height);
 
-			for (uint32_t x = 0; x < pool.out_width; x++, out += pixel) {
+			patch.rows = down.count;
+			for (size_t x = 0; x < pool.out_width;) {
 				struct extent across = clip_window(&pool.x, x, pool.width);
 
 				patch.first = in + down.first * line + across.first * pixel;
-				patch.rows = down.count;
 				patch.columns = across.count;
-				pool_pixel(is_float, kind, &pool, patch, out);
+				if (across.count == pool.x.size &&
+				    across.first + reach <= pool.width) {
+					pool_pixels(is_float, kind, &pool, patch, out + x * pixel,
+						    ABREAST);
+					x += ABREAST;
+				} else {
+					pool_pixels(is_float, kind, &pool, patch, out + x * pixel,
+						    1);
+					x++;
+				}
 			}
 		}
 	}

@@ -39,6 +39,12 @@ round_saturated(vec_f32 x)
 		vec_f32_clamp(x, vec_f32_splat(-SATURATED), vec_f32_splat(SATURATED)));
 }
 
+VEC_INLINE vec_i32
+clamp_i32(vec_i32 x, vec_i32 low, vec_i32 high)
+{
+	return vec_i32_min(vec_i32_max(x, low), high);
+}
+
 VEC_INLINE vec_i8
 clamp_s8(vec_i8 x, struct qnn_s8_range range)
 {

@@ -42,11 +42,12 @@ descend(const uint32_t *cells, const uint32_t *keys, size_t at[QNN_GROVE_SIZE], 
 	}
 }
 
-VEC_INLINE void
-walk(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys,
-     size_t at[QNN_GROVE_SIZE])
+/* Writes where the values of each tree's leaf start. */
+static __attribute__((noinline)) void
+walk(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys, uint32_t *leaves)
 {
 	uint32_t steps = QNN_MIN(grove->depth, BLIND_DEPTH), thresholds;
+	size_t at[QNN_GROVE_SIZE];
 
 	VEC_UNROLL
 	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
@@ -54,43 +55,51 @@ walk(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys,
 	do {
 		descend(cells, keys, at, steps);
 		if (grove->depth <= BLIND_DEPTH)
-			return;
+			break;
 		steps = STEPS_BETWEEN_LOOKS;
 		thresholds = UINT32_MAX;
 		VEC_UNROLL
 		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
 			thresholds &= cells[at[tree] + QNN_CELL_THRESHOLD];
 	} while (thresholds != UINT32_MAX);
+
+	/* Volatile keeps these from being gathered into a vector, which the next step takes apart.
+	 */
+	VEC_UNROLL
+	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
+		((volatile uint32_t *)leaves)[tree] = cells[at[tree] + QNN_CELL_VALUES];
 }
 
-/* In the order of the trees, as the frameworks add them. */
+/* Adds one vector of targets to each row's totals, in the order of the trees as frameworks do. */
 VEC_INLINE void
 add_leaves(enum qnn_reduce aggregate, const struct qnn_trees *trees, const struct qnn_grove *grove,
-	   const size_t at[QNN_GROVE_SIZE], float *totals)
+	   int32_t target, const uint32_t *leaves, float *totals, size_t nb_rows)
 {
-	for (uint32_t target = grove->first_target / VEC_LANES * VEC_LANES;
-	     target < grove->end_target; target += VEC_LANES) {
-		vec_i32 lane_target = vec_i32_lane_index() + (int32_t)target;
-		vec_f32 total = vec_f32_load(totals + target);
+	const size_t pitch = QNN_ROUND_UP(trees->nb_targets, VEC_LANES);
+	const float *values[QNN_GROVE_SIZE];
+	vec_i32 has_target[QNN_GROVE_SIZE];
+
+	VEC_UNROLL
+	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++) {
+		int32_t skipped = target - (int32_t)grove->tree_first_target[tree];
+		int32_t count =
+			(int32_t)(grove->tree_end_target[tree] - grove->tree_first_target[tree]);
+
+		has_target[tree] = (vec_u32)(vec_i32_lane_index() + skipped) < (uint32_t)count;
+		values[tree] =
+			trees->values + (skipped > -VEC_LANES && skipped < count ? skipped : 0);
+	}
+	for (totals += target; nb_rows > 0; nb_rows--, totals += pitch, leaves += QNN_GROVE_SIZE) {
+		vec_f32 total = vec_f32_load(totals);
 
 		VEC_UNROLL
-		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++) {
-			int32_t first = grove->tree_first_target[tree];
-			int32_t end = grove->tree_end_target[tree];
-
-			if (end <= (int32_t)target || first >= (int32_t)target + VEC_LANES)
-				continue;
-
-			const float *leaf =
-				trees->values + trees->cells[at[tree] + QNN_CELL_VALUES];
-
+		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
 			total = combine_f32(
 				aggregate, total,
-				vec_f32_select((lane_target >= first) & (lane_target < end),
-					       vec_f32_load(leaf + ((int32_t)target - first)),
+				vec_f32_select(has_target[tree],
+					       vec_f32_load(values[tree] + leaves[tree]),
 					       identity_f32(aggregate)));
-		}
-		vec_f32_store(totals + target, total);
+		vec_f32_store(totals, total);
 	}
 }
 
@@ -102,7 +111,8 @@ run_trees(enum qnn_reduce aggregate, const struct qnn_trees *trees, const float 
 	const size_t pitch = QNN_ROUND_UP(nb_targets, VEC_LANES);
 	const vec_f32 untouched = identity_f32(aggregate);
 	float *totals = work;
-	uint32_t *keys = (uint32_t *)(totals + nb_rows * pitch);
+	uint32_t *leaves = (uint32_t *)(totals + nb_rows * pitch);
+	uint32_t *keys = leaves + nb_rows * QNN_GROVE_SIZE;
 
 	for (size_t at = 0; at < nb_rows * pitch; at += VEC_LANES)
 		vec_f32_store(totals + at, untouched);
@@ -112,12 +122,13 @@ run_trees(enum qnn_reduce aggregate, const struct qnn_trees *trees, const float 
 	/* A grove stays in the first-level cache while all rows go through it. */
 	for (const struct qnn_grove *grove = trees->groves;
 	     grove < trees->groves + trees->nb_groves; grove++) {
-		for (size_t row = 0; row < nb_rows; row++) {
-			size_t at[QNN_GROVE_SIZE];
-
-			walk(grove, trees->cells, keys + row * 2 * nb_features, at);
-			add_leaves(aggregate, trees, grove, at, totals + row * pitch);
-		}
+		for (size_t row = 0; row < nb_rows; row++)
+			walk(grove, trees->cells, keys + row * 2 * nb_features,
+			     leaves + row * QNN_GROVE_SIZE);
+		for (uint32_t target = grove->first_target / VEC_LANES * VEC_LANES;
+		     target < grove->end_target; target += VEC_LANES)
+			add_leaves(aggregate, trees, grove, (int32_t)target, leaves, totals,
+				   nb_rows);
 	}
 
 	for (size_t row = 0; row < nb_rows; row++) {

@@ -11,9 +11,11 @@
 #include "ops/quantized.h"
 
 #define WORD_SIZE sizeof(uint32_t)
+#define ENDLESS (1u << 31) /* More rows than any tile has, and even. */
 #define MAX_FOLD 16
-/* Finishing a vector of sums takes about as long as this many of its words. */
-#define FINISH_COST 4
+/* Finishing a vector of sums takes about as long as this many of its steps. */
+#define FINISH_COST_F32 2
+#define FINISH_COST_S8 4
 /* Interleaved lines that are written and then read: a share of the first-level cache. */
 #define BAND_SIZE ((size_t)16 * 1024)
 
@@ -143,13 +145,14 @@ describe(const struct qnn_builder *builder, const struct qnn_node *node)
 }
 
 static void
-set_fold(struct qnn_layer *layer, uint32_t fold)
+arrange(struct qnn_layer *layer, uint32_t fold, uint32_t span)
 {
 	const bool is_dilated = layer->x.dilation > 1;
 	const size_t run_pixels =
 		is_dilated ? 1 : (size_t)(fold - 1) * layer->x.stride + layer->x.size;
 
 	layer->fold = fold;
+	layer->span = span;
 	if (layer->is_depthwise) {
 		layer->nb_runs = QNN_DIV_UP(layer->y.size, layer->group) * layer->x.size;
 		layer->run_words = 1;
@@ -157,33 +160,47 @@ set_fold(struct qnn_layer *layer, uint32_t fold)
 		layer->nb_runs = layer->y.size * (is_dilated ? layer->x.size : 1);
 		layer->run_words = QNN_DIV_UP(run_pixels * layer->channels, layer->group);
 	}
+	layer->run_steps = QNN_DIV_UP(layer->run_words, span);
 }
 
+/* In steps of one vector. Halving a span takes about one. */
 static double
 cost_per_pixel(const struct qnn_layer *layer, uint32_t lanes)
 {
 	uint32_t nb_panels = QNN_DIV_UP(layer->out_channels * layer->fold, lanes);
+	double finish = (layer->is_float ? FINISH_COST_F32 : FINISH_COST_S8) +
+			(layer->span > 1 ? 1 + __builtin_ctz(layer->span) : 0);
 
-	return nb_panels * ((double)layer->nb_runs * layer->run_words + FINISH_COST) / layer->fold;
+	return nb_panels * ((double)layer->nb_runs * layer->run_steps + finish) / layer->fold;
 }
 
 static void
-choose_fold(struct qnn_layer *layer, uint32_t lanes)
+try_arrangement(struct qnn_layer *layer, uint32_t fold, uint32_t span, uint32_t lanes)
+{
+	struct qnn_layer trial = *layer;
+
+	arrange(&trial, fold, span);
+	if (span <= trial.run_words &&
+	    cost_per_pixel(&trial, lanes) < 0.9 * cost_per_pixel(layer, lanes))
+		*layer = trial;
+}
+
+/* Finds a use for the lanes that a layer with few output channels would leave idle. */
+static void
+choose_arrangement(struct qnn_layer *layer, uint32_t lanes)
 {
 	/* An ordinary fold pads with zero weights, which would turn a float's infinity into NaN. */
 	const bool can_fold = layer->is_depthwise ? layer->x.stride == 1 :
 						    !layer->is_float && layer->x.dilation == 1 &&
 							    layer->x.stride <= layer->x.size;
-	struct qnn_layer trial = *layer;
 
-	set_fold(layer, 1);
+	arrange(layer, 1, 1);
+	for (uint32_t span = 2; span * layer->out_channels <= lanes; span *= 2)
+		try_arrangement(layer, 1, span, lanes);
 	for (uint32_t fold = 2;
-	     can_fold && fold <= MAX_FOLD && fold * layer->out_channels <= 4 * lanes; fold++) {
-		set_fold(&trial, fold);
-		if (layer->out_width % fold == 0 &&
-		    cost_per_pixel(&trial, lanes) < 0.9 * cost_per_pixel(layer, lanes))
-			*layer = trial;
-	}
+	     can_fold && fold <= MAX_FOLD && fold * layer->out_channels <= 4 * lanes; fold++)
+		if (layer->out_width % fold == 0)
+			try_arrangement(layer, fold, 1, lanes);
 }
 
 /* The input as words, inside its padding. */
@@ -269,19 +286,19 @@ address_rows(struct qnn_builder *builder, const struct qnn_layer *layer,
 {
 	const uint32_t runs_per_line =
 		layer->is_depthwise || layer->x.dilation > 1 ? layer->x.size : 1;
-	uint32_t *offsets = qnn_builder_alloc(builder, gemm->nb_words, sizeof(*offsets));
+	uint32_t *offsets = qnn_builder_alloc(builder, gemm->nb_steps, sizeof(*offsets));
 
 	if (offsets == NULL)
 		return;
 	gemm->offsets = offsets;
-	while (offsets < gemm->offsets + gemm->nb_words) {
+	while (offsets < gemm->offsets + gemm->nb_steps) {
 		for (uint32_t run = 0; run < layer->nb_runs; run++) {
 			size_t start =
 				run / runs_per_line * strides->tap_line +
 				(size_t)(run % runs_per_line) * layer->x.dilation * strides->pixel;
 
-			for (uint32_t word = 0; word < layer->run_words; word++)
-				*offsets++ = start + word * WORD_SIZE;
+			for (uint32_t step = 0; step < layer->run_steps; step++)
+				*offsets++ = start + qnn_layer_step_start(layer, step) * WORD_SIZE;
 		}
 	}
 	gemm->width = layer->out_width / layer->fold;
@@ -308,7 +325,7 @@ qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
 				   QNN_MAX_SCRATCH,
 			   "the padded input is past the limit on scratch memory"))
 		return;
-	choose_fold(&layer, builder->kernels->lanes);
+	choose_arrangement(&layer, builder->kernels->lanes);
 	if (is_banded)
 		plan_band(builder, &layer, &banded, &strides);
 	else
@@ -320,6 +337,7 @@ qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
 
 	if (qnn_builder_failed(builder))
 		return;
+	gemm->span = layer.span;
 	gemm->is_depthwise = layer.is_depthwise;
 	gemm->out_row_size =
 		(size_t)layer.fold * layer.out_channels * qdev_io_type_size(node->type);
@@ -330,7 +348,7 @@ qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
 	step->nb_rows = (size_t)layer.nb_images * gemm->height * gemm->width;
 	/* Evenly spaced rows are one endless line, which the kernel lists fastest. */
 	if (!is_banded && gemm->line_skip == 0 && gemm->image_skip == 0)
-		gemm->width = UINT32_MAX;
+		gemm->width = ENDLESS;
 	builder->wants_flush |= layer.is_float;
 	qnn_builder_add_step(builder, &step->step, is_banded ? sizeof(banded) : sizeof(*step));
 }

@@ -19,12 +19,25 @@ struct qnn_layer {
 	/* Neighbouring pixels that share one row of the product, so that few channels fill a
 	 * vector. */
 	uint32_t fold;
+	uint32_t span; /* Words in a step; see struct qnn_gemm. */
 	/*
 	 * A row's words come in runs that are consecutive in memory: a line of the window, or one
 	 * tap of it if it is dilated. A depthwise layer has a run for each word.
 	 */
-	uint32_t nb_runs, run_words;
+	uint32_t nb_runs, run_words, run_steps;
 };
+
+/*
+ * The first word that a step takes from its run. Floats must not be read past the run, as a zero
+ * weight would not cancel a NaN. So the last step backs up, and words taken twice weigh half.
+ */
+static inline uint32_t
+qnn_layer_step_start(const struct qnn_layer *layer, uint32_t step)
+{
+	uint32_t start = step * layer->span;
+
+	return layer->is_float ? QNN_MIN(start, layer->run_words - layer->span) : start;
+}
 
 /*
  * Fills in the panels, their sizes and the finish. A weight less its zero point may not fit an

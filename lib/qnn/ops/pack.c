@@ -79,6 +79,25 @@ make_operands(const struct packer *packer, uint32_t channel, uint32_t part)
 	return packer->operands;
 }
 
+static void
+halve(char *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		((float *)words)[i] /= 2;
+}
+
+/* One run of floats in the order of its steps; see qnn_layer_step_start(). */
+static void
+overlap_run(const struct qnn_layer *layer, const char *operands, char *to)
+{
+	const size_t last = (size_t)(layer->run_steps - 1) * layer->span;
+	const size_t start = qnn_layer_step_start(layer, layer->run_steps - 1);
+
+	memcpy(to, operands, last * WORD_SIZE);
+	memcpy(to + last * WORD_SIZE, operands + start * WORD_SIZE, layer->span * WORD_SIZE);
+	halve(to + start * WORD_SIZE, 2 * (last - start));
+}
+
 /* Puts operands where the words of the given pixel of a fold meet them; the rest are zero. */
 static const char *
 make_column(const struct packer *packer, const char *operands, uint32_t pixel)
@@ -86,7 +105,7 @@ make_column(const struct packer *packer, const char *operands, uint32_t pixel)
 	const struct qnn_layer *layer = packer->layer;
 	const size_t size = WORD_SIZE / layer->group, width = layer->x.size;
 
-	if (layer->is_float)
+	if (layer->is_float && layer->span == 1)
 		return operands;
 	memset(packer->column, 0, packer->part_words * WORD_SIZE);
 	if (layer->is_depthwise) {
@@ -101,9 +120,13 @@ make_column(const struct packer *packer, const char *operands, uint32_t pixel)
 	const size_t run_size = packer->nb_taps / layer->nb_runs * size;
 	char *to = packer->column + (size_t)pixel * layer->x.stride * layer->channels * size;
 
-	for (size_t run = 0; run < layer->nb_runs; run++)
-		memcpy(to + run * layer->run_words * WORD_SIZE, operands + run * run_size,
-		       run_size);
+	for (size_t run = 0; run < layer->nb_runs; run++, operands += run_size) {
+		if (layer->is_float)
+			overlap_run(layer, operands, to);
+		else
+			memcpy(to, operands, run_size);
+		to += (size_t)layer->run_steps * layer->span * WORD_SIZE;
+	}
 	return packer->column;
 }
 
@@ -128,12 +151,31 @@ float_bits(double value)
 	return bits;
 }
 
+/*
+ * A result that does not saturate is below 2^23 units, and its product below 2^24. Rounding adds 1
+ * unit in the scale, 1/4 each in the offset and the addition, and 1/2 in the conversion. A product
+ * rounded by itself adds up to 1 more, and so does a sum past 2^24, which takes a very small scale.
+ */
+static int32_t
+bound_estimate_error(const struct packer *packer)
+{
+	const struct qnn_node *node = packer->layer->node;
+	const struct qnn_quant *quant = &packer->weights->quant;
+	const double small =
+		ldexp(1.01 * qnn_scale(node) / qnn_scale(node->inputs[0]), -QNN_ESTIMATE_BITS);
+	bool has_small_scale = false;
+
+	for (uint32_t channel = 0; channel < quant->count; channel++)
+		has_small_scale |= quant->scale[channel] < small;
+	return 2 + !packer->kernels->fuses_multiply_add + has_small_scale;
+}
+
 /* A result is the floor of sum * scale + 1/2, once the sum is pushed away from zero by the lean. */
 static void
 make_estimate(const struct qnn_gemm *gemm, double scale, double lean, uint32_t *header)
 {
 	const double unit = 1 << QNN_ESTIMATE_BITS;
-	const double offset = (gemm->range.zero_point + 0.5) * unit + QNN_ESTIMATE_ERROR;
+	const double offset = (gemm->range.zero_point + 0.5) * unit + gemm->estimate_error;
 
 	header[QNN_PANEL_SCALE] = float_bits(scale * unit);
 	header[QNN_PANEL_OFFSET] = float_bits(offset + lean * unit);
@@ -176,35 +218,42 @@ make_header(const struct packer *packer, const struct qnn_gemm *gemm, uint32_t c
 		      header);
 }
 
-/* Writes consecutive words to the same lane of consecutive vectors. */
+/* Deals consecutive words to span lanes of consecutive vectors. */
 static uint32_t *
-write_lane(uint32_t *to, size_t lanes, const void *words, size_t count)
+write_lanes(uint32_t *to, size_t lanes, size_t span, const char *words, size_t count)
 {
-	for (size_t i = 0; i < count; i++, to += lanes)
-		memcpy(to, (const char *)words + i * WORD_SIZE, WORD_SIZE);
-	return to;
+	for (size_t lane = 0; lane < span; lane++)
+		for (size_t i = lane, at = lane; i < count; i += span, at += lanes)
+			memcpy(&to[at], words + i * WORD_SIZE, WORD_SIZE);
+	return to + count / span * lanes;
 }
 
 static void
 write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *panels)
 {
 	const struct qnn_layer *layer = packer->layer;
-	const size_t lanes = packer->kernels->lanes;
+	const size_t lanes = packer->kernels->lanes, span = layer->span, per_panel = lanes / span;
+	const size_t nb_slots = qnn_panel_slots(gemm->finish);
 
-	/* Spare columns repeat real ones, so that their estimates are no likelier to be in doubt.
+	/* Spare lanes repeat real columns, so that their estimates are no likelier to be in doubt.
 	 */
-	for (uint32_t column = 0; column < gemm->nb_panels * lanes; column++) {
-		uint32_t *to =
-			(uint32_t *)(panels + column / lanes * gemm->panel_size) + column % lanes;
+	for (size_t column = 0; column < gemm->nb_panels * per_panel; column++) {
+		uint32_t *panel = (uint32_t *)(panels + column / per_panel * gemm->panel_size);
+		uint32_t *to = panel + column % per_panel * span;
 		uint32_t channel = column % layer->out_channels, header[QNN_PANEL_SLOTS] = {0};
+		uint32_t pixel = column / layer->out_channels % layer->fold;
 
 		make_header(packer, gemm, channel, header);
-		to = write_lane(to, lanes, header, qnn_panel_slots(gemm->finish));
+		*to = header[QNN_PANEL_BIAS];
+		for (size_t slot = QNN_PANEL_BIAS + 1; slot < nb_slots; slot++)
+			for (size_t lane = column % per_panel; lane < lanes; lane += per_panel)
+				panel[slot * lanes + lane] = header[slot];
+		to += nb_slots * lanes;
 		for (uint32_t part = 0; part < packer->nb_parts; part++)
-			to = write_lane(to, lanes,
-					make_column(packer, make_operands(packer, channel, part),
-						    column / layer->out_channels % layer->fold),
-					packer->part_words);
+			to = write_lanes(
+				to, lanes, span,
+				make_column(packer, make_operands(packer, channel, part), pixel),
+				packer->part_words);
 	}
 }
 
@@ -217,7 +266,7 @@ qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struc
 		.kernels = builder->kernels,
 		.weights = layer->node->inputs[1],
 		.nb_taps = qnn_node_elements(layer->node->inputs[1]) / layer->out_channels,
-		.part_words = (size_t)layer->nb_runs * layer->run_words,
+		.part_words = (size_t)layer->nb_runs * layer->run_steps * layer->span,
 	};
 
 	gemm->min = qnn_range_min(layer->node);
@@ -225,16 +274,17 @@ qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struc
 	gemm->finish = QNN_FINISH_F32;
 	if (!layer->is_float) {
 		gemm->range = qnn_s8_range(builder, layer->node);
+		gemm->estimate_error = bound_estimate_error(&packer);
 		gemm->is_tflite = qnn_builder_is_tflite(builder);
 		gemm->finish = gemm->is_tflite && gemm->range.min < gemm->range.zero_point ?
 				       QNN_FINISH_S8_SIGNED :
 				       QNN_FINISH_S8;
 		packer.operands = qnn_graph_alloc(builder->graph, packer.nb_taps, sizeof(int16_t));
-		packer.column = qnn_graph_alloc(builder->graph, packer.part_words, WORD_SIZE);
 	}
+	packer.column = qnn_graph_alloc(builder->graph, packer.part_words, WORD_SIZE);
 	packer.nb_parts = count_parts(&packer);
-	gemm->nb_words = packer.nb_parts * packer.part_words;
-	gemm->panel_size = (qnn_panel_slots(gemm->finish) + gemm->nb_words) * vector_size;
+	gemm->nb_steps = packer.nb_parts * layer->nb_runs * layer->run_steps;
+	gemm->panel_size = (qnn_panel_slots(gemm->finish) + gemm->nb_steps) * vector_size;
 	gemm->nb_panels = QNN_DIV_UP(layer->fold * layer->out_channels, builder->kernels->lanes);
 
 	char *panels = qnn_builder_alloc(builder, gemm->nb_panels, gemm->panel_size);

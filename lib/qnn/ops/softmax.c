@@ -9,7 +9,7 @@
 struct row_step {
 	struct qnn_step step;
 	const struct qnn_kernels *kernels;
-	const struct qnn_buffer *in, *out;
+	const struct qnn_buffer *in, *out, *work;
 	size_t nb_rows; /* Of one sample. */
 	struct qnn_softmax softmax;
 	const int32_t *exps;
@@ -29,10 +29,16 @@ static void
 run_softmax(const struct qnn_step *step, struct qnn_tile *tile)
 {
 	const struct row_step *self = (const void *)step;
+	const char *in = qnn_tile_at(tile, self->in);
+	char *out = qnn_tile_at(tile, self->out);
+	const size_t nb_rows = self->nb_rows * tile->nb_samples;
 
-	(self->exps != NULL ? self->kernels->softmax_s8 : self->kernels->softmax_f32)(
-		&self->softmax, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
-		self->nb_rows * tile->nb_samples);
+	if (self->exps != NULL)
+		self->kernels->softmax_s8(&self->softmax, in, out, nb_rows,
+					  (float *)qnn_tile_at(tile, self->work));
+	else
+		self->kernels->softmax_f32(&self->softmax, (const float *)in, (float *)out,
+					   nb_rows);
 }
 
 static void
@@ -66,6 +72,8 @@ qnn_plan_softmax(struct qnn_builder *builder, const struct qnn_node *node)
 
 	step.step.run = run_softmax;
 	step.softmax.beta = node->softmax.beta;
+	step.softmax.reciprocal =
+		(int32_t)QNN_DIV_UP(1 << QNN_RECIPROCAL_BITS, step.softmax.length);
 	step.softmax.is_log = node->softmax.is_log;
 	if (qnn_node_is_quantized(node)) {
 		int32_t *exps = qnn_builder_alloc(builder, 256, sizeof(*exps));
@@ -74,6 +82,8 @@ qnn_plan_softmax(struct qnn_builder *builder, const struct qnn_node *node)
 			return;
 		qnn_tflite_softmax_table(node, exps);
 		step.exps = exps;
+		step.work =
+			qnn_builder_temporary(builder, qnn_node_elements(node) * sizeof(float), 0);
 		step.softmax.beta *= qnn_scale(node->inputs[0]);
 		step.softmax.exact_row = exact_row;
 	}

@@ -242,7 +242,7 @@ qnn_plan_trees(struct qnn_builder *builder, const struct qnn_node *node)
 				.aggregate = forest->aggregate,
 			},
 	};
-	size_t work_words = 2 * (size_t)step.trees.nb_features +
+	size_t work_words = QNN_GROVE_SIZE + 2 * (size_t)step.trees.nb_features +
 			    QNN_ROUND_UP(forest->nb_targets, builder->kernels->lanes);
 
 	if (!lay_out(builder, forest, &step.trees))
