@@ -35,12 +35,7 @@ if with_driver
     subdir('app/test-mldev')
     subdir('examples')
 endif
-
-import('pkgconfig').generate(qdev_io_lib,
-        name: 'qdev',
-        filebase: 'libqdev',
-        description: 'A DPDK ML device that runs TFLite and ONNX models on the CPU',
-        requires: with_driver ? ['libdpdk'] : [])
+subdir('buildtools/pkg-config')
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()

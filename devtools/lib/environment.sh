@@ -29,9 +29,11 @@ use_dpdk() {
 enter_environment() {
 	use_dpdk
 	prepend PATH "$venv/bin:$build/app/test-mldev:$build/examples"
-	prepend LD_LIBRARY_PATH "$build/lib/mldev_utils"
+	prepend LD_LIBRARY_PATH "$build/lib/mldev_utils:$build/drivers/ml/qdev"
 	prepend PKG_CONFIG_PATH "$build/meson-uninstalled"
 	export QDEV_BUILD=$build QDEV_PLUGIN=$build/drivers/ml/qdev/librte_ml_qdev.so
 	# Model cases that the tests generate, shared by all of a checkout's builds.
 	export QDEV_CASES=$root/build-cases
+	# ONNX Runtime's Python package would otherwise report on the tests to its makers.
+	export ORT_DISABLE_TELEMETRY=1
 }

@@ -13,11 +13,11 @@ faulty_test_mldev = executable('qdev-test-mldev-faulty', 'faults.c',
 foreach subject : ['files', 'reports', 'validation']
     test('test_mldev_' + subject, find_program('test_' + subject + '.py'),
             env: {
-                'QDEV_PLUGIN': qdev_pmd.get_shared_lib().full_path(),
+                'QDEV_PLUGIN': qdev_plugin.full_path(),
                 'QDEV_TEST_MLDEV': test_mldev.full_path(),
                 'QDEV_TEST_MLDEV_FAULTY': faulty_test_mldev.full_path(),
             },
-            depends: [qdev_pmd.get_shared_lib(), test_mldev, faulty_test_mldev],
+            depends: [qdev_plugin, test_mldev, faulty_test_mldev],
             suite: 'python',
             timeout: 300)
 endforeach

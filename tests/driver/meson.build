@@ -21,7 +21,7 @@ foreach name : [
 endforeach
 
 driver_tests = {
-    'allocation': declare_dependency(link_whole: qdev_pmd.get_static_lib(), link_args: driver_wraps),
+    'allocation': declare_dependency(link_whole: qdev_archive, link_args: driver_wraps),
     'convert': qdev_pmd_dep,
     'device': qdev_pmd_dep,
     'models': qdev_pmd_dep,

@@ -36,10 +36,15 @@ if onnxruntime_dep.found()
     qdev_cflags += '-DQDEV_HAVE_ONNXRUNTIME'
 endif
 
-qdev_pmd = both_libraries('rte_ml_qdev', qdev_sources,
+qdev_deps = [dpdk_driver_dep, qnn_dep, onnxruntime_dep, dependency('threads')]
+qdev_archive = static_library('rte_ml_qdev', qdev_sources,
         c_args: qdev_cflags,
-        dependencies: [dpdk_driver_dep, qnn_dep, onnxruntime_dep, dependency('threads')],
+        dependencies: qdev_deps,
         gnu_symbol_visibility: 'hidden',
+        install: true)
+qdev_plugin = shared_library('rte_ml_qdev',
+        objects: qdev_archive.extract_all_objects(recursive: false),
+        dependencies: qdev_deps,
         install: true,
         install_dir: dpdk_pmd_dir)
 install_headers('rte_pmd_qdev.h')
@@ -48,4 +53,4 @@ install_headers('rte_pmd_qdev.h')
 qdev_pmd_dep = declare_dependency(
         include_directories: '.',
         dependencies: dpdk_dep,
-        link_whole: qdev_pmd.get_static_lib())
+        link_whole: qdev_archive)
