@@ -6,4 +6,6 @@ if with_driver
     subdir('driver')
     subdir('app')
     subdir('examples')
+    subdir('dpdk')
+    subdir('install')
 endif

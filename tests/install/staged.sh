@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-3-Clause
+# Usage: staged.sh BUILD PREFIX LIBDIR PMD-DIR DPDK-LIBDIR
+#
+# Installs a build below a staging folder, and uses it from there.
+
+set -euo pipefail
+
+stage=$1/tests/install/stage
+libdir=$stage$2/$3
+pmd_dir=$stage$4
+
+rm -rf "$stage"
+meson install -C "$1" --destdir "$stage" --no-rebuild --quiet
+sed -i "s|^prefix=|&$stage|; s|-L$4|-L$pmd_dir|" "$libdir"/pkgconfig/*.pc
+
+unset QDEV_PLUGIN
+export PATH=$stage$2/bin:$PATH
+export LD_LIBRARY_PATH=$pmd_dir:$libdir:$5
+export PKG_CONFIG_PATH=$libdir/pkgconfig:$5/pkgconfig
+exec "$(dirname "$0")/application.sh" -d "$pmd_dir"
