@@ -204,6 +204,8 @@ integer_binary(enum qnn_binary kind, const struct qnn_node *operand, union qnn_v
 		return is_less(operand, a, b) ? b.integer : a.integer;
 	case QNN_BINARY_MIN:
 		return is_less(operand, a, b) ? a.integer : b.integer;
+	case QNN_BINARY_SQUARED_DIFFERENCE:
+		return (int64_t)((bits_a - bits_b) * (bits_a - bits_b));
 	case QNN_BINARY_EQUAL:
 		return a.integer == b.integer;
 	case QNN_BINARY_LESS:
@@ -228,6 +230,8 @@ real_binary(enum qnn_binary kind, double a, double b)
 		return max_of(a, b);
 	case QNN_BINARY_MIN:
 		return min_of(a, b);
+	case QNN_BINARY_SQUARED_DIFFERENCE:
+		return (a - b) * (a - b);
 	case QNN_BINARY_EQUAL:
 		return a == b;
 	case QNN_BINARY_LESS:
@@ -371,8 +375,14 @@ qnn_eval_unary(enum qnn_unary kind, double alpha, double x)
 		return erf(x);
 	case QNN_UNARY_SQRT:
 		return sqrt(x);
+	case QNN_UNARY_RSQRT:
+		return 1 / sqrt(x);
 	case QNN_UNARY_ABS:
 		return fabs(x);
+	case QNN_UNARY_GELU:
+		return x * erfc(-x * M_SQRT1_2) / 2;
+	case QNN_UNARY_GELU_TANH:
+		return x * (1 + tanh(x * (QNN_GELU_LINEAR + QNN_GELU_CUBIC * x * x))) / 2;
 	case QNN_UNARY_CLIP:
 		break;
 	}

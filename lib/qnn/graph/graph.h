@@ -90,8 +90,15 @@ enum qnn_unary {
 	QNN_UNARY_LOG,
 	QNN_UNARY_ERF,
 	QNN_UNARY_SQRT,
+	QNN_UNARY_RSQRT,
 	QNN_UNARY_ABS,
+	QNN_UNARY_GELU,
+	QNN_UNARY_GELU_TANH, /* With tanh standing in for the error function. */
 };
+
+/* The tanh form of GELU takes tanh(x * (LINEAR + CUBIC * x^2)). */
+#define QNN_GELU_LINEAR 0.7978845608028654 /* sqrt(2 / pi) */
+#define QNN_GELU_CUBIC (0.044715 * QNN_GELU_LINEAR)
 
 enum qnn_binary {
 	QNN_BINARY_ADD,
@@ -100,6 +107,7 @@ enum qnn_binary {
 	QNN_BINARY_DIV, /* Truncates plain integers. */
 	QNN_BINARY_MAX,
 	QNN_BINARY_MIN,
+	QNN_BINARY_SQUARED_DIFFERENCE,
 	/* Comparisons give 0 or 1 in a plain uint8, which is how a graph holds booleans. */
 	QNN_BINARY_EQUAL,
 	QNN_BINARY_LESS,
@@ -210,6 +218,7 @@ struct qnn_node {
 		struct {
 			struct qnn_window y, x;
 			uint32_t groups;
+			bool was_unsigned; /* As in a pool. */
 		} conv;
 		struct {
 			struct qnn_window y, x;
@@ -220,7 +229,6 @@ struct qnn_node {
 		struct {
 			enum qnn_reduce kind;
 			uint32_t axis;
-			bool was_unsigned; /* As in a pool. */
 		} reduce;
 		struct {
 			float beta; /* Multiplies the input. */

@@ -62,8 +62,16 @@ apply_unary(enum qnn_unary kind, vec_f32 x, float alpha)
 		return vec_erf(x);
 	case QNN_UNARY_SQRT:
 		return vec_f32_sqrt(x);
+	case QNN_UNARY_RSQRT:
+		return 1 / vec_f32_sqrt(x);
 	case QNN_UNARY_ABS:
 		return vec_f32_abs(x);
+	case QNN_UNARY_GELU:
+		return x * (0.5f + 0.5f * vec_erf(x * (float)M_SQRT1_2));
+	case QNN_UNARY_GELU_TANH:
+		/* (1 + tanh(y)) / 2 is sigmoid(2 * y). */
+		return x * vec_sigmoid(x * ((float)(2 * QNN_GELU_LINEAR) +
+					    (float)(2 * QNN_GELU_CUBIC) * x * x));
 	}
 	return x;
 }
@@ -82,6 +90,8 @@ apply_binary(enum qnn_binary kind, vec_f32 a, vec_f32 b)
 		return vec_f32_select(a >= -INFINITY, vec_f32_max(a, b), a);
 	case QNN_BINARY_MIN:
 		return vec_f32_select(a >= -INFINITY, vec_f32_min(a, b), a);
+	case QNN_BINARY_SQUARED_DIFFERENCE:
+		return (a - b) * (a - b);
 	default:
 		return a / b;
 	}
@@ -149,8 +159,17 @@ add_tflite(const struct qnn_binary_s8 *how, vec_i32 a, vec_i32 b)
 				&how->output_multiplier);
 }
 
+VEC_INLINE vec_i32
+squared_difference_tflite(const struct qnn_binary_s8 *how, vec_i32 a, vec_i32 b)
+{
+	a = apply_multiplier(a * (1 << QNN_TFLITE_SQUARE_SHIFT), &how->multiplier[0]);
+	b = apply_multiplier(b * (1 << QNN_TFLITE_SQUARE_SHIFT), &how->multiplier[1]);
+	return apply_multiplier((a - b) * (a - b), &how->output_multiplier);
+}
+
 enum s8_method {
 	BY_FLOATS,
+	BY_TFLITE_SQUARE,
 	BY_TFLITE_MUL,
 	BY_TFLITE_ADD
 };
@@ -192,6 +211,8 @@ binary_s8_vector(enum s8_method method, const struct qnn_binary_s8 *how, struct 
 			results[i] = round_saturated(
 				apply_binary(how->kind, x * how->scale[0], y * how->scale[1]) /
 				how->output_scale);
+		} else if (method == BY_TFLITE_SQUARE) {
+			results[i] = squared_difference_tflite(how, a[i], b[i]);
 		} else if (method == BY_TFLITE_MUL) {
 			results[i] = apply_multiplier(a[i] * b[i], &how->output_multiplier);
 		} else {
@@ -239,6 +260,8 @@ binary_s8(const void *params, const struct qnn_plane *plane)
 
 	if (!how->is_tflite)
 		binary_s8_plane(BY_FLOATS, how, plane);
+	else if (how->kind == QNN_BINARY_SQUARED_DIFFERENCE)
+		binary_s8_plane(BY_TFLITE_SQUARE, how, plane);
 	else if (how->kind == QNN_BINARY_MUL)
 		binary_s8_plane(BY_TFLITE_MUL, how, plane);
 	else

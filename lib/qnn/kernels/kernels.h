@@ -167,7 +167,7 @@ struct qnn_elementwise {
 
 struct qnn_binary_s8 {
 	enum qnn_binary kind;
-	bool is_tflite; /* For ADD, SUB and MUL: use the multipliers. */
+	bool is_tflite; /* For all but MAX and MIN: use the multipliers. */
 	int32_t zero_point[2];
 	float scale[2];
 	float output_scale;
@@ -178,6 +178,8 @@ struct qnn_binary_s8 {
 
 /* TFLite widens the operands of an int8 addition by this many bits. */
 #define QNN_TFLITE_ADD_SHIFT 20
+/* And those of a squared difference by this many. */
+#define QNN_TFLITE_SQUARE_SHIFT 7
 
 #define QNN_RECIPROCAL_BITS 8
 
@@ -232,6 +234,10 @@ struct qnn_trees {
 
 struct qnn_matmul {
 	size_t rows, depth, columns;
+	/* For int8, which rounds as TFLite does. */
+	int32_t zero_point[2];
+	struct qnn_multiplier multiplier;
+	struct qnn_s8_range range;
 };
 
 struct qnn_kernels {
@@ -285,7 +291,8 @@ struct qnn_kernels {
 	qnn_plane_fn unary_f32, binary_f32, scale_f32, binary_s8, lookup;
 
 	/* matmul.c: one product for each element of the plane. */
-	qnn_plane_fn matmul;
+	qnn_plane_fn matmul_f32;
+	qnn_plane_fn matmul_s8;
 
 	/* trees.c: work has a word for each row's keys, leaves of a grove and vectors of targets.
 	 */

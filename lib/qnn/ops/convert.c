@@ -60,10 +60,9 @@ plan_requantize(struct qnn_builder *builder, const struct qnn_node *node)
 	int8_t table[256];
 
 	for (int32_t stored = (int32_t)from.min; stored <= from.max; stored++) {
-		int32_t result;
-
-		if (qnn_builder_is_tflite(builder) && qnn_tflite_map(node, stored, &result))
-			table[(uint8_t)stored] = (int8_t)(int32_t)qnn_clamp(result, to.min, to.max);
+		if (qnn_builder_is_tflite(builder))
+			table[(uint8_t)stored] = (int8_t)(int32_t)qnn_clamp(
+				qnn_tflite_map(node, stored), to.min, to.max);
 		else
 			table[(uint8_t)stored] = qnn_quantize(
 				builder, node, qnn_scale(x) * (float)(stored - qnn_zero_point(x)));

@@ -60,7 +60,9 @@ plan_unary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 		float real = qnn_scale(x) * (float)(stored - qnn_zero_point(x));
 		int32_t result;
 
-		if (!qnn_builder_is_tflite(builder) || !qnn_tflite_map(node, stored, &result))
+		if (qnn_builder_is_tflite(builder))
+			result = qnn_tflite_map(node, stored);
+		else
 			result = qnn_quantize(
 				builder, node,
 				(float)qnn_eval_unary(node->unary.kind, node->unary.alpha, real));
@@ -88,7 +90,8 @@ plan_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 	const struct qnn_node *a = node->inputs[0], *b = node->inputs[1];
 	struct qnn_binary_s8 how = {
 		.kind = node->binary,
-		.is_tflite = qnn_builder_is_tflite(builder) && node->binary <= QNN_BINARY_MUL,
+		.is_tflite = qnn_builder_is_tflite(builder) && node->binary != QNN_BINARY_MAX &&
+			     node->binary != QNN_BINARY_MIN,
 		.zero_point = {qnn_zero_point(a), qnn_zero_point(b)},
 		.scale = {qnn_scale(a), qnn_scale(b)},
 		.output_scale = qnn_scale(node),

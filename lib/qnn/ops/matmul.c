@@ -4,11 +4,14 @@
 
 #include "ops/nest.h"
 #include "ops/ops.h"
+#include "ops/quantized.h"
+#include "ops/tflite_rules.h"
 
 static struct qnn_view
 matrices(const struct qnn_buffer *buffer, const struct qnn_node *node)
 {
-	return qnn_view_broadcast(buffer, &node->shape, sizeof(float), node->shape.rank);
+	return qnn_view_broadcast(buffer, &node->shape, qdev_io_type_size(node->type),
+				  node->shape.rank);
 }
 
 void
@@ -17,14 +20,21 @@ qnn_plan_matmul(struct qnn_builder *builder, const struct qnn_node *node)
 	const struct qnn_node *a = node->inputs[0], *b = node->inputs[1];
 	const uint32_t rank = node->shape.rank;
 	struct qnn_matmul sizes = {a->shape.dim[rank - 2], a->shape.dim[rank - 1],
-				   b->shape.dim[rank - 1]};
-	struct qnn_nest nest = {node->shape, .kernel = builder->kernels->matmul, .params = &sizes,
-				.params_size = sizeof(sizes)};
+				   .columns = b->shape.dim[rank - 1]};
+	struct qnn_nest nest = {node->shape, .kernel = builder->kernels->matmul_f32,
+				.params = &sizes, .params_size = sizeof(sizes)};
 
+	if (qnn_node_is_quantized(node)) {
+		nest.kernel = builder->kernels->matmul_s8;
+		sizes.zero_point[0] = qnn_zero_point(a);
+		sizes.zero_point[1] = qnn_zero_point(b);
+		sizes.multiplier = qnn_tflite_layer_multiplier(node, 0);
+		sizes.range = qnn_s8_range(builder, node);
+	}
 	nest.shape.rank -= 2;
 	nest.views[1] = matrices(qnn_builder_read(builder, a), a);
 	nest.views[2] = matrices(qnn_builder_read(builder, b), b);
 	nest.views[0] = matrices(qnn_builder_write(builder, node), node);
-	builder->wants_flush = true;
+	builder->wants_flush |= !qnn_node_is_quantized(node);
 	qnn_plan_nest(builder, &nest);
 }

@@ -2,6 +2,9 @@
 
 #include "ops/tflite_rules.h"
 
+#include <stdlib.h>
+
+#include "graph/eval.h"
 #include "ops/quantized.h"
 #include "ops/tflite_fixed.h"
 
@@ -11,7 +14,8 @@ qnn_tflite_layer_multiplier(const struct qnn_node *node, uint32_t channel)
 	const struct qnn_quant *weights = &node->inputs[1]->quant;
 	const float input = qnn_scale(node->inputs[0]);
 	const float weight = weights->scale[weights->count > 1 ? channel : 0];
-	const bool rounds_product = node->op == QNN_OP_DENSE && weights->count == 1;
+	const bool rounds_product =
+		weights->count == 1 && (node->op != QNN_OP_CONV || node->conv.was_unsigned);
 
 	return qnn_fixed_multiplier((rounds_product ? input * weight : (double)input * weight) /
 				    qnn_scale(node));
@@ -29,8 +33,10 @@ qnn_tflite_binary(const struct qnn_node *node, struct qnn_binary_s8 *binary)
 	}
 	binary->multiplier[0] = qnn_fixed_multiplier(a / common);
 	binary->multiplier[1] = qnn_fixed_multiplier(b / common);
-	binary->output_multiplier =
-		qnn_fixed_multiplier(common / ldexp(qnn_scale(node), QNN_TFLITE_ADD_SHIFT));
+	binary->output_multiplier = qnn_fixed_multiplier(
+		node->binary == QNN_BINARY_SQUARED_DIFFERENCE ?
+			common * common / ldexp(qnn_scale(node), 2 * QNN_TFLITE_SQUARE_SHIFT) :
+			common / ldexp(qnn_scale(node), QNN_TFLITE_ADD_SHIFT));
 }
 
 void
@@ -89,35 +95,63 @@ hard_swish(int32_t x, float input_scale, float output_scale)
 		to_output.right_shift);
 }
 
-/* These two are tables in TFLite too, which it fills in float32. */
+/* TFLite has the inverse root of the stored value to 20 fractional bits before it rescales. */
+static int32_t
+inverse_root(int32_t x, float input_scale, float output_scale)
+{
+	const int bits = 20;
+
+	if (x <= 0)
+		return INT16_MAX;
+	return qnn_fixed_apply(
+		qnn_fixed_apply(1 << bits, qnn_fixed_inverse_root(x)),
+		qnn_fixed_multiplier(ldexp(1.0 / (sqrtf(input_scale) * output_scale), -bits)));
+}
+
+/* For the functions that are tables in TFLite too, which it fills in float32. */
 static int32_t
 round_float(float real, float output_scale)
 {
-	return (int32_t)qnn_clamp(roundf(real * (1 / output_scale)), INT16_MIN, INT16_MAX);
+	return isnan(real) ?
+		       INT16_MIN :
+		       (int32_t)qnn_clamp(roundf(real * (1 / output_scale)), INT16_MIN, INT16_MAX);
 }
 
-bool
-qnn_tflite_map(const struct qnn_node *node, int32_t stored, int32_t *result)
+static int32_t
+map_unary(const struct qnn_node *node, int32_t x, float input, float output)
+{
+	const float alpha = node->unary.alpha, real = input * (float)x;
+
+	switch (node->unary.kind) {
+	case QNN_UNARY_CLIP:
+		return qnn_fixed_apply(x, qnn_fixed_multiplier(input / output));
+	case QNN_UNARY_ABS:
+		return qnn_fixed_apply(abs(x), qnn_fixed_multiplier(input / output));
+	case QNN_UNARY_LEAKY_RELU:
+		return qnn_fixed_apply(
+			x, qnn_fixed_multiplier((x < 0 ? input * alpha : input) / output));
+	case QNN_UNARY_HARD_SWISH:
+		return hard_swish(x, input, output);
+	case QNN_UNARY_RSQRT:
+		return inverse_root(x, input, output);
+	case QNN_UNARY_SIGMOID:
+		return round_float(1 / (1 + expf(-real)), output);
+	case QNN_UNARY_TANH:
+		return round_float(tanhf(real), output);
+	default:
+		return round_float((float)qnn_eval_unary(node->unary.kind, alpha, real), output);
+	}
+}
+
+int32_t
+qnn_tflite_map(const struct qnn_node *node, int32_t stored)
 {
 	const float input = qnn_scale(node->inputs[0]), output = qnn_scale(node);
 	const int32_t x = stored - qnn_zero_point(node->inputs[0]);
+	const int32_t result =
+		node->op == QNN_OP_CONVERT ?
+			qnn_fixed_apply(x, qnn_fixed_multiplier((double)input / output)) :
+			map_unary(node, x, input, output);
 
-	if (node->op == QNN_OP_CONVERT)
-		*result = qnn_fixed_apply(x, qnn_fixed_multiplier((double)input / output));
-	else if (node->unary.kind == QNN_UNARY_CLIP)
-		*result = qnn_fixed_apply(x, qnn_fixed_multiplier(input / output));
-	else if (node->unary.kind == QNN_UNARY_LEAKY_RELU)
-		*result = qnn_fixed_apply(
-			x,
-			qnn_fixed_multiplier((x < 0 ? input * node->unary.alpha : input) / output));
-	else if (node->unary.kind == QNN_UNARY_HARD_SWISH)
-		*result = hard_swish(x, input, output);
-	else if (node->unary.kind == QNN_UNARY_SIGMOID)
-		*result = round_float(1 / (1 + expf(-input * x)), output);
-	else if (node->unary.kind == QNN_UNARY_TANH)
-		*result = round_float(tanhf(input * x), output);
-	else
-		return false;
-	*result = saturate_16(*result) + qnn_zero_point(node);
-	return true;
+	return saturate_16(result) + qnn_zero_point(node);
 }

@@ -10,10 +10,10 @@
 
 #include "kernels/kernels.h"
 
-/* For one output channel of a DENSE or CONV. */
+/* For one output channel of a DENSE or CONV, or for a MATMUL. */
 struct qnn_multiplier qnn_tflite_layer_multiplier(const struct qnn_node *node, uint32_t channel);
 
-/* Sets the multipliers of an ADD, SUB or MUL. */
+/* Sets the multipliers of an ADD, SUB, MUL or SQUARED_DIFFERENCE. */
 void qnn_tflite_binary(const struct qnn_node *node, struct qnn_binary_s8 *binary);
 
 /* Sets the rule by which a POOL or REDUCE requantizes its sums. */
@@ -21,9 +21,9 @@ void qnn_tflite_sum_rule(const struct qnn_node *node, struct qnn_pooling *poolin
 
 /*
  * The result of a UNARY or CONVERT between 8-bit types for one stored value, before it is held to
- * the node's range. Returns false where TFLite simply computes in floating point.
+ * the node's range.
  */
-bool qnn_tflite_map(const struct qnn_node *node, int32_t stored, int32_t *result);
+int32_t qnn_tflite_map(const struct qnn_node *node, int32_t stored);
 
 /* exps[d] is e^(-d * beta * scale) in Q0.31, for an element that is d below its row's largest. */
 void qnn_tflite_softmax_table(const struct qnn_node *node, int32_t exps[256]);

@@ -93,6 +93,8 @@ has_kernel(const struct qnn_graph *graph, const struct qnn_node *node)
 		return has_8bit_weights(node);
 	case QNN_OP_BINARY:
 		return qnn_is_8bit(node->inputs[1]) && node->binary != QNN_BINARY_DIV;
+	case QNN_OP_MATMUL:
+		return graph->signature.format == QNN_FORMAT_TFLITE && qnn_is_8bit(node->inputs[1]);
 	case QNN_OP_POOL:
 		return qnn_is_max_pool(node) || qnn_node_same_format(node, node->inputs[0]);
 	case QNN_OP_SOFTMAX:
@@ -163,8 +165,8 @@ qnn_integer_form(struct qnn_graph *graph, const struct qnn_node *draft)
 		inputs[i] = qnn_to_int8(graph, inputs[i]);
 	if (node.op == QNN_OP_POOL)
 		node.pool.was_unsigned = was_unsigned;
-	else if (node.op == QNN_OP_REDUCE)
-		node.reduce.was_unsigned = was_unsigned;
+	else if (node.op == QNN_OP_CONV)
+		node.conv.was_unsigned = was_unsigned;
 
 	if (requantizes_after) {
 		node.type = QDEV_IO_TYPE_UNKNOWN;

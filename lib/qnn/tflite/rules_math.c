@@ -96,22 +96,10 @@ build_prelu(const struct qnn_tflite_op *op)
 static struct qnn_node *
 build_gelu(const struct qnn_tflite_op *op)
 {
-	struct qnn_graph *graph = op->graph;
-	struct qnn_node *x = real_input(op, 0), *y;
+	struct qnn_node node = {.op = QNN_OP_UNARY, QNN_INPUTS(op->in[0])};
 
-	if (qnn_fb_u8(op->options, OPTION)) {
-		/* tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)) approximates the error function. */
-		y = with_scalar(graph, QNN_BINARY_MUL, multiply(graph, x, x), 0.044715F);
-		y = multiply(graph, x, with_scalar(graph, QNN_BINARY_ADD, y, 1));
-		y = with_scalar(graph, QNN_BINARY_MUL, y, (float)(M_2_SQRTPI * M_SQRT1_2));
-		y = qnn_build_unary(graph, QNN_UNARY_TANH, y);
-	} else {
-		y = with_scalar(graph, QNN_BINARY_MUL, x, (float)M_SQRT1_2);
-		y = qnn_build_unary(graph, QNN_UNARY_ERF, y);
-	}
-	y = with_scalar(graph, QNN_BINARY_MUL, y, 0.5F);
-	y = with_scalar(graph, QNN_BINARY_ADD, y, 0.5F);
-	return qnn_tflite_to_output(op, multiply(graph, x, y));
+	node.unary.kind = qnn_fb_u8(op->options, OPTION) ? QNN_UNARY_GELU_TANH : QNN_UNARY_GELU;
+	return qnn_tflite_compute(op, &node);
 }
 
 static struct qnn_node *
@@ -145,12 +133,6 @@ static struct qnn_node *
 build_square(const struct qnn_tflite_op *op)
 {
 	return raise_to(op, 2);
-}
-
-static struct qnn_node *
-build_rsqrt(const struct qnn_tflite_op *op)
-{
-	return raise_to(op, -0.5);
 }
 
 static struct qnn_node *
@@ -188,15 +170,6 @@ build_add_n(const struct qnn_tflite_op *op)
 	for (uint32_t i = 1; i < op->nb_inputs; i++)
 		sum = compute_binary(op, QNN_BINARY_ADD, sum, op->in[i]);
 	return sum;
-}
-
-static struct qnn_node *
-build_squared_difference(const struct qnn_tflite_op *op)
-{
-	struct qnn_node *a = real_input(op, 0), *b = real_input(op, 1);
-	struct qnn_node *difference = qnn_build_binary(op->graph, QNN_BINARY_SUB, a, b);
-
-	return qnn_tflite_to_output(op, multiply(op->graph, difference, difference));
 }
 
 static struct qnn_node *
@@ -287,7 +260,7 @@ const struct qnn_tflite_rule qnn_tflite_math_rules[TFLITE_OP_COUNT] = {
 	[TFLITE_OP_GELU] = {build_gelu, 1, .options = TFLITE_OPTIONS_GELU},
 	[TFLITE_OP_NEG] = {build_negate, .nb_inputs = 1},
 	[TFLITE_OP_SQUARE] = {build_square, .nb_inputs = 1},
-	[TFLITE_OP_RSQRT] = {build_rsqrt, .nb_inputs = 1},
+	[TFLITE_OP_RSQRT] = {build_unary, 1, .variant = QNN_UNARY_RSQRT},
 	[TFLITE_OP_POW] = {build_power, .nb_inputs = 2},
 
 	[TFLITE_OP_ADD] = {build_binary, 2, TFLITE_OPTIONS_ADD, .variant = QNN_BINARY_ADD},
@@ -297,7 +270,8 @@ const struct qnn_tflite_rule qnn_tflite_math_rules[TFLITE_OP_COUNT] = {
 	[TFLITE_OP_MAXIMUM] = {build_extreme, 2, .variant = QNN_BINARY_MAX},
 	[TFLITE_OP_MINIMUM] = {build_extreme, 2, .variant = QNN_BINARY_MIN},
 	[TFLITE_OP_ADD_N] = {build_add_n, .nb_inputs = QNN_TFLITE_ALL_INPUTS},
-	[TFLITE_OP_SQUARED_DIFFERENCE] = {build_squared_difference, .nb_inputs = 2},
+	[TFLITE_OP_SQUARED_DIFFERENCE] = {build_binary, 2,
+					  .variant = QNN_BINARY_SQUARED_DIFFERENCE},
 
 	[TFLITE_OP_SOFTMAX] = {build_softmax, 1, .options = TFLITE_OPTIONS_SOFTMAX},
 	[TFLITE_OP_LOG_SOFTMAX] = {build_softmax, 1, .variant = true},
