@@ -29,6 +29,13 @@ is_text(struct file_data file)
 	return file.size >= MIN_TEXT_SIZE && memchr(file.bytes, '\n', file.size) != NULL;
 }
 
+static bool
+is_named_as_text(const char *path)
+{
+	return file_has_extension(path, ".csv") || file_has_extension(path, ".tsv") ||
+	       file_has_extension(path, ".txt") || file_has_extension(path, ".json");
+}
+
 /* Raw files have no header, so any other file of a fitting size would pass for one. */
 static int
 refuse_other_formats(const char *path, struct file_data file, bool quantized)
@@ -37,8 +44,7 @@ refuse_other_formats(const char *path, struct file_data file, bool quantized)
 		return FAIL("%s: expected raw values or .npy, found a zip archive such as .npz: "
 			    "use numpy.save()",
 			    path);
-	if (file_has_extension(path, ".csv") || file_has_extension(path, ".tsv") ||
-	    (!quantized && is_text(file)))
+	if (is_named_as_text(path) || (!quantized && is_text(file)))
 		return FAIL("%s: expected raw values or .npy, found text: convert it with "
 			    "numpy.loadtxt() and numpy.save()",
 			    path);
