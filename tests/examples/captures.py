@@ -95,6 +95,20 @@ def write_capture(path, records, link=ETHERNET, snap_length=128):
             file.write(kept)
 
 
+def write_pcapng(path, records):
+    def block(kind, body):
+        body += bytes(-len(body) % 4)
+        length = struct.pack("<I", len(body) + 12)
+        return struct.pack("<I", kind) + length + body + length
+
+    with Path(path).open("wb") as file:
+        file.write(block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1)))
+        file.write(block(1, struct.pack("<HHI", ETHERNET, 0, 0)))
+        for time, data in records:
+            high, low = divmod(round(time * 1e6), 1 << 32)
+            file.write(block(6, struct.pack("<5I", 0, high, low, len(data), len(data)) + data))
+
+
 class Traffic:
     """A minute of flows over IPv4 and IPv6, with no, one or two VLAN tags."""
 
@@ -104,7 +118,8 @@ class Traffic:
 
     def flow(self, protocol, port):
         self.count += 1
-        network = ipaddress.ip_address(["10.0.0.0", "2001:db8::"][self.count % 2])
+        is_ipv6 = self.count % 2 == 1 and protocol != ICMP
+        network = ipaddress.ip_address("2001:db8::" if is_ipv6 else "10.0.0.0")
         return Flow(
             protocol,
             (network + 256 + self.count, self.random.randint(32768, 60999)),

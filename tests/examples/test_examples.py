@@ -133,6 +133,17 @@ class Features(ExampleTest):
         self.assertEqual(self.features(frames(flows)), expected)
         for link in captures.OTHER_LINK_TYPES:
             self.assertEqual(self.features(frames(flows, link), link=link), expected)
+        captures.write_pcapng("test.pcap", frames(flows))
+        self.output(run_watch("--features=features.csv"))
+        self.assertEqual(Path("features.csv").read_text(), expected)
+
+    def test_capture_that_ends_in_mid_packet(self):
+        records = frames(Traffic(3).normal(5))
+        write_capture("test.pcap", records)
+        os.truncate("test.pcap", os.path.getsize("test.pcap") - 9)
+        result = run_watch()
+        self.assertIn(f"{len(records) - 1} packets;", self.output(result))
+        self.assertIn("could not read 1 packets", result.stderr)
 
     def test_packets_cut_at_every_length(self):
         traffic, records, whole = Traffic(4), [], 0
