@@ -6,13 +6,16 @@
 
 #include <rte_cycles.h>
 #include <rte_lcore.h>
+#include <rte_pause.h>
 
 #include "qdev.h"
 #include "qdev_launch.h"
 #include "qdev_service.h"
 
-/* An idle thread polls this long, and then sleeps for a growing share of its idle time. */
-#define POLL_US 500
+/* An idle thread polls this long, and then sleeps for a growing share of its idle time. It never
+ * yields: on a busy CPU that gives away whole time slices, while a sleeper gets the CPU back at
+ * once. */
+#define POLL_US 200
 #define SLEEP_DIVISOR 16
 #define MAX_SLEEP_US 1000
 
@@ -22,7 +25,7 @@ back_off(uint64_t idle_cycles)
 	uint64_t idle_us = idle_cycles / (rte_get_tsc_hz() / US_PER_S);
 
 	if (idle_us < POLL_US)
-		sched_yield();
+		rte_pause();
 	else
 		rte_delay_us_sleep(RTE_MIN(idle_us / SLEEP_DIVISOR, (uint64_t)MAX_SLEEP_US));
 }

@@ -79,6 +79,7 @@ describe_sides(struct qdev_model *model, struct qnn_error *error)
 	if (signature->nb_inputs == 0 || signature->nb_outputs == 0)
 		return QDEV_REFUSE(error, ENOTSUP,
 				   "the model needs at least one input and one output");
+	model->is_one_to_one = signature->nb_inputs == 1 && signature->nb_outputs == 1;
 	for (uint32_t i = 0; i < signature->nb_inputs && ret == 0; i++) {
 		ret = side_add(&model->inputs, model, &signature->inputs[i], QDEV_IO_FROM_FLOAT32,
 			       error);

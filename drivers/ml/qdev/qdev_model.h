@@ -48,6 +48,7 @@ struct qdev_model_config {
 struct qdev_model {
 	struct qdev_lane *lanes;
 	struct qdev_tally *tallies;
+	bool is_one_to_one;   /* It has one input and one output. */
 	uint64_t sample_size; /* Of all inputs and outputs. */
 	uint64_t bounce_size;
 	struct qdev_program program;

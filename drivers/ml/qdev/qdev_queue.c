@@ -105,29 +105,20 @@ copy_ops(struct rte_ml_op **to, struct rte_ml_op *const *from, size_t count)
 }
 
 static __rte_always_inline void
-ring_write(struct qdev_queue *queue, uint64_t head, struct rte_ml_op *const *ops, uint32_t count)
+ring_copy(struct qdev_queue *queue, uint64_t position, struct rte_ml_op **ops, uint32_t count,
+	  bool is_write)
 {
-	uint32_t index = head & queue->mask;
-	uint32_t before_wrap = RTE_MIN(count, queue->mask + 1 - index);
+	uint32_t index = position & queue->mask;
+	uint32_t part = count == 1 ? 1 : RTE_MIN(count, queue->mask + 1 - index);
+	struct rte_ml_op **ring = queue->ring;
 
-	copy_ops(queue->ring + index, ops, before_wrap);
-	if (unlikely(before_wrap < count))
-		copy_ops(queue->ring, ops + before_wrap, count - before_wrap);
-}
-
-static __rte_always_inline void
-ring_read(struct qdev_queue *queue, uint64_t tail, struct rte_ml_op **ops, uint32_t count)
-{
-	uint32_t index = tail & queue->mask;
-	uint32_t before_wrap = RTE_MIN(count, queue->mask + 1 - index);
-
-	copy_ops(ops, queue->ring + index, before_wrap);
-	if (unlikely(before_wrap < count))
-		copy_ops(ops + before_wrap, queue->ring, count - before_wrap);
+	copy_ops(is_write ? ring + index : ops, is_write ? ops : ring + index, part);
+	if (unlikely(part < count))
+		copy_ops(is_write ? ring : ops + part, is_write ? ops + part : ring, count - part);
 }
 
 static __rte_always_inline uint32_t
-enqueue(struct qdev_queue *queue, struct rte_ml_op *const *ops, uint32_t count)
+enqueue(struct qdev_queue *queue, struct rte_ml_op **ops, uint32_t count)
 {
 	uint32_t mode = qdev_acquire(&queue->mode);
 	uint64_t head = qdev_load(&queue->producer.head);
@@ -145,11 +136,12 @@ enqueue(struct qdev_queue *queue, struct rte_ml_op *const *ops, uint32_t count)
 	if (unlikely(count == 0))
 		return 0;
 
-	ring_write(queue, head, ops, count);
+	ring_copy(queue, head, ops, count, true);
 	if (unlikely(mode == QDEV_QUEUE_TRACKED)) {
 		count = qdev_tracking_admit(queue, head, ops, count);
 		qdev_store(&queue->producer.inspect_end, head + count);
-	} else if (unlikely(qdev_runner_run(&queue->runner, ops, count))) {
+	} else if (unlikely(count == 1 ? qdev_runner_run_one(&queue->runner, ops) :
+					 qdev_runner_run(&queue->runner, ops, count))) {
 		qdev_store(&queue->producer.inspect_end, head + count);
 	}
 	/* Pairs with the acquire of head by the consumer and the workers. */
@@ -174,7 +166,10 @@ dequeue(struct qdev_queue *queue, struct rte_ml_op **ops, uint32_t count)
 	if (count == 0)
 		return 0;
 
-	ring_read(queue, tail, ops, count);
+	if (count == 1)
+		*ops = queue->ring[tail & queue->mask];
+	else
+		ring_copy(queue, tail, ops, count, false);
 	qdev_release(&queue->consumer.tail, tail + count);
 	return count;
 }
@@ -188,7 +183,8 @@ qdev_enqueue_burst(struct rte_ml_dev *dev, uint16_t qp_id, struct rte_ml_op **op
 	if (unlikely(queue == NULL || ops == NULL))
 		return 0;
 	epoch = qdev_guard_enter(&queue->producer.guard);
-	nb_ops = enqueue(queue, ops, nb_ops);
+	/* With a constant count the compiler makes a copy that has no loops. */
+	nb_ops = nb_ops == 1 ? enqueue(queue, ops, 1) : enqueue(queue, ops, nb_ops);
 	qdev_guard_leave(&queue->producer.guard, epoch);
 	return nb_ops;
 }

@@ -313,7 +313,7 @@ run_window(struct qdev_runner *runner, struct rte_ml_op *const *ops, uint32_t nb
 			nb_ops--;
 			continue;
 		}
-		if (model->inputs.layout.nb_tensors + model->outputs.layout.nb_tensors == 2)
+		if (model->is_one_to_one)
 			nb_ops = run_model(runner, model, ops, nb_ops, true);
 		else
 			nb_ops = run_model(runner, model, ops, nb_ops, false);
@@ -328,6 +328,20 @@ qdev_runner_run(struct qdev_runner *runner, struct rte_ml_op *const *ops, uint32
 	for (uint32_t done = 0; done < nb_ops; done += QDEV_RUNNER_WINDOW)
 		run_window(runner, ops + done,
 			   RTE_MIN(nb_ops - done, (uint32_t)QDEV_RUNNER_WINDOW));
+	return runner->has_failed_op;
+}
+
+bool
+qdev_runner_run_one(struct qdev_runner *runner, struct rte_ml_op *const *op)
+{
+	uint16_t model_id = (*op)->model_id;
+	const struct qdev_model *model = qdev_model_find(runner->table->started, model_id);
+
+	if (unlikely(model == NULL || !model->is_one_to_one ||
+		     add_plain_ops(runner, model, model_id, op, 1, 0, true) == 0))
+		return qdev_runner_run(runner, op, 1);
+	runner->has_failed_op = false;
+	run_batch(runner, model, 1);
 	return runner->has_failed_op;
 }
 

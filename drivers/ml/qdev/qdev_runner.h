@@ -48,6 +48,9 @@ qdev_model_find(RTE_ATOMIC(struct qdev_model *) * models, uint32_t model_id)
 /* Computes the ops and sets each one's status. Returns whether any has failed. */
 bool qdev_runner_run(struct qdev_runner *runner, struct rte_ml_op *const *ops, uint32_t nb_ops);
 
+/* The same for one op, without the loops. */
+bool qdev_runner_run_one(struct qdev_runner *runner, struct rte_ml_op *const *op);
+
 /* Computes some of an op's samples. It leaves the op unwritten, since others share it. */
 enum rte_pmd_qdev_error qdev_runner_run_part(struct qdev_runner *runner, const struct rte_ml_op *op,
 					     uint32_t first, uint32_t count);

@@ -191,27 +191,28 @@ schedule(struct qdev_sim *sim, const struct qdev_sim_stream *stream, uint32_t nb
 	fate->device_time = busy + delay;
 }
 
-struct qdev_fate
+void
 qdev_sim_decide(struct qdev_sim *sim, struct qdev_sim_stream *stream, uint32_t nb_samples,
-		uint64_t now)
+		uint64_t now, struct qdev_fate *fate)
 {
 	const struct rte_pmd_qdev_faults *faults = &stream->settings->faults;
-	struct qdev_fate fate = {.ready_at = now};
 
+	*fate = (struct qdev_fate){.ready_at = now};
 	stream->nb_ops++;
 	if (has_timing(&stream->settings->timing))
-		schedule(sim, stream, nb_samples, &fate);
+		schedule(sim, stream, nb_samples, fate);
 
-	if ((faults->fail_every != 0 && stream->nb_ops % faults->fail_every == 0) ||
-	    strikes(stream, ASK_FAIL, faults->fail_rate)) {
-		fate.error = RTE_PMD_QDEV_ERROR_INJECTED;
+	if (faults->fail_every != 0 && ++stream->since_failure == faults->fail_every) {
+		stream->since_failure = 0;
+		fate->error = RTE_PMD_QDEV_ERROR_INJECTED;
+	} else if (strikes(stream, ASK_FAIL, faults->fail_rate)) {
+		fate->error = RTE_PMD_QDEV_ERROR_INJECTED;
 	} else if (strikes(stream, ASK_TIMEOUT, faults->timeout_rate)) {
-		fate.error = RTE_PMD_QDEV_ERROR_TIMEOUT;
-		fate.ready_at = now + (uint64_t)(faults->timeout_us * 1000.0 * sim->cycles_per_ns);
+		fate->error = RTE_PMD_QDEV_ERROR_TIMEOUT;
+		fate->ready_at = now + (uint64_t)(faults->timeout_us * 1000.0 * sim->cycles_per_ns);
 	} else if (strikes(stream, ASK_CORRUPT, faults->corrupt_rate)) {
-		fate.corruption = 1 + draw(stream, ASK_WHICH_ELEMENT, stream->nb_ops) * INT32_MAX;
+		fate->corruption = 1 + draw(stream, ASK_WHICH_ELEMENT, stream->nb_ops) * INT32_MAX;
 	}
-	return fate;
 }
 
 void

@@ -42,6 +42,7 @@ struct qdev_sim_stream {
 	uint64_t generation;
 	uint64_t nb_bursts;
 	uint64_t nb_ops;
+	uint32_t since_failure; /* Ops since fail_every last struck. */
 	uint16_t id;
 };
 
@@ -73,8 +74,8 @@ void qdev_sim_idle(struct qdev_sim *sim);
 uint32_t qdev_sim_admit(struct qdev_sim *sim, struct qdev_sim_stream *stream, uint32_t nb_ops);
 
 /* Decides on the next admitted op. */
-struct qdev_fate qdev_sim_decide(struct qdev_sim *sim, struct qdev_sim_stream *stream,
-				 uint32_t nb_samples, uint64_t now);
+void qdev_sim_decide(struct qdev_sim *sim, struct qdev_sim_stream *stream, uint32_t nb_samples,
+		     uint64_t now, struct qdev_fate *fate);
 
 /* Spoils an element of the first output of an op that has succeeded. */
 void qdev_sim_corrupt(const struct rte_ml_op *op, const struct qdev_layout *layout,

@@ -24,10 +24,10 @@ static bool
 track(struct qdev_queue *queue, struct qdev_slot *slot, const struct rte_ml_op *op, uint64_t now)
 {
 	struct qdev *qdev = queue->qdev;
-	struct qdev_fate fate =
-		qdev_sim_decide(&qdev->sim, &queue->producer.stream, op->nb_batches, now);
+	struct qdev_fate fate;
 	uint32_t nb_samples;
 
+	qdev_sim_decide(&qdev->sim, &queue->producer.stream, op->nb_batches, now, &fate);
 	if (fate.error == RTE_PMD_QDEV_ERROR_NONE && qdev->profile->uses_dma)
 		fate.error = check_profile(qdev, op);
 	nb_samples =
@@ -87,27 +87,44 @@ count_failure(struct qdev_queue *queue, struct qdev_model *model, enum rte_pmd_q
 		qdev_count(&model->tallies[queue->id].errors, 1);
 }
 
-static void
-finish_tracked(struct qdev_queue *queue, struct qdev_model *model, struct qdev_slot *slot,
-	       const struct rte_ml_op *op, uint64_t now)
-{
-	struct qdev_tally *tally = &model->tallies[queue->id];
-	/* A release or a device stop completes an op before its time. */
-	uint64_t ready_at = RTE_MIN(slot->ready_at, now);
-	uint64_t done_at = RTE_MAX(ready_at, qdev_load(&slot->computed_at));
+/* The ops of one burst mostly share their times, so a run of equal ones is recorded at once. */
+struct streak {
+	struct qdev_tally *tally;
+	uint64_t total_time;
+	uint64_t device_time;
+	uint32_t length;
+};
 
-	qdev_latency_record(&tally->total_time,
-			    done_at > slot->enqueued_at ? done_at - slot->enqueued_at : 0, 1);
-	if (slot->device_time != 0)
-		qdev_latency_record(&tally->device_time, slot->device_time, 1);
-	if (slot->corruption != 0) {
-		qdev_sim_corrupt(op, &model->outputs.layout, model->outputs.info, slot->corruption);
-		qdev_count(&queue->consumer.counters[QDEV_CORRUPTED], 1);
-	}
+static void
+end_streak(const struct streak *streak)
+{
+	if (streak->length == 0)
+		return;
+	qdev_latency_record(&streak->tally->total_time, streak->total_time, streak->length);
+	if (streak->device_time != 0)
+		qdev_latency_record(&streak->tally->device_time, streak->device_time,
+				    streak->length);
 }
 
 static void
-retire(struct qdev_queue *queue, struct qdev_slot *slot, struct rte_ml_op *op, uint64_t now)
+record_times(struct streak *streak, struct qdev_tally *tally, struct qdev_slot *slot, uint64_t now)
+{
+	/* A release or a device stop completes an op before its time. */
+	uint64_t ready_at = RTE_MIN(slot->ready_at, now);
+	uint64_t done_at = RTE_MAX(ready_at, qdev_load(&slot->computed_at));
+	uint64_t total_time = done_at > slot->enqueued_at ? done_at - slot->enqueued_at : 0;
+
+	if (streak->tally != tally || streak->total_time != total_time ||
+	    streak->device_time != slot->device_time) {
+		end_streak(streak);
+		*streak = (struct streak){tally, total_time, slot->device_time, 0};
+	}
+	streak->length++;
+}
+
+static void
+retire(struct qdev_queue *queue, struct qdev_slot *slot, struct rte_ml_op *op,
+       struct streak *streak, uint64_t now)
 {
 	struct qdev_model *model = qdev_model_find(queue->qdev->models.loaded, op->model_id);
 	bool is_tracked = slot->enqueued_at != 0;
@@ -117,10 +134,16 @@ retire(struct qdev_queue *queue, struct qdev_slot *slot, struct rte_ml_op *op, u
 	else if (is_tracked && qdev_load(&slot->is_split))
 		op->status = RTE_ML_OP_STATUS_SUCCESS;
 
-	if (qdev_op_error(op) != RTE_PMD_QDEV_ERROR_NONE)
+	if (qdev_op_error(op) != RTE_PMD_QDEV_ERROR_NONE) {
 		count_failure(queue, model, qdev_op_error(op));
-	else if (is_tracked && model != NULL)
-		finish_tracked(queue, model, slot, op, now);
+	} else if (is_tracked && model != NULL) {
+		record_times(streak, &model->tallies[queue->id], slot, now);
+		if (slot->corruption != 0) {
+			qdev_sim_corrupt(op, &model->outputs.layout, model->outputs.info,
+					 slot->corruption);
+			qdev_count(&queue->consumer.counters[QDEV_CORRUPTED], 1);
+		}
+	}
 	slot->enqueued_at = 0;
 }
 
@@ -130,6 +153,7 @@ qdev_tracking_retire(struct qdev_queue *queue, uint64_t tail, uint32_t nb_ops, b
 	uint64_t hold_at = is_stopped ? QDEV_NOT_HELD : qdev_load(&queue->hold_at);
 	bool heeds_clock = !is_stopped && hold_at == QDEV_NOT_HELD;
 	uint64_t now = rte_rdtsc();
+	struct streak streak = {0};
 	uint32_t count;
 
 	for (count = 0; count < nb_ops && tail + count < hold_at; count++) {
@@ -140,7 +164,8 @@ qdev_tracking_retire(struct qdev_queue *queue, uint64_t tail, uint32_t nb_ops, b
 		if (slot->enqueued_at != 0 &&
 		    (qdev_acquire(&slot->pending) != 0 || (heeds_clock && slot->ready_at > now)))
 			break;
-		retire(queue, slot, queue->ring[index], now);
+		retire(queue, slot, queue->ring[index], &streak, now);
 	}
+	end_streak(&streak);
 	return count;
 }
