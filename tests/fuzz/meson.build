@@ -7,6 +7,7 @@ fuzz_targets = {}
 fuzz_targets += {'tflite': [files('tflite.c'), [fuzz_model_dep]]}
 if with_driver
     fuzz_targets += {'npy': [files('npy.c'), [npy_dep]]}
+    fuzz_targets += {'devargs': [files('devargs.c'), [qdev_pmd_dep]]}
 endif
 
 has_libfuzzer = cc.get_id() == 'clang'
