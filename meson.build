@@ -43,5 +43,6 @@ if cmocka_dep.found()
     if with_driver
         subdir('bench/conversion')
         subdir('bench/peers')
+        subdir('bench/simulator')
     endif
 endif
