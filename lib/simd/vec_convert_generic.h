@@ -27,7 +27,6 @@ VEC_WIDENING_LOAD(u16, uint16_t)
 VEC_INLINE vec_i8
 vec_pack16_clamped(vec_i32 a, vec_i32 b, int32_t low, int32_t high)
 {
-	typedef uint16_t vec_u16 __attribute__((vector_size(VEC_BYTES)));
 
 	a = vec_i32_min(vec_i32_max(a, vec_i32_splat(low)), vec_i32_splat(high));
 	b = vec_i32_min(vec_i32_max(b, vec_i32_splat(low)), vec_i32_splat(high));
