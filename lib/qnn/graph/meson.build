@@ -6,6 +6,7 @@ qnn_sources += files(
         'check_forest.c',
         'check_node.c',
         'check_tensor.c',
+        'compose.c',
         'eval.c',
         'fold.c',
         'graph.c',

@@ -5,7 +5,7 @@
 #ifndef QNN_ONNX_COMPOSE_H
 #define QNN_ONNX_COMPOSE_H
 
-#include "graph/build.h"
+#include "graph/compose.h"
 
 static inline bool
 onnx_is_float(const struct qnn_node *x)
@@ -24,17 +24,10 @@ onnx_axis_run(uint32_t first, uint32_t end)
 struct qnn_node *qnn_onnx_vector(struct qnn_graph *graph, enum qdev_io_type type,
 				 const void *values, size_t count);
 
-/* A constant of rank 0 in the type of x. */
-struct qnn_node *qnn_onnx_like(struct qnn_graph *graph, const struct qnn_node *x, float value);
-
 struct qnn_node *qnn_onnx_to_float(struct qnn_graph *graph, struct qnn_node *x);
 
 /* The stored integers of a quantized tensor, or any other tensor as it is. */
 struct qnn_node *qnn_onnx_plain(struct qnn_graph *graph, struct qnn_node *x);
-
-/* x (kind) value */
-struct qnn_node *qnn_onnx_with_scalar(struct qnn_graph *graph, enum qnn_binary kind,
-				      struct qnn_node *x, float value);
 
 /* x * scale + offset */
 struct qnn_node *qnn_onnx_affine(struct qnn_graph *graph, struct qnn_node *x, float scale,
@@ -49,10 +42,6 @@ struct qnn_node *qnn_onnx_clip(struct qnn_graph *graph, struct qnn_node *x, floa
 
 /* 1 where x is above the threshold, else 0, in the type of x. */
 struct qnn_node *qnn_onnx_step(struct qnn_graph *graph, struct qnn_node *x, float threshold);
-
-/* Selects exactly, so a NaN or infinity on the other side does no harm. */
-struct qnn_node *qnn_onnx_where(struct qnn_graph *graph, struct qnn_node *condition,
-				struct qnn_node *if_true, struct qnn_node *if_false);
 
 /* Along the last axis. */
 struct qnn_node *qnn_onnx_softmax(struct qnn_graph *graph, struct qnn_node *x, bool is_log);
@@ -71,25 +60,9 @@ struct qnn_node *qnn_onnx_dense(struct qnn_graph *graph, struct qnn_node *x,
 struct qnn_node *qnn_onnx_scale(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *scale,
 				struct qnn_node *offset);
 
-struct qnn_node *qnn_onnx_gather(struct qnn_graph *graph, struct qnn_node *x,
-				 struct qnn_node *indices, uint32_t axis);
-
-struct qnn_node *qnn_onnx_flatten(struct qnn_graph *graph, struct qnn_node *x);
-
-/* Inserts axes of size 1 before and after those of x. */
-struct qnn_node *qnn_onnx_add_axes(struct qnn_graph *graph, struct qnn_node *x, uint32_t before,
-				   uint32_t after);
-
-/* Removes the axes of a mask, which all have size 1. */
-struct qnn_node *qnn_onnx_drop_axes(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes);
-
 /* The other axes keep their order. */
 struct qnn_node *qnn_onnx_move_axis(struct qnn_graph *graph, struct qnn_node *x, uint32_t from,
 				    uint32_t to);
-
-/* Broadcasts x against a shape, as in NumPy. */
-struct qnn_node *qnn_onnx_expand(struct qnn_graph *graph, struct qnn_node *x,
-				 const struct qnn_shape *shape);
 
 #define ONNX_RESHAPE(graph, x, ...) \
 	qnn_build_reshape_dims(graph, x, (const int64_t[]){__VA_ARGS__}, \
@@ -97,6 +70,6 @@ struct qnn_node *qnn_onnx_expand(struct qnn_graph *graph, struct qnn_node *x,
 
 #define ONNX_UNARY(graph, kind, x) qnn_build_unary(graph, QNN_UNARY_##kind, x)
 #define ONNX_BINARY(graph, kind, a, b) qnn_build_binary(graph, QNN_BINARY_##kind, a, b)
-#define ONNX_WITH(graph, kind, x, value) qnn_onnx_with_scalar(graph, QNN_BINARY_##kind, x, value)
+#define ONNX_WITH(graph, kind, x, value) qnn_build_with_scalar(graph, QNN_BINARY_##kind, x, value)
 
 #endif /* QNN_ONNX_COMPOSE_H */

@@ -74,7 +74,7 @@ read_prelu(struct onnx_call *call)
 				  (float)qnn_constant_real(slope, 0));
 	/* Before operator set 7, a list of slopes ran along the channels. */
 	if (call->opset < 7 && slope->shape.rank == 1 && x->shape.rank > 2)
-		slope = qnn_onnx_add_axes(graph, slope, 0, x->shape.rank - 2);
+		slope = qnn_build_add_axes(graph, slope, 0, x->shape.rank - 2);
 	below = ONNX_BINARY(graph, MUL, ONNX_WITH(graph, MIN, x, 0), slope);
 	return ONNX_BINARY(graph, ADD, relu(graph, x), below);
 }

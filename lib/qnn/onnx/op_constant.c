@@ -50,8 +50,8 @@ read_constant_of_shape(struct onnx_call *call)
 		return NULL;
 	if (value == NULL)
 		value = qnn_build_scalar(graph, 0);
-	return qnn_onnx_expand(graph, qnn_build_reshape(graph, value, &(struct qnn_shape){0}),
-			       &shape);
+	return qnn_build_expand(graph, qnn_build_reshape(graph, value, &(struct qnn_shape){0}),
+				&shape);
 }
 
 /* An index as in a Python slice. */
@@ -76,8 +76,8 @@ read_shape(struct onnx_call *call)
 static struct qnn_node *
 read_size(struct onnx_call *call)
 {
-	return qnn_onnx_sequence(call->graph, &(struct qnn_shape){0},
-				 (int64_t)qnn_node_elements(call->inputs[0]), 0);
+	return qnn_build_sequence(call->graph, &(struct qnn_shape){0},
+				  (int64_t)qnn_node_elements(call->inputs[0]), 0);
 }
 
 static double
@@ -103,7 +103,7 @@ read_range(struct onnx_call *call)
 	if (!qnn_onnx_shape(graph, &(int64_t){(int64_t)fmin(fmax(steps, 0), UINT32_MAX)}, 1,
 			    &shape))
 		return NULL;
-	range = qnn_build_convert(graph, qnn_onnx_sequence(graph, &shape, 0, 1),
+	range = qnn_build_convert(graph, qnn_build_sequence(graph, &shape, 0, 1),
 				  call->inputs[0]->type, NULL);
 	return ONNX_BINARY(graph, ADD, ONNX_BINARY(graph, MUL, range, call->inputs[2]),
 			   call->inputs[0]);

@@ -35,8 +35,8 @@ matrix_product(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b)
 	if (qnn_node_is_constant(b) && b->shape.rank == 2)
 		return qnn_onnx_dense(graph, a, transposed(graph, b), NULL);
 	rank = QNN_MAX(a->shape.rank, b->shape.rank);
-	a = qnn_onnx_add_axes(graph, a, rank - a->shape.rank, 0);
-	b = qnn_onnx_add_axes(graph, b, rank - b->shape.rank, 0);
+	a = qnn_build_add_axes(graph, a, rank - a->shape.rank, 0);
+	b = qnn_build_add_axes(graph, b, rank - b->shape.rank, 0);
 	return qnn_graph_add(graph, &(struct qnn_node){.op = QNN_OP_MATMUL, QNN_INPUTS(a, b)});
 }
 
@@ -50,13 +50,13 @@ read_matmul(struct onnx_call *call)
 	struct qnn_node *product;
 	uint32_t last;
 
-	a = qnn_onnx_add_axes(graph, a, is_row, 0);
-	product = matrix_product(graph, a, qnn_onnx_add_axes(graph, b, 0, is_column));
+	a = qnn_build_add_axes(graph, a, is_row, 0);
+	product = matrix_product(graph, a, qnn_build_add_axes(graph, b, 0, is_column));
 	if (product == NULL || !(is_row || is_column))
 		return product;
 	last = 1U << (product->shape.rank - 1);
-	return qnn_onnx_drop_axes(graph, product,
-				  (is_row ? last >> 1 : 0) | (is_column ? last : 0));
+	return qnn_build_drop_axes(graph, product,
+				   (is_row ? last >> 1 : 0) | (is_column ? last : 0));
 }
 
 static bool
@@ -84,7 +84,7 @@ read_gemm(struct onnx_call *call)
 
 	if (qnn_node_is_constant(b)) {
 		if (c != NULL && alpha == 1 && is_bias(c, b->shape.dim[!b_is_transposed]))
-			bias = qnn_onnx_flatten(graph, c);
+			bias = qnn_build_flatten(graph, c);
 		y = qnn_onnx_dense(graph, a, b_is_transposed ? b : transposed(graph, b), bias);
 	} else {
 		y = matrix_product(graph, a, b_is_transposed ? transposed(graph, b) : b);
@@ -120,7 +120,7 @@ static struct qnn_node *
 to_channels_first(struct qnn_graph *graph, struct qnn_node *x, uint32_t rank)
 {
 	if (rank == 3)
-		x = qnn_onnx_drop_axes(graph, x, 1U << 1);
+		x = qnn_build_drop_axes(graph, x, 1U << 1);
 	return qnn_onnx_move_axis(graph, x, rank - 1, 1);
 }
 
@@ -196,11 +196,11 @@ read_conv(struct onnx_call *call)
 		return NULL;
 	operands[0] = to_channels_last(graph, x);
 	operands[1] = to_channels_last(graph, weights);
-	y = qnn_graph_add(graph,
-			  &(struct qnn_node){.op = QNN_OP_CONV,
-					     .inputs = operands,
-					     .nb_inputs = operands[2] != NULL ? 3 : 2,
-					     .conv = {windows.axis[0], windows.axis[1], groups}});
+	y = qnn_graph_add(graph, &(struct qnn_node){.op = QNN_OP_CONV,
+						    .inputs = operands,
+						    .nb_inputs = operands[2] != NULL ? 3 : 2,
+						    .conv = {windows.axis[0], windows.axis[1],
+							     .groups = groups}});
 	return to_channels_first(graph, y, x->shape.rank);
 }
 
@@ -221,7 +221,7 @@ overhang(const struct qnn_window *window, uint32_t length)
 static struct qnn_node *
 pad_image(struct qnn_graph *graph, struct qnn_node *image, struct windows *windows)
 {
-	struct qnn_node *zero = qnn_onnx_like(graph, image, 0);
+	struct qnn_node *zero = qnn_build_like(graph, image, 0);
 	struct qnn_node pad = {.op = QNN_OP_PAD, QNN_INPUTS(image, zero)};
 
 	for (int i = 0; i < 2; i++) {
@@ -256,10 +256,10 @@ read_pool(struct onnx_call *call)
 	}
 	windows.axis[0].pad_after += extra[0];
 	windows.axis[1].pad_after += extra[1];
-	image = qnn_graph_add(graph,
-			      &(struct qnn_node){.op = QNN_OP_POOL,
-						 QNN_INPUTS(image),
-						 .pool = {windows.axis[0], windows.axis[1], kind}});
+	image = qnn_graph_add(graph, &(struct qnn_node){.op = QNN_OP_POOL,
+							QNN_INPUTS(image),
+							.pool = {windows.axis[0], windows.axis[1],
+								 .kind = kind}});
 	return to_channels_first(graph, image, call->inputs[0]->shape.rank);
 }
 

@@ -66,7 +66,7 @@ read_is_nan(struct onnx_call *call)
 static struct qnn_node *
 read_where(struct onnx_call *call)
 {
-	return qnn_onnx_where(call->graph, call->inputs[0], call->inputs[1], call->inputs[2]);
+	return qnn_build_where(call->graph, call->inputs[0], call->inputs[1], call->inputs[2]);
 }
 
 static struct qnn_node *

@@ -27,7 +27,7 @@ second_operand(const struct onnx_call *call)
 	if (call->opset >= 7 || ONNX_ATTRIBUTE(call, "axis", INT) == NULL)
 		return b;
 	end = qnn_onnx_axis(call, 0, rank) + b->shape.rank;
-	return qnn_onnx_add_axes(call->graph, b, 0, rank - QNN_MIN(end, rank));
+	return qnn_build_add_axes(call->graph, b, 0, rank - QNN_MIN(end, rank));
 }
 
 static struct qnn_node *
@@ -82,7 +82,7 @@ read_neg(struct onnx_call *call)
 static struct qnn_node *
 reciprocal(struct qnn_graph *graph, struct qnn_node *x)
 {
-	return ONNX_BINARY(graph, DIV, qnn_onnx_like(graph, x, 1), x);
+	return ONNX_BINARY(graph, DIV, qnn_build_like(graph, x, 1), x);
 }
 
 static struct qnn_node *
@@ -150,7 +150,7 @@ read_pow(struct onnx_call *call)
 	if (exponent == NULL)
 		return NULL;
 	if (qnn_node_is_constant(exponent) && qnn_node_elements(exponent) == 1)
-		return qnn_onnx_expand(graph, scalar_power(graph, x, exponent), &exponent->shape);
+		return qnn_build_expand(graph, scalar_power(graph, x, exponent), &exponent->shape);
 	if (is_positive_constant(x))
 		return real_power(graph, x, exponent);
 	return qnn_graph_fail(graph, -ENOTSUP,

@@ -84,7 +84,7 @@ qnn_onnx_feature_rows(const struct onnx_call *call)
 		return qnn_graph_fail(call->graph, -EINVAL, "its input has rank %u, not 1 or 2",
 				      x->shape.rank);
 	return qnn_onnx_to_float(call->graph,
-				 qnn_onnx_add_axes(call->graph, x, 2 - x->shape.rank, 0));
+				 qnn_build_add_axes(call->graph, x, 2 - x->shape.rank, 0));
 }
 
 struct qnn_node *
@@ -95,8 +95,8 @@ qnn_onnx_class_labels(struct onnx_call *call, const char *ints_name)
 
 	call->is_text = strings != NULL && strings->n_strings > 0;
 	if (call->is_text)
-		return qnn_onnx_sequence(call->graph, &(struct qnn_shape){1, {strings->n_strings}},
-					 0, 1);
+		return qnn_build_sequence(call->graph, &(struct qnn_shape){1, {strings->n_strings}},
+					  0, 1);
 	if (ints.count == 0)
 		return qnn_graph_fail(call->graph, -EINVAL, "it has no class labels");
 	return qnn_onnx_vector(call->graph, QDEV_IO_TYPE_INT64, ints.values, ints.count);
@@ -120,7 +120,7 @@ qnn_onnx_top_label(struct qnn_graph *graph, struct qnn_node *scores, struct qnn_
 
 	for (size_t i = 0; index != NULL && i < qnn_node_elements(labels); i++) {
 		if (qnn_constant_integer(labels, i) != (int64_t)i)
-			return qnn_onnx_gather(graph, labels, index, 0);
+			return qnn_build_gather(graph, labels, index, 0);
 	}
 	return index;
 }
@@ -209,8 +209,8 @@ read_imputer(struct onnx_call *call)
 	if (imputed == NULL || x->type != QDEV_IO_TYPE_FLOAT32)
 		return qnn_graph_fail(graph, -ENOTSUP, "only float features are supported");
 	if (isnan(replaced))
-		return qnn_onnx_where(graph, ONNX_BINARY(graph, EQUAL, x, x), x, imputed);
-	return qnn_onnx_where(graph, ONNX_WITH(graph, EQUAL, x, replaced), imputed, x);
+		return qnn_build_where(graph, ONNX_BINARY(graph, EQUAL, x, x), x, imputed);
+	return qnn_build_where(graph, ONNX_WITH(graph, EQUAL, x, replaced), imputed, x);
 }
 
 /* Selects along the last axis. A list becomes one row. */
@@ -221,8 +221,8 @@ read_array_feature_extractor(struct onnx_call *call)
 	struct qnn_node *x = call->inputs[0];
 	uint32_t axis = qnn_build_axis(graph, -1, x->shape.rank);
 
-	return qnn_onnx_add_axes(
-		graph, qnn_onnx_gather(graph, x, qnn_onnx_flatten(graph, call->inputs[1]), axis),
+	return qnn_build_add_axes(
+		graph, qnn_build_gather(graph, x, qnn_build_flatten(graph, call->inputs[1]), axis),
 		axis == 0, 0);
 }
 

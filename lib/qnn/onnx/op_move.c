@@ -156,8 +156,8 @@ pad_with_own_elements(struct qnn_graph *graph, struct qnn_node *x, enum pad_mode
 	indices = qnn_graph_alloc(graph, count, sizeof(*indices));
 	for (size_t i = 0; indices != NULL && i < count; i++)
 		indices[i] = (int32_t)pad_source(mode, (int64_t)i - before, x->shape.dim[axis]);
-	return qnn_onnx_gather(graph, x, qnn_onnx_vector(graph, QDEV_IO_TYPE_INT32, indices, count),
-			       axis);
+	return qnn_build_gather(graph, x,
+				qnn_onnx_vector(graph, QDEV_IO_TYPE_INT32, indices, count), axis);
 }
 
 /* Notes the positive amounts in the node, and returns x less the negative ones. */
@@ -211,7 +211,7 @@ read_pad(struct onnx_call *call)
 		return x;
 	}
 	if (fill == NULL || qnn_node_elements(fill) == 0)
-		fill = qnn_onnx_like(graph, x, qnn_onnx_float(call, "value", 0));
+		fill = qnn_build_like(graph, x, qnn_onnx_float(call, "value", 0));
 	operands[0] = x;
 	operands[1] = qnn_build_reshape(graph, fill, &(struct qnn_shape){0});
 	pad.inputs = operands;
@@ -222,8 +222,8 @@ read_pad(struct onnx_call *call)
 static struct qnn_node *
 read_gather(struct onnx_call *call)
 {
-	return qnn_onnx_gather(call->graph, call->inputs[0], call->inputs[1],
-			       qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
+	return qnn_build_gather(call->graph, call->inputs[0], call->inputs[1],
+				qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
 }
 
 static struct qnn_node *
@@ -234,7 +234,7 @@ read_expand(struct onnx_call *call)
 
 	if (!qnn_onnx_shape(call->graph, dims.values, dims.count, &shape))
 		return NULL;
-	return qnn_onnx_expand(call->graph, call->inputs[0], &shape);
+	return qnn_build_expand(call->graph, call->inputs[0], &shape);
 }
 
 static struct qnn_node *
@@ -244,7 +244,7 @@ tile_axis(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis, uint32_t r
 	size_t inner = qnn_shape_span(&shape, axis, shape.rank);
 
 	x = ONNX_RESHAPE(graph, x, qnn_shape_span(&shape, 0, axis), 1, inner);
-	x = qnn_onnx_expand(graph, x, &(struct qnn_shape){2, {repeats, 1}});
+	x = qnn_build_expand(graph, x, &(struct qnn_shape){2, {repeats, 1}});
 	shape.dim[axis] *= repeats;
 	return qnn_build_reshape(graph, x, &shape);
 }

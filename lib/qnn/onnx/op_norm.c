@@ -13,7 +13,7 @@ inverse_deviation(const struct onnx_call *call, struct qnn_node *variance)
 	struct qnn_graph *graph = call->graph;
 
 	variance = ONNX_WITH(graph, ADD, variance, qnn_onnx_float(call, "epsilon", 1e-5F));
-	return ONNX_BINARY(graph, DIV, qnn_onnx_like(graph, variance, 1),
+	return ONNX_BINARY(graph, DIV, qnn_build_like(graph, variance, 1),
 			   ONNX_UNARY(graph, SQRT, variance));
 }
 
@@ -29,7 +29,7 @@ along_channels(struct qnn_graph *graph, struct qnn_node *parameter, const struct
 {
 	if (parameter == NULL || x == NULL || parameter->shape.rank + 1 >= x->shape.rank)
 		return parameter;
-	return qnn_onnx_add_axes(graph, parameter, 0, x->shape.rank - 1 - parameter->shape.rank);
+	return qnn_build_add_axes(graph, parameter, 0, x->shape.rank - 1 - parameter->shape.rank);
 }
 
 static struct qnn_node *

@@ -115,10 +115,10 @@ make_quant(struct qnn_graph *graph, struct parameters parameters, const struct q
 		quant->axis = qnn_build_axis(graph, axis, x->shape.rank);
 	quant->scale = qnn_constant_data(graph, qnn_onnx_to_float(graph, scale));
 	if (zero_point != NULL) {
-		zero_point = qnn_onnx_flatten(graph, qnn_onnx_plain(graph, zero_point));
+		zero_point = qnn_build_flatten(graph, qnn_onnx_plain(graph, zero_point));
 		zero_point = qnn_build_convert(graph, zero_point, QDEV_IO_TYPE_INT32, NULL);
 		zero_point =
-			qnn_build_reshape(graph, qnn_onnx_expand(graph, zero_point, &list), &list);
+			qnn_build_reshape(graph, qnn_build_expand(graph, zero_point, &list), &list);
 		quant->zero_point = qnn_constant_data(graph, zero_point);
 	}
 	return graph->status == 0;
@@ -292,7 +292,7 @@ centred_operand(const struct onnx_call *call, uint32_t index, uint32_t nb_axes_a
 	if (zero_point == NULL)
 		return x;
 	if (zero_point->shape.rank == 1 && zero_point->shape.dim[0] > 1)
-		zero_point = qnn_onnx_add_axes(graph, zero_point, 0, nb_axes_after);
+		zero_point = qnn_build_add_axes(graph, zero_point, 0, nb_axes_after);
 	return ONNX_BINARY(graph, SUB, x, qnn_onnx_to_float(graph, zero_point));
 }
 
@@ -327,8 +327,8 @@ read_dynamic_quantize(struct onnx_call *call)
 	uint32_t axes = onnx_axis_run(0, x->shape.rank);
 	struct qnn_node *min, *max, *scale, *zero_point;
 
-	min = qnn_onnx_drop_axes(graph, qnn_onnx_reduce(graph, QNN_REDUCE_MIN, x, axes), axes);
-	max = qnn_onnx_drop_axes(graph, qnn_onnx_reduce(graph, QNN_REDUCE_MAX, x, axes), axes);
+	min = qnn_build_drop_axes(graph, qnn_onnx_reduce(graph, QNN_REDUCE_MIN, x, axes), axes);
+	max = qnn_build_drop_axes(graph, qnn_onnx_reduce(graph, QNN_REDUCE_MAX, x, axes), axes);
 	min = qnn_onnx_clip(graph, min, -INFINITY, 0);
 	max = qnn_onnx_clip(graph, max, 0, INFINITY);
 	scale = ONNX_WITH(graph, DIV, ONNX_BINARY(graph, SUB, max, min), UINT8_MAX);

@@ -83,7 +83,7 @@ static struct qnn_node *
 apply_keepdims(const struct onnx_call *call, struct qnn_node *x, uint32_t axes)
 {
 	return qnn_onnx_int(call, "keepdims", 1) != 0 ? x :
-							qnn_onnx_drop_axes(call->graph, x, axes);
+							qnn_build_drop_axes(call->graph, x, axes);
 }
 
 static struct qnn_node *
@@ -135,7 +135,7 @@ read_arg_extreme(struct onnx_call *call)
 		int64_t last = (int64_t)x->shape.dim[axis] - 1;
 
 		index = ONNX_BINARY(graph, SUB,
-				    qnn_onnx_sequence(graph, &(struct qnn_shape){0}, last, 0),
+				    qnn_build_sequence(graph, &(struct qnn_shape){0}, last, 0),
 				    index);
 	}
 	return apply_keepdims(call, index, 1U << axis);

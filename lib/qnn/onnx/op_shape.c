@@ -73,7 +73,7 @@ read_squeeze(struct onnx_call *call)
 
 	for (uint32_t axis = 0; axis < x->shape.rank; axis++)
 		unit_axes |= (uint32_t)(x->shape.dim[axis] == 1) << axis;
-	return qnn_onnx_drop_axes(call->graph, x, axes != 0 ? axes : unit_axes);
+	return qnn_build_drop_axes(call->graph, x, axes != 0 ? axes : unit_axes);
 }
 
 static struct qnn_node *

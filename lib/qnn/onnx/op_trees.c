@@ -268,7 +268,7 @@ add_base(const struct onnx_call *call, struct qnn_node *scores, struct qnn_node 
 		return scores;
 	if (qnn_node_elements(base) != 1)
 		check_length(call, "base_values", qnn_node_elements(base), scores->shape.dim[1]);
-	base = qnn_onnx_to_float(call->graph, qnn_onnx_flatten(call->graph, base));
+	base = qnn_onnx_to_float(call->graph, qnn_build_flatten(call->graph, base));
 	return ONNX_BINARY(call->graph, ADD, scores, base);
 }
 

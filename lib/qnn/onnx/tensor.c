@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "graph/build.h"
+#include "graph/compose.h"
 #include "onnx/tensor.h"
 
 /* By number, because an older onnx.proto does not name the later ones. */
@@ -73,20 +74,6 @@ qnn_onnx_shape(struct qnn_graph *graph, const int64_t *dims, size_t rank, struct
 		shape->dim[axis] = dims[axis];
 	}
 	return graph->status == 0;
-}
-
-struct qnn_node *
-qnn_onnx_sequence(struct qnn_graph *graph, const struct qnn_shape *shape, int64_t first,
-		  int64_t step)
-{
-	size_t count = qnn_shape_span(shape, 0, shape->rank);
-	uint64_t *values = qnn_graph_alloc(graph, count, sizeof(*values));
-
-	if (values == NULL)
-		return NULL;
-	for (size_t i = 0; i < count; i++)
-		values[i] = first + i * step;
-	return qnn_build_constant(graph, QDEV_IO_TYPE_INT64, shape, values);
 }
 
 /* The list that holds a tensor without raw data. Its items may be wider than the elements. */
@@ -160,7 +147,7 @@ qnn_onnx_tensor(struct qnn_graph *graph, const Onnx__TensorProto *tensor)
 	if (tensor->data_type == ONNX_STRING) {
 		if (tensor->n_string_data != count)
 			return fail_size(graph, "strings", tensor->n_string_data, count);
-		return qnn_onnx_sequence(graph, &shape, 0, 1);
+		return qnn_build_sequence(graph, &shape, 0, 1);
 	}
 	if (tensor->raw_data.len > 0) {
 		if (tensor->raw_data.len != count * size)

@@ -20,8 +20,4 @@ bool qnn_onnx_shape(struct qnn_graph *graph, const int64_t *dims, size_t rank,
 /* A constant. Each string of a string tensor becomes its own index. */
 struct qnn_node *qnn_onnx_tensor(struct qnn_graph *graph, const Onnx__TensorProto *tensor);
 
-/* The int64 constant first, first + step, ... in the given shape. */
-struct qnn_node *qnn_onnx_sequence(struct qnn_graph *graph, const struct qnn_shape *shape,
-				   int64_t first, int64_t step);
-
 #endif /* QNN_ONNX_TENSOR_H */

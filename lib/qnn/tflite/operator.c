@@ -105,17 +105,6 @@ qnn_tflite_insert_dim(struct qnn_graph *graph, struct qnn_shape *shape, uint32_t
 	shape->dim[axis] = (uint32_t)dim;
 }
 
-struct qnn_shape
-qnn_tflite_drop_axes(const struct qnn_shape *shape, uint32_t axes)
-{
-	struct qnn_shape rest = {0};
-
-	for (uint32_t axis = 0; axis < shape->rank; axis++)
-		if ((axes >> axis & 1) == 0)
-			rest.dim[rest.rank++] = shape->dim[axis];
-	return rest;
-}
-
 struct qnn_range
 qnn_tflite_activation(const struct qnn_tflite_op *op, uint32_t field)
 {
@@ -165,12 +154,6 @@ qnn_tflite_to_output(const struct qnn_tflite_op *op, struct qnn_node *x)
 }
 
 struct qnn_node *
-qnn_tflite_scalar(struct qnn_graph *graph, enum qdev_io_type type, float value)
-{
-	return qnn_build_convert(graph, qnn_build_scalar(graph, value), type, NULL);
-}
-
-struct qnn_node *
 qnn_tflite_zero_like(struct qnn_graph *graph, const struct qnn_node *x)
 {
 	if (graph->status != 0)
@@ -184,48 +167,4 @@ qnn_tflite_new_ints(struct qnn_graph *graph, const struct qnn_shape *shape, int3
 {
 	*values = qnn_graph_alloc(graph, qnn_shape_span(shape, 0, shape->rank), sizeof(**values));
 	return qnn_build_constant(graph, QDEV_IO_TYPE_INT32, shape, *values);
-}
-
-struct qnn_node *
-qnn_tflite_iota(struct qnn_graph *graph, const struct qnn_shape *shape)
-{
-	int32_t *values;
-	struct qnn_node *node = qnn_tflite_new_ints(graph, shape, &values);
-	size_t count = node != NULL ? qnn_node_elements(node) : 0;
-
-	for (size_t i = 0; i < count; i++)
-		values[i] = (int32_t)i;
-	return node;
-}
-
-struct qnn_node *
-qnn_tflite_broadcast(struct qnn_graph *graph, struct qnn_node *x, const struct qnn_shape *shape)
-{
-	struct qnn_node slice = {.op = QNN_OP_SLICE, QNN_INPUTS(x), .shape = *shape};
-	struct qnn_shape from;
-
-	if (graph->status != 0)
-		return NULL;
-	if (x->shape.rank > shape->rank)
-		return qnn_graph_fail(graph, -EINVAL, "rank %u does not broadcast to rank %u",
-				      x->shape.rank, shape->rank);
-	for (from = x->shape; from.rank < shape->rank;)
-		qnn_tflite_insert_dim(graph, &from, 0, 1);
-	for (uint32_t axis = 0; axis < shape->rank; axis++) {
-		if (from.dim[axis] != 1 && from.dim[axis] != shape->dim[axis])
-			return qnn_graph_fail(graph, -EINVAL, "size %u does not broadcast to %u",
-					      from.dim[axis], shape->dim[axis]);
-		slice.slice.step[axis] = from.dim[axis] == shape->dim[axis];
-	}
-	slice.inputs[0] = qnn_build_reshape(graph, x, &from);
-	return qnn_graph_add(graph, &slice);
-}
-
-struct qnn_node *
-qnn_tflite_gather(struct qnn_graph *graph, struct qnn_node *data, struct qnn_node *indices,
-		  uint32_t axis)
-{
-	return qnn_graph_add(
-		graph,
-		&(struct qnn_node){.op = QNN_OP_GATHER, QNN_INPUTS(data, indices), .axis = axis});
 }

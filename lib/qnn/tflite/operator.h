@@ -5,7 +5,7 @@
 #ifndef QNN_TFLITE_OPERATOR_H
 #define QNN_TFLITE_OPERATOR_H
 
-#include "graph/build.h"
+#include "graph/compose.h"
 #include "tflite/schema.h"
 #include "tflite/tensor.h"
 
@@ -66,9 +66,6 @@ uint32_t qnn_tflite_axes(struct qnn_graph *graph, const struct qnn_tflite_ints *
 void qnn_tflite_insert_dim(struct qnn_graph *graph, struct qnn_shape *shape, uint32_t axis,
 			   int64_t dim);
 
-/* The shape without the axes whose bits are set. */
-struct qnn_shape qnn_tflite_drop_axes(const struct qnn_shape *shape, uint32_t axes);
-
 /* The fused activation in a field of the options. */
 struct qnn_range qnn_tflite_activation(const struct qnn_tflite_op *op, uint32_t field);
 
@@ -78,24 +75,11 @@ struct qnn_node *qnn_tflite_compute(const struct qnn_tflite_op *op, struct qnn_n
 /* The real values of x in the type and quantization of the output. */
 struct qnn_node *qnn_tflite_to_output(const struct qnn_tflite_op *op, struct qnn_node *x);
 
-/* A scalar of a plain type. */
-struct qnn_node *qnn_tflite_scalar(struct qnn_graph *graph, enum qdev_io_type type, float value);
-
 /* A scalar whose real value is 0, in the type and quantization of x. */
 struct qnn_node *qnn_tflite_zero_like(struct qnn_graph *graph, const struct qnn_node *x);
 
 /* A constant of int32 zeros, for the caller to fill through *values. */
 struct qnn_node *qnn_tflite_new_ints(struct qnn_graph *graph, const struct qnn_shape *shape,
 				     int32_t **values);
-
-/* The int32 constant 0, 1, 2 and so on. */
-struct qnn_node *qnn_tflite_iota(struct qnn_graph *graph, const struct qnn_shape *shape);
-
-/* Repeats x along the axes that it lacks or where it has size 1. */
-struct qnn_node *qnn_tflite_broadcast(struct qnn_graph *graph, struct qnn_node *x,
-				      const struct qnn_shape *shape);
-
-struct qnn_node *qnn_tflite_gather(struct qnn_graph *graph, struct qnn_node *data,
-				   struct qnn_node *indices, uint32_t axis);
 
 #endif /* QNN_TFLITE_OPERATOR_H */

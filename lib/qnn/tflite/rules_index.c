@@ -190,7 +190,6 @@ split(const struct qnn_tflite_op *op, struct qnn_node *x, int64_t signed_axis,
 {
 	struct qnn_graph *graph = op->graph;
 	uint32_t axis = qnn_build_axis(graph, signed_axis, x->shape.rank);
-	struct qnn_shape shape = qnn_tflite_drop_axes(&x->shape, 1U << axis);
 	uint32_t length = x->shape.dim[axis], start = 0, i;
 	struct qnn_node *first = NULL;
 
@@ -203,7 +202,7 @@ split(const struct qnn_tflite_op *op, struct qnn_node *x, int64_t signed_axis,
 			break;
 		part = qnn_build_slice(graph, x, axis, start, (uint32_t)size);
 		if (drops_axis)
-			part = qnn_build_reshape(graph, part, &shape);
+			part = qnn_build_drop_axes(graph, part, 1U << axis);
 		start += (uint32_t)size;
 		if (i == 0)
 			first = part;
@@ -250,8 +249,8 @@ build_gather(const struct qnn_tflite_op *op)
 	if (batch_dims != 0)
 		return qnn_graph_fail(op->graph, -ENOTSUP, "batch_dims %d is not supported",
 				      batch_dims);
-	return qnn_tflite_gather(op->graph, data, indices,
-				 qnn_build_axis(op->graph, axis, data->shape.rank));
+	return qnn_build_gather(op->graph, data, indices,
+				qnn_build_axis(op->graph, axis, data->shape.rank));
 }
 
 /* The table may be quantized, also row by row, under a float result. */
@@ -262,7 +261,7 @@ build_embedding(const struct qnn_tflite_op *op)
 
 	if (table->type != op->out.type)
 		table = qnn_tflite_to_output(op, table);
-	return qnn_tflite_gather(op->graph, table, op->in[0], 0);
+	return qnn_build_gather(op->graph, table, op->in[0], 0);
 }
 
 /* A constant list of positions along one axis, for the caller to fill. */
@@ -301,7 +300,7 @@ build_mirror_pad(const struct qnn_tflite_op *op)
 			positions[before + i] =
 				(int32_t)(i < length ? from : 2 * length - 2 + edge - i);
 		}
-		x = qnn_tflite_gather(op->graph, x, indices, (uint32_t)axis);
+		x = qnn_build_gather(op->graph, x, indices, (uint32_t)axis);
 	}
 	return x;
 }
@@ -333,7 +332,7 @@ build_resize_nearest(const struct qnn_tflite_op *op)
 
 		for (int64_t i = 0; indices != NULL && i < count; i++)
 			positions[i] = nearest_pixel(op, i, x->shape.dim[axis], count);
-		x = qnn_tflite_gather(op->graph, x, indices, axis);
+		x = qnn_build_gather(op->graph, x, indices, axis);
 	}
 	return x;
 }

@@ -77,7 +77,7 @@ read_bias(const struct qnn_tflite_op *op, const struct qnn_node *x, const struct
 	if (bias->type != QDEV_IO_TYPE_INT32 && bias->type != QDEV_IO_TYPE_INT64)
 		return qnn_graph_fail(op->graph, -EINVAL, "the bias of a quantized layer is %s",
 				      qdev_io_type_name(bias->type));
-	return qnn_tflite_relabel(op->graph, bias, NULL);
+	return qnn_build_relabel(op->graph, bias, NULL);
 }
 
 /* The first converter for dynamic-range models declared their signed weights as uint8. */
@@ -127,8 +127,8 @@ channels_first(struct qnn_graph *graph, struct qnn_node *weights, const uint32_t
 				      "the weights are quantized along axis %u, not by channel",
 				      quant.axis);
 	quant.axis = 0;
-	weights = qnn_build_transpose(graph, qnn_tflite_relabel(graph, weights, NULL), perm);
-	return qnn_tflite_relabel(graph, weights, &quant);
+	weights = qnn_build_transpose(graph, qnn_build_relabel(graph, weights, NULL), perm);
+	return qnn_build_relabel(graph, weights, &quant);
 }
 
 static struct qnn_node *
@@ -144,16 +144,6 @@ swap_last_axes(struct qnn_graph *graph, struct qnn_node *x)
 }
 
 static struct qnn_node *
-extend_rank(struct qnn_graph *graph, struct qnn_node *x, uint32_t rank)
-{
-	struct qnn_shape shape = x->shape;
-
-	while (shape.rank < rank && graph->status == 0)
-		qnn_tflite_insert_dim(graph, &shape, 0, 1);
-	return qnn_build_reshape(graph, x, &shape);
-}
-
-static struct qnn_node *
 add_matmul(const struct qnn_tflite_op *op, struct qnn_node *a, struct qnn_node *b)
 {
 	if (op->graph->status != 0)
@@ -161,8 +151,8 @@ add_matmul(const struct qnn_tflite_op *op, struct qnn_node *a, struct qnn_node *
 
 	uint32_t rank = QNN_MAX(a->shape.rank, b->shape.rank);
 
-	a = extend_rank(op->graph, a, rank);
-	b = extend_rank(op->graph, b, rank);
+	a = qnn_build_add_axes(op->graph, a, rank - a->shape.rank, 0);
+	b = qnn_build_add_axes(op->graph, b, rank - b->shape.rank, 0);
 	return qnn_tflite_compute(op, &(struct qnn_node){.op = QNN_OP_MATMUL, QNN_INPUTS(a, b)});
 }
 
@@ -265,7 +255,7 @@ pool_window(const struct qnn_tflite_op *op, enum axis axis)
 static struct qnn_node *
 build_pool(const struct qnn_tflite_op *op)
 {
-	struct qnn_node *x = qnn_tflite_relabel(op->graph, op->in[0], &op->out.quant);
+	struct qnn_node *x = qnn_build_relabel(op->graph, op->in[0], &op->out.quant);
 	struct qnn_node pool = {.op = QNN_OP_POOL, QNN_INPUTS(x), .pool.kind = op->variant};
 
 	if (!has_rank(op, 0, 4, 4))

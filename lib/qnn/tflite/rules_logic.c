@@ -61,55 +61,34 @@ build_and_or(const struct qnn_tflite_op *op)
 static struct qnn_node *
 build_cast(const struct qnn_tflite_op *op)
 {
-	struct qnn_node *x = qnn_tflite_relabel(op->graph, op->in[0], NULL);
+	struct qnn_node *x = qnn_build_relabel(op->graph, op->in[0], NULL);
 
 	if (op->out.is_bool)
 		return is_zero(op->graph, is_zero(op->graph, x));
 	return qnn_build_convert(op->graph, x, op->out.type, NULL);
 }
 
-static struct qnn_node *
-flatten(struct qnn_graph *graph, struct qnn_node *x)
-{
-	return qnn_build_reshape_dims(graph, x, (int64_t[]){-1}, 1);
-}
-
-/* Gathers from both choices laid end to end. Arithmetic would let the other one's NaN through. */
+/* Among stored values, whatever their scales. */
 static struct qnn_node *
 choose(const struct qnn_tflite_op *op, struct qnn_node *condition, struct qnn_node *yes,
        struct qnn_node *no)
 {
-	struct qnn_graph *graph = op->graph;
-	struct qnn_node both = {.op = QNN_OP_CONCAT, QNN_INPUTS(no, yes)};
-	struct qnn_node *from_no = qnn_tflite_iota(graph, &no->shape);
-	struct qnn_node *from_yes = qnn_tflite_iota(graph, &yes->shape), *index;
-	int32_t *first_yes;
-	struct qnn_node *offset = qnn_tflite_new_ints(graph, &(struct qnn_shape){0}, &first_yes);
-
-	if (graph->status != 0)
-		return NULL;
-	*first_yes = (int32_t)qnn_node_elements(no);
-	from_yes = qnn_build_binary(graph, QNN_BINARY_ADD, from_yes, offset);
-	index = qnn_build_binary(graph, QNN_BINARY_SUB, from_yes, from_no);
-	condition = qnn_build_convert(graph, condition, QDEV_IO_TYPE_INT32, NULL);
-	index = qnn_build_binary(graph, QNN_BINARY_MUL, condition, index);
-	index = qnn_build_binary(graph, QNN_BINARY_ADD, index, from_no);
-	for (uint32_t i = 0; i < both.nb_inputs; i++)
-		both.inputs[i] =
-			flatten(graph, qnn_tflite_relabel(graph, both.inputs[i], &op->out.quant));
-	return qnn_tflite_gather(graph, qnn_graph_add(graph, &both), index, 0);
+	yes = qnn_build_relabel(op->graph, yes, &op->out.quant);
+	no = qnn_build_relabel(op->graph, no, &op->out.quant);
+	return qnn_build_where(op->graph, condition, yes, no);
 }
 
 static struct qnn_node *
 build_select(const struct qnn_tflite_op *op)
 {
-	struct qnn_shape shape = op->in[0]->shape;
+	struct qnn_node *condition = op->in[0];
+	uint32_t rank = op->in[1]->shape.rank;
 	bool is_first_version = op->variant;
 
 	/* There, a vector chooses along the first axis instead of the last. */
-	while (is_first_version && shape.rank > 0 && shape.rank < op->in[1]->shape.rank)
-		shape.dim[shape.rank++] = 1;
-	return choose(op, qnn_build_reshape(op->graph, op->in[0], &shape), op->in[1], op->in[2]);
+	if (is_first_version && condition->shape.rank == 1 && rank > 1)
+		condition = qnn_build_add_axes(op->graph, condition, 0, rank - 1);
+	return choose(op, condition, op->in[1], op->in[2]);
 }
 
 static struct qnn_node *
@@ -126,7 +105,8 @@ build_one_hot(const struct qnn_tflite_op *op)
 	for (uint32_t i = axis; i < shape.rank; i++)
 		qnn_tflite_insert_dim(graph, &classes, classes.rank, i == axis ? depth : 1);
 	indices = qnn_build_reshape(graph, op->in[0], &shape);
-	labels = qnn_build_convert(graph, qnn_tflite_iota(graph, &classes), op->in[0]->type, NULL);
+	labels = qnn_build_convert(graph, qnn_build_sequence(graph, &classes, 0, 1),
+				   op->in[0]->type, NULL);
 	return choose(op, qnn_build_binary(graph, QNN_BINARY_EQUAL, indices, labels), op->in[2],
 		      op->in[3]);
 }

@@ -36,14 +36,6 @@ real_input(const struct qnn_tflite_op *op, uint32_t input)
 }
 
 static struct qnn_node *
-with_scalar(struct qnn_graph *graph, enum qnn_binary kind, struct qnn_node *x, float value)
-{
-	if (x == NULL)
-		return NULL;
-	return qnn_build_binary(graph, kind, x, qnn_tflite_scalar(graph, x->type, value));
-}
-
-static struct qnn_node *
 multiply(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b)
 {
 	return qnn_build_binary(graph, QNN_BINARY_MUL, a, b);
@@ -105,8 +97,8 @@ build_gelu(const struct qnn_tflite_op *op)
 static struct qnn_node *
 build_negate(const struct qnn_tflite_op *op)
 {
-	return qnn_tflite_to_output(op,
-				    with_scalar(op->graph, QNN_BINARY_MUL, real_input(op, 0), -1));
+	return qnn_tflite_to_output(
+		op, qnn_build_with_scalar(op->graph, QNN_BINARY_MUL, real_input(op, 0), -1));
 }
 
 /* The multiples of a half up to 4, which cover what layers and activations use. */
@@ -156,8 +148,8 @@ build_binary(const struct qnn_tflite_op *op)
 static struct qnn_node *
 build_extreme(const struct qnn_tflite_op *op)
 {
-	struct qnn_node *a = qnn_tflite_relabel(op->graph, op->in[0], &op->out.quant);
-	struct qnn_node *b = qnn_tflite_relabel(op->graph, op->in[1], &op->out.quant);
+	struct qnn_node *a = qnn_build_relabel(op->graph, op->in[0], &op->out.quant);
+	struct qnn_node *b = qnn_build_relabel(op->graph, op->in[1], &op->out.quant);
 
 	return compute_binary(op, op->variant, a, b);
 }
@@ -192,8 +184,8 @@ build_l2_normalize(const struct qnn_tflite_op *op)
 
 	norm = qnn_build_reduce(graph, QNN_REDUCE_SUM, multiply(graph, x, x), 1U << axis, true,
 				QDEV_IO_TYPE_UNKNOWN, NULL);
-	norm = with_scalar(graph, QNN_BINARY_MAX, qnn_build_unary(graph, QNN_UNARY_SQRT, norm),
-			   1e-6F);
+	norm = qnn_build_with_scalar(graph, QNN_BINARY_MAX,
+				     qnn_build_unary(graph, QNN_UNARY_SQRT, norm), 1e-6F);
 	return qnn_tflite_to_output(op, qnn_build_binary(graph, QNN_BINARY_DIV, x, norm));
 }
 
@@ -205,7 +197,7 @@ build_reduce(const struct qnn_tflite_op *op)
 	uint32_t axes = x->shape.rank > 0 ? qnn_tflite_axes(op->graph, &list, x->shape.rank) : 0;
 
 	if (op->variant == QNN_REDUCE_MAX || op->variant == QNN_REDUCE_MIN)
-		x = qnn_tflite_relabel(op->graph, x, &op->out.quant);
+		x = qnn_build_relabel(op->graph, x, &op->out.quant);
 	if (axes == 0)
 		return qnn_tflite_to_output(op, x);
 	return qnn_build_reduce(op->graph, op->variant, x, axes, qnn_fb_u8(op->options, OPTION),

@@ -78,10 +78,10 @@ static struct qnn_node *
 pad(const struct qnn_tflite_op *op, const struct qnn_tflite_ints *amounts, uint32_t first,
     struct qnn_node *fill)
 {
-	struct qnn_node *x = qnn_tflite_relabel(op->graph, op->in[0], &op->out.quant);
+	struct qnn_node *x = qnn_build_relabel(op->graph, op->in[0], &op->out.quant);
 	struct qnn_node node = {.op = QNN_OP_PAD, QNN_INPUTS(x, NULL)};
 
-	fill = fill != NULL ? qnn_tflite_relabel(op->graph, fill, &op->out.quant) :
+	fill = fill != NULL ? qnn_build_relabel(op->graph, fill, &op->out.quant) :
 			      qnn_tflite_zero_like(op->graph, x);
 	node.inputs[1] = qnn_build_reshape(op->graph, fill, &(struct qnn_shape){0});
 	for (uint32_t i = 0; i < amounts->count && op->graph->status == 0; i++) {
@@ -121,7 +121,7 @@ build_tile(const struct qnn_tflite_op *op)
 			continue;
 		qnn_tflite_insert_dim(graph, &once, 1, 1);
 		qnn_tflite_insert_dim(graph, &rows, 1, repeats.at[axis]);
-		x = qnn_tflite_broadcast(graph, qnn_build_reshape(graph, x, &once), &rows);
+		x = qnn_build_expand(graph, qnn_build_reshape(graph, x, &once), &rows);
 		shape.dim[axis] *= rows.dim[1];
 	}
 	return qnn_build_reshape(graph, x, &shape);
@@ -176,12 +176,7 @@ read_block(const struct qnn_tflite_op *op)
 static struct qnn_node *
 restore_rank(const struct qnn_tflite_op *op, struct qnn_node *image)
 {
-	if (image == NULL || op->in[0]->shape.rank == 4)
-		return image;
-
-	struct qnn_shape shape = qnn_tflite_drop_axes(&image->shape, 1U << 2);
-
-	return qnn_build_reshape(op->graph, image, &shape);
+	return op->in[0]->shape.rank == 4 ? image : qnn_build_drop_axes(op->graph, image, 1U << 2);
 }
 
 static struct qnn_node *

@@ -64,8 +64,7 @@ build_squeeze(const struct qnn_tflite_op *op)
 
 	for (uint32_t axis = 0; list.count == 0 && axis < shape.rank; axis++)
 		axes |= (uint32_t)(shape.dim[axis] == 1) << axis;
-	shape = qnn_tflite_drop_axes(&shape, axes);
-	return qnn_build_reshape(op->graph, op->in[0], &shape);
+	return qnn_build_drop_axes(op->graph, op->in[0], axes);
 }
 
 static struct qnn_node *
@@ -153,7 +152,7 @@ build_range(const struct qnn_tflite_op *op)
 	if (!(count >= 0 && count <= INT32_MAX))
 		return qnn_graph_fail(graph, -EINVAL, "the range has %g values", count);
 	qnn_tflite_insert_dim(graph, &shape, 0, (int64_t)count);
-	steps = qnn_tflite_to_output(op, qnn_tflite_iota(graph, &shape));
+	steps = qnn_tflite_to_output(op, qnn_build_sequence(graph, &shape, 0, 1));
 	steps = qnn_build_binary(graph, QNN_BINARY_MUL, steps, op->in[2]);
 	return qnn_build_binary(graph, QNN_BINARY_ADD, steps, op->in[0]);
 }
@@ -164,7 +163,7 @@ build_broadcast(const struct qnn_tflite_op *op)
 {
 	struct qnn_shape shape = shape_input(op, (uint32_t)op->variant);
 
-	return qnn_tflite_broadcast(op->graph, op->in[!op->variant], &shape);
+	return qnn_build_expand(op->graph, op->in[!op->variant], &shape);
 }
 
 static struct qnn_node *
@@ -190,8 +189,8 @@ build_broadcast_shapes(const struct qnn_tflite_op *op)
 static struct qnn_node *
 build_zeros_like(const struct qnn_tflite_op *op)
 {
-	return qnn_tflite_broadcast(op->graph, qnn_tflite_scalar(op->graph, op->out.type, 0),
-				    &op->in[0]->shape);
+	return qnn_build_expand(op->graph, qnn_build_like(op->graph, op->in[0], 0),
+				&op->in[0]->shape);
 }
 
 const struct qnn_tflite_rule qnn_tflite_shape_rules[TFLITE_OP_COUNT] = {

@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "graph/build.h"
 #include "tflite/schema.h"
 
 struct bytes {
@@ -284,29 +284,6 @@ qnn_tflite_tensor_define(struct qnn_tflite_tensors *tensors, const struct qnn_tf
 	if (node->type != tensor->type)
 		return FAIL(tensor, -EINVAL, "is %s, but its value is %s",
 			    qdev_io_type_name(tensor->type), qdev_io_type_name(node->type));
-	tensors->nodes[tensor->index] = qnn_tflite_relabel(tensors->graph, node, &tensor->quant);
+	tensors->nodes[tensor->index] = qnn_build_relabel(tensors->graph, node, &tensor->quant);
 	return tensors->nodes[tensor->index];
-}
-
-static bool
-is_same_quant(const struct qnn_quant *a, const struct qnn_quant *b)
-{
-	if (a->count != b->count || a->count == 0)
-		return a->count == b->count;
-	return a->axis == b->axis && memcmp(a->scale, b->scale, a->count * sizeof(float)) == 0 &&
-	       memcmp(a->zero_point, b->zero_point, a->count * sizeof(int32_t)) == 0;
-}
-
-struct qnn_node *
-qnn_tflite_relabel(struct qnn_graph *graph, struct qnn_node *x, const struct qnn_quant *quant)
-{
-	struct qnn_node node = {.op = QNN_OP_RESHAPE, QNN_INPUTS(x)};
-
-	if (graph->status != 0)
-		return NULL;
-	node.type = x->type;
-	node.shape = x->shape;
-	if (quant != NULL)
-		node.quant = *quant;
-	return is_same_quant(&x->quant, &node.quant) ? x : qnn_graph_add(graph, &node);
 }

@@ -48,8 +48,4 @@ struct qnn_node *qnn_tflite_tensor_define(struct qnn_tflite_tensors *tensors,
 					  const struct qnn_tflite_tensor *tensor,
 					  struct qnn_node *node);
 
-/* The same bytes under another quantization, or under none if that is NULL. */
-struct qnn_node *qnn_tflite_relabel(struct qnn_graph *graph, struct qnn_node *x,
-				    const struct qnn_quant *quant);
-
 #endif /* QNN_TFLITE_TENSOR_H */
