@@ -60,7 +60,10 @@ def _odd_models(options: argparse.Namespace) -> list[Path]:
     if not folder.exists():
         print(f"Exporting the models of seed {options.seed}", flush=True)
         script = Path(__file__).with_name("odd_models.py")
-        subprocess.run([sys.executable, script, str(options.seed), folder], check=True)
+        command = [sys.executable, str(script), str(options.seed), str(folder)]
+        export = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
+        if export.returncode != 0:
+            sys.exit(export.stderr)
     return _files_in(folder)
 
 
@@ -178,7 +181,8 @@ def main() -> int:
     errors: list[str] = []
     facts = _describe_run(setup, options.seed)
     report: dict[str, Any] = {"run": facts, "peak_gmacs": setup.peaks, "errors": errors}
-    tables = {"run": [Table("This run", [["What", "Value"]], [[*row] for row in facts.items()])]}
+    rows = [[*row] for row in facts.items()]
+    tables = {"run": [Table("Hardware and versions", [["What", "Value"]], rows, str.ljust)]}
     print(tables["run"][0].text())
     named = [file for files in options.models for file in files]
     for name in options.section or (["speed"] if named else _SECTIONS):

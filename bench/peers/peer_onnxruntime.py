@@ -8,6 +8,7 @@ from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
+import onnx
 from model import Model, Refused, Tensors
 from native import address
 from peer import Peer, open_library
@@ -89,6 +90,15 @@ class _Api:
 _api = functools.cache(_Api)
 
 
+def _without_output_shapes(content: bytes) -> bytes:
+    """LightGBM's exporter declares one label for any batch, so no larger tensor can be bound."""
+    proto = onnx.load_from_string(content)
+    for output in proto.graph.output:
+        if output.type.HasField("tensor_type"):
+            output.type.tensor_type.ClearField("shape")
+    return proto.SerializeToString()
+
+
 class OnnxRuntime(Peer):
     label = "ONNX Runtime"
     package = "onnxruntime"
@@ -111,6 +121,8 @@ class OnnxRuntime(Peer):
 
     def load(self) -> None:
         api, content = _api(), self.model.content
+        if self.batch > 1:
+            content = _without_output_shapes(content)
         session = api.get(
             "CreateSessionFromArray", api.environment, content, c_size_t(len(content)), api.options
         )
@@ -171,7 +183,9 @@ class OnnxRuntime(Peer):
         self._output_names = self._names("Output", len(self.model.outputs))
         self._outputs = (c_void_p * len(self.model.outputs))()
         values = self._wrap(inputs)
-        _api().call("Run", *map(c_void_p, self._run_arguments(values)))
+        # The second call is the one that will be timed, and it may fail where the first did not.
+        for _ in range(2):
+            _api().call("Run", *map(c_void_p, self._run_arguments(values)))
         return [self._read(self._own("Value", c_void_p(value))) for value in self._outputs]
 
     def contender(self, pool: Tensors) -> Contender:

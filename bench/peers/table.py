@@ -3,7 +3,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 def number(value: float) -> str:
@@ -29,13 +29,14 @@ def _escape(text: str) -> str:
 class Table:
     title: str
     header: list[list[str]]
-    rows: list[list[str]] = field(default_factory=list)
+    rows: list[list[str]]
+    justify: Callable[[str, int], str] = str.rjust  # All columns but the first.
 
     def _lines(self, clean: Callable[[str], str]) -> list[str]:
         rows = [[clean(cell) for cell in row] for row in self.header + self.rows]
         widths = [max(2, *map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+            "  ".join([row[0].ljust(widths[0]), *map(self.justify, row[1:], widths[1:])]).rstrip()
             for row in rows
         ]
         rule = "  ".join("=" * width for width in widths)

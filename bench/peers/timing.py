@@ -70,7 +70,7 @@ class _Stopwatch:
             return
         # The other contenders have just had the caches and the vector units.
         if self.best < 10 * _ROUND_NS:
-            self._loop.run(math.ceil(self._nb_steps / 4))
+            self._loop.run(self._nb_steps)
         each = self._loop.run(self._nb_steps)
         self.best = min(self.best, each)
         self._spent += each * self._nb_steps
