@@ -26,6 +26,28 @@ build_transpose(const struct qnn_tflite_op *op)
 	return qnn_build_transpose(op->graph, op->in[0], perm);
 }
 
+/* In float32 and in this order, which is how TFLite brings a part to the result's scale. */
+static struct qnn_node *
+rescale_part(const struct qnn_tflite_op *op, struct qnn_node *part)
+{
+	struct qnn_graph *graph = op->graph;
+	struct qnn_quant steps = op->out.quant;
+
+	if (part->quant.count != 1 || steps.count != 1 || qnn_quant_equal(&part->quant, &steps))
+		return qnn_build_relabel(graph, part, &steps);
+
+	float ratio = part->quant.scale[0] * (1 / steps.scale[0]);
+	float offset = -(float)part->quant.zero_point[0] * ratio;
+
+	part = qnn_build_convert(graph, qnn_build_relabel(graph, part, NULL), QDEV_IO_TYPE_FLOAT32,
+				 NULL);
+	part = qnn_build_with_scalar(graph, QNN_BINARY_MUL, part, ratio);
+	part = qnn_build_with_scalar(graph, QNN_BINARY_ADD, part, offset);
+	steps.scale = &(const float){1};
+	return qnn_build_relabel(graph, qnn_build_convert(graph, part, op->out.type, &steps),
+				 &op->out.quant);
+}
+
 static struct qnn_node *
 join(const struct qnn_tflite_op *op, uint32_t axis)
 {
@@ -38,7 +60,7 @@ join(const struct qnn_tflite_op *op, uint32_t axis)
 			return qnn_graph_fail(
 				op->graph, -EINVAL, "input %u is %s, but the result %s", i,
 				qdev_io_type_name(part->type), qdev_io_type_name(op->out.type));
-		op->in[i] = qnn_tflite_to_output(op, part);
+		op->in[i] = rescale_part(op, part);
 	}
 	concat.nb_inputs = op->nb_inputs;
 	return qnn_graph_add(op->graph, &concat);
