@@ -17,6 +17,10 @@ endif
 
 simd_isas = {}
 foreach isa, flags : simd_targets
+    # With a check on each access, unrolled kernels take minutes to compile.
+    if get_option('b_sanitize') != 'none'
+        flags += '-DSIMD_KEEP_LOOPS'
+    endif
     simd_isas += {isa: flags + ['-DSIMD_TARGET=' + isa, '-DSIMD_TARGET_' + isa.to_upper()]}
 endforeach
 

@@ -31,7 +31,9 @@
 #define VEC_INLINE static inline __attribute__((always_inline))
 
 /* Goes before a loop with a constant count, so that arrays of vectors stay in registers. */
-#if defined(__clang__)
+#if defined(SIMD_KEEP_LOOPS)
+#define VEC_UNROLL
+#elif defined(__clang__)
 #define VEC_UNROLL _Pragma("unroll")
 #else
 #define VEC_UNROLL _Pragma("GCC unroll 32")
