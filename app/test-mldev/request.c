@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-#include <rte_errno.h>
+#include <rte_eal.h>
 #include <rte_malloc.h>
 
 #include "request.h"
@@ -13,10 +13,17 @@ request_size(const struct model *model)
 	       buffer_footprint(model_format(model, &model->outputs, BUFFER_MODEL_TYPES));
 }
 
+static bool
+iova_is_va(void)
+{
+	return rte_eal_iova_mode() == RTE_IOVA_VA;
+}
+
 static void
 init_request(struct rte_mempool *pool, void *opaque, void *object, unsigned int index __rte_unused)
 {
-	rte_iova_t iova_offset = rte_mempool_virt2iova(object) - (uintptr_t)object;
+	rte_iova_t iova_offset =
+		iova_is_va() ? 0 : rte_mempool_virt2iova(object) - (uintptr_t)object;
 	const struct model *model = opaque;
 	struct request *request = object;
 	uint8_t *memory = (uint8_t *)(request + 1);
@@ -39,16 +46,19 @@ init_request(struct rte_mempool *pool, void *opaque, void *object, unsigned int 
 struct rte_mempool *
 request_pool_create(const struct model *model, unsigned int count)
 {
+	unsigned int flags = RTE_MEMPOOL_F_SP_PUT | RTE_MEMPOOL_F_SC_GET;
 	static unsigned int nb_pools;
 	char name[RTE_MEMPOOL_NAMESIZE];
 	size_t size = request_size(model);
 	struct rte_mempool *pool = NULL;
 
+	/* Kept within 4 KiB pages, all ops would compete for the same few cache sets. */
+	if (iova_is_va())
+		flags |= RTE_MEMPOOL_F_NO_IOVA_CONTIG;
 	snprintf(name, sizeof(name), "requests_%u", nb_pools++);
 	if (size <= INT32_MAX)
 		pool = rte_mempool_create(name, count, size, 0, 0, NULL, NULL, init_request,
-					  (void *)model, model->device->options->socket_id,
-					  RTE_MEMPOOL_F_SP_PUT | RTE_MEMPOOL_F_SC_GET);
+					  (void *)model, model->device->options->socket_id, flags);
 	if (pool == NULL)
 		report_error("%s: cannot allocate %u ops of %zu bytes: lower --queue_size, or give "
 			     "EAL more memory with -m",

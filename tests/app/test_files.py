@@ -72,11 +72,11 @@ class Layouts(ToolTest):
         self.real_inputs = np.hstack([(levels - 3) / 2, floats]).astype(np.float32)
         self.real_outputs = np.hstack([(3 - levels) / 2, 2 * floats]).astype(np.float32)
 
-    def check_both_layouts(self, options, expected):
-        for layout in "packed", "split":
+    def check_each_layout(self, options, expected):
+        for devargs in "layout=packed", "layout=split", "profile=cn10k":
             self.passes(
                 f"{RUN}mixed,x.bin,out,y.bin --burst_size=4 --queue_size=8 {options}",
-                eal=f"--vdev=ml_qdev,layout={layout}",
+                eal=f"--vdev=ml_qdev,{devargs}",
             )
             self.assertEqual(Path("out").read_bytes(), expected.tobytes())
             self.assertEqual(Path("out.q").read_bytes(), self.outputs.tobytes())
@@ -84,7 +84,7 @@ class Layouts(ToolTest):
     def test_real_values(self):
         self.real_inputs.tofile("x.bin")
         self.real_outputs.tofile("y.bin")
-        self.check_both_layouts("", self.real_outputs)
+        self.check_each_layout("", self.real_outputs)
         self.real_outputs[7, 4] = 0
         self.real_outputs.tofile("y.bin")
         self.fails(RUN + "mixed,x.bin,,y.bin", 'sample 7, output 1 "s", index [0, 1]')
@@ -92,7 +92,7 @@ class Layouts(ToolTest):
     def test_quantized_io(self):
         self.inputs.tofile("x.bin")
         self.outputs.tofile("y.bin")
-        self.check_both_layouts("--quantized_io", self.outputs)
+        self.check_each_layout("--quantized_io", self.outputs)
         self.passes(RUN + "mixed,x.bin,out.npy,y.bin --quantized_io", fault="no_conversion")
         self.assert_same(
             np.load("out.npy"), np.hstack([self.outputs.int8, self.outputs.float], dtype=float)
