@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#include <rte_cycles.h>
 #include <rte_eal.h>
 #include <rte_mldev.h>
 #include <rte_random.h>
@@ -21,10 +21,9 @@
 #include "identity_model.h"
 
 #define MAX_COUNT (16u << 20)
-/* A round is short, so that some rounds run undisturbed, and the best one counts. */
-#define ELEMENTS_PER_ROUND 65536
-#define ELEMENTS_IN_ALL (4u << 20)
-#define MIN_ROUNDS 4
+/* A round is long beside reading the clock, and the best one counts. */
+#define ELEMENTS_PER_ROUND (1u << 20)
+#define ROUNDS 7
 #define PAGE_SIZE 4096
 
 enum contender {
@@ -35,22 +34,32 @@ enum contender {
 	NB_CONTENDERS,
 };
 
+/* The thread's own time leaves out whatever else runs on a busy machine. */
+static double
+now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
+}
+
 /* Nanoseconds per call, or NaN for a conversion that the contender lacks. */
 static double
 time_round(enum contender contender, const struct work *work, size_t calls)
 {
 	static int (*const run[])(const struct work *, size_t) = {run_qdev, run_device, run_dpdk,
 								  run_memcpy};
-	uint64_t start = rte_rdtsc_precise();
+	double start = now_ns();
 	int status = run[contender](work, calls);
-	uint64_t cycles = rte_rdtsc_precise() - start;
+	double elapsed = now_ns() - start;
 
 	if (status == -ENOTSUP)
 		return NAN;
 	if (status != 0)
 		rte_exit(EXIT_FAILURE, "A conversion of %s failed\n",
 			 qdev_io_type_name(work->type));
-	return 1e9 * (double)cycles / (double)rte_get_tsc_hz() / (double)calls;
+	return elapsed / (double)calls;
 }
 
 static void
@@ -86,10 +95,9 @@ static void
 measure(const struct work *work)
 {
 	size_t calls = RTE_MAX(ELEMENTS_PER_ROUND / work->count, 1u);
-	size_t rounds = RTE_MAX(ELEMENTS_IN_ALL / (calls * work->count), (size_t)MIN_ROUNDS);
 	double best[NB_CONTENDERS] = {NAN, NAN, NAN, NAN};
 
-	while (rounds-- > 0)
+	for (int turn = 0; turn < ROUNDS; turn++)
 		for (int contender = 0; contender < NB_CONTENDERS; contender++)
 			best[contender] = fmin(best[contender], time_round(contender, work, calls));
 	print_row(work, best);
