@@ -6,7 +6,7 @@
 #include "qdev_io_kernels.h"
 
 /* Small enough that the loads of one tile overlap with the stores of the one before. */
-#define STREAM_TILE_SIZE 512
+#define STREAM_TILE_SIZE 1024
 
 bool
 qdev_io_conversion_is_valid(enum qdev_io_direction direction, const struct qdev_io_format *format)
