@@ -184,16 +184,15 @@ encode_fp8(vec_f32 x, const struct lanes *lanes, struct fp8 fp8)
 	return code | (vec_f32_is_nan(x) & FP8_NAN) | (((vec_i32)x >> 31) & FP8_SIGN);
 }
 
-/* The code comes with its sign extended. */
+/* The code comes with its sign extended. The product makes a NaN quiet. */
 VEC_INLINE vec_f32
 decode_fp8(vec_i32 code, const struct lanes *lanes, struct fp8 fp8)
 {
 	vec_i32 unsigned_code = code & (FP8_SIGN - 1);
-	vec_f32 x = vec_minifloat_decode(unsigned_code, fp8.bias, fp8.mantissa_bits);
+	vec_i32 bits = (vec_i32)vec_minifloat_decode(unsigned_code, fp8.bias, fp8.mantissa_bits);
 
-	return with_sign_of(vec_f32_select(unsigned_code > fp8.max_code, vec_minifloat_special(x),
-					   x * lanes->scale),
-			    code);
+	bits |= (unsigned_code > fp8.max_code) & VEC_F32_INFINITY;
+	return with_sign_of((vec_f32)bits * lanes->scale, code);
 }
 
 /* encode_bfloat16() for numbers. *largest, as a float, is NaN once any input has been. */

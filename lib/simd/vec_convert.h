@@ -66,27 +66,21 @@ vec_minifloat_encode(vec_f32 magnitude, int bias, int mantissa_bits)
 	vec_i32 normal = (vec_i32)vec_u32_shift_to_even((vec_u32)magnitude, dropped) -
 			 ((VEC_F32_BIAS - bias) << mantissa_bits);
 
-	return vec_i32_select((vec_i32)magnitude < min_normal, subnormal, normal);
+	/* Counting in subnormal steps overshoots for a normal number. */
+	return vec_i32_min(subnormal, vec_i32_max(normal, vec_i32_splat(1 << mantissa_bits)));
 }
 
 VEC_INLINE vec_f32
 vec_minifloat_decode(vec_i32 code, int bias, int mantissa_bits)
 {
+	vec_f32 normal = (vec_f32)((code + ((VEC_F32_BIAS - bias) << mantissa_bits))
+				   << (VEC_F32_MANTISSA_BITS - mantissa_bits));
+	/* Doubling a subnormal and taking its leading one off makes it smaller, and others larger.
+	 */
 	vec_f32 subnormal =
-		vec_f32_from_i32(code) * (1.0f / (float)(1 << (bias - 1 + mantissa_bits)));
-	vec_i32 normal = (code + ((VEC_F32_BIAS - bias) << mantissa_bits))
-			 << (VEC_F32_MANTISSA_BITS - mantissa_bits);
+		vec_f32_fma(normal, vec_f32_splat(2), vec_f32_splat(-2.0f / (float)(1 << bias)));
 
-	return vec_f32_select(code < (1 << mantissa_bits), subnormal, (vec_f32)normal);
-}
-
-/* Infinity or a quiet NaN, from the float that vec_minifloat_decode() made of its code. */
-VEC_INLINE vec_f32
-vec_minifloat_special(vec_f32 decoded)
-{
-	vec_i32 bits = (vec_i32)decoded | VEC_F32_INFINITY;
-
-	return (vec_f32)(bits | ((bits > VEC_F32_INFINITY) & VEC_F32_QUIET_BIT));
+	return vec_f32_min(subnormal, normal);
 }
 
 #if defined(VEC_X86)

@@ -109,9 +109,10 @@ vec_f32_load_f16(const void *from)
 {
 	vec_i32 code = vec_i32_load_u16(from), unsigned_code = code & ~VEC_F16_SIGN;
 	vec_f32 x = vec_minifloat_decode(unsigned_code, VEC_F16_BIAS, VEC_F16_MANTISSA_BITS);
+	vec_i32 special = ((unsigned_code >= VEC_F16_INFINITY) & VEC_F32_INFINITY) |
+			  ((unsigned_code > VEC_F16_INFINITY) & VEC_F32_QUIET_BIT);
 
-	x = vec_f32_select(unsigned_code >= VEC_F16_INFINITY, vec_minifloat_special(x), x);
-	return (vec_f32)((vec_u32)x | (vec_u32)(code & VEC_F16_SIGN) << 16);
+	return (vec_f32)((vec_u32)x | (vec_u32)special | (vec_u32)(code & VEC_F16_SIGN) << 16);
 }
 
 /* Rounds to nearest, ties to even, and overflows to infinity. */
