@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "fp_state.h"
 #include "graph/check.h"
 #include "graph/eval.h"
 
@@ -223,10 +224,12 @@ run_sample(const struct qnn_precise *precise, union qnn_value *scratch,
 uint64_t
 qnn_precise_run(const struct qnn_precise *precise, void *scratch, const struct qnn_batch *batch)
 {
+	simd_fp_state saved = simd_fp_enter(false);
 	uint64_t failed = 0;
 
 	for (uint32_t sample = 0; sample < batch->nb_samples; sample++)
 		if (!run_sample(precise, scratch, batch, sample))
 			failed |= UINT64_C(1) << sample;
+	simd_fp_leave(saved);
 	return failed;
 }
