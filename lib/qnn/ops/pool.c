@@ -36,7 +36,8 @@ add_step(struct qnn_builder *builder, const struct qnn_node *node, struct pool_s
 		pooling->input_zero_point = qnn_zero_point(x);
 		pooling->rule = QNN_SUM_SCALE;
 		pooling->scale = qnn_scale(x) / qnn_scale(node);
-		if (qnn_builder_is_tflite(builder))
+		/* TFLite has no average that counts the padding, and so no rule for it. */
+		if (qnn_builder_is_tflite(builder) && !pooling->counts_padding)
 			qnn_tflite_sum_rule(node, pooling);
 	}
 	step->step.run = run_pool;
