@@ -111,7 +111,7 @@ qnn_scale_ratio(const struct qnn_node *node)
 
 	if (node->quant.count != 1)
 		return 0;
-	if (node->op == QNN_OP_DENSE || node->op == QNN_OP_CONV ||
+	if (node->op == QNN_OP_DENSE || node->op == QNN_OP_CONV || node->op == QNN_OP_MATMUL ||
 	    (node->op == QNN_OP_BINARY && node->binary == QNN_BINARY_MUL))
 		scale = largest_scale(node->inputs[0]) * largest_scale(node->inputs[1]);
 	else if (node->op == QNN_OP_BINARY)

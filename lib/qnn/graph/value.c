@@ -240,13 +240,9 @@ void
 qnn_values_of_constant(const struct qnn_node *constant, size_t first, size_t count,
 		       union qnn_value *values)
 {
-	if (constant->data != NULL) {
-		qnn_values_load(constant, constant->data, first, count, values);
-		return;
-	}
-	qnn_values_load(constant->quantized, constant->quantized->data, first, count, values);
-	for (size_t i = 0; i < count; i++)
-		values[i].real = (float)values[i].real;
+	if (constant->data == NULL)
+		constant = constant->quantized;
+	qnn_values_load(constant, constant->data, first, count, values);
 }
 
 void

@@ -40,14 +40,9 @@ make_signed(struct qnn_graph *graph, struct qnn_node *draft)
 	draft->quant.zero_point = zero_point;
 }
 
-struct qnn_node *
-qnn_to_int8(struct qnn_graph *graph, struct qnn_node *x)
+static struct qnn_node *
+shift_sign(struct qnn_graph *graph, struct qnn_node *x)
 {
-	if (graph->status != 0 || x->type == QDEV_IO_TYPE_INT8)
-		return x;
-	if (qnn_is_sign_shift(x))
-		return x->inputs[0];
-
 	struct qnn_node shifted = *x;
 
 	make_signed(graph, &shifted);
@@ -62,6 +57,16 @@ qnn_to_int8(struct qnn_graph *graph, struct qnn_node *x)
 		to[i] = (int8_t)(from[i] - SIGN_SHIFT);
 	shifted.data = to;
 	return qnn_graph_add(graph, &shifted);
+}
+
+struct qnn_node *
+qnn_to_int8(struct qnn_graph *graph, struct qnn_node *x)
+{
+	if (graph->status != 0 || x->type == QDEV_IO_TYPE_INT8)
+		return x;
+	if (x->marks.as_int8 == NULL)
+		x->marks.as_int8 = qnn_is_sign_shift(x) ? x->inputs[0] : shift_sign(graph, x);
+	return x->marks.as_int8;
 }
 
 static bool

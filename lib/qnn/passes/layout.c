@@ -296,11 +296,26 @@ sink_reshape(struct qnn_graph *graph, const struct qnn_node *node)
 	return qnn_build_reshape(graph, x, &node->shape);
 }
 
+/* Exporters leave slices of everything, empty padding and joins of one part. */
+static bool
+moves_nothing(const struct qnn_node *node)
+{
+	if ((node->op != QNN_OP_SLICE && node->op != QNN_OP_PAD && node->op != QNN_OP_CONCAT) ||
+	    !qnn_shape_equal(&node->shape, &node->inputs[0]->shape))
+		return false;
+	for (uint32_t axis = 0; node->op == QNN_OP_SLICE && axis < node->shape.rank; axis++)
+		if (node->shape.dim[axis] > 1 && node->slice.step[axis] != 1)
+			return false;
+	return true;
+}
+
 struct qnn_node *
 qnn_rule_sink_layout(struct qnn_graph *graph, struct qnn_node *node)
 {
 	struct qnn_node *x = node->inputs[0];
 
+	if (moves_nothing(node))
+		return x;
 	switch (node->op) {
 	case QNN_OP_TRANSPOSE:
 		if (x->op == QNN_OP_TRANSPOSE || qnn_transpose_keeps_order(node))

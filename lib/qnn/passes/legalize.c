@@ -210,6 +210,17 @@ legalize_integers(struct qnn_graph *graph, const struct qnn_node *node)
 	return clip_integers(graph, qnn_convert_like(graph, y, node), node);
 }
 
+/* Under one quantization, the stored integers compare as their real values do. */
+static struct qnn_node *
+compare_stored(struct qnn_graph *graph, const struct qnn_node *node)
+{
+	struct qnn_node *stored[2];
+
+	for (uint32_t i = 0; i < QNN_DIM(stored); i++)
+		stored[i] = to_wide_integer(graph, qnn_build_relabel(graph, node->inputs[i], NULL));
+	return qnn_build_binary(graph, node->binary, stored[0], stored[1]);
+}
+
 static struct qnn_node *
 legalize_arithmetic(struct qnn_graph *graph, struct qnn_node *node)
 {
@@ -217,6 +228,9 @@ legalize_arithmetic(struct qnn_graph *graph, struct qnn_node *node)
 		return node;
 	if (is_integer_arithmetic(node))
 		return legalize_integers(graph, node);
+	if (qnn_node_is_comparison(node) && node->inputs[0]->quant.count == 1 &&
+	    qnn_node_same_format(node->inputs[0], node->inputs[1]))
+		return compare_stored(graph, node);
 
 	struct qnn_node *integer = qnn_integer_form(graph, node);
 
@@ -235,8 +249,6 @@ matmul_as_dense(struct qnn_graph *graph, struct qnn_node *node)
 	if (!qnn_node_is_constant(inputs[1]) || qnn_shape_span(b, 0, b->rank - 2) != 1)
 		return node;
 	draft.op = QNN_OP_DENSE;
-	if (qnn_scale_ratio(&draft) >= QNN_MAX_SCALE_RATIO)
-		return node;
 	inputs[1] = qnn_build_transpose(graph, qnn_build_reshape(graph, inputs[1], &matrix),
 					(const uint32_t[]){1, 0});
 	return qnn_graph_add(graph, &draft);

@@ -16,9 +16,9 @@ int qnn_passes_prune(struct qnn_graph *graph);
  * - Operands and result of an arithmetic node are all float32 or all int8 quantized per tensor.
  *   BINARY and REDUCE also work on plain int32 and int64. Comparisons and ARGMAX keep their own
  *   result types.
- * - Int8 arithmetic is DENSE, CONV, MATMUL, POOL, REDUCE, SOFTMAX, UNARY and BINARY. An int8 POOL,
- * and an int8 SOFTMAX, are as TFLite defines them: a pool keeps its input's quantization, and a
- * softmax is not logarithmic and has scale 1/256 and zero point -128.
+ * - Int8 arithmetic is DENSE, CONV, MATMUL, POOL, REDUCE, SOFTMAX, UNARY and BINARY. POOL and
+ *   SOFTMAX are then as TFLite defines them: a pool keeps its input's quantization, and a softmax
+ *   is not logarithmic and has scale 1/256 and zero point -128.
  * - Float32 DENSE and CONV have float32 weights and bias. The int8 ones have int8 weights,
  *   quantized per tensor or along axis 0 with any zero points, and an int32 bias that adds to the
  *   raw sum.
