@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
+subdir('graph')
 subdir('io')
 subdir('models')
 subdir('fuzz')

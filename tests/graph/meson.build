@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+graph_test_deps = [qnn_dep, cmocka_dep]
+graph_harness = static_library('graph_harness', 'harness.c', dependencies: graph_test_deps)
+
+foreach name, more_sources : {'checks': [], 'eval': [], 'passes': [], 'random': ['random_graph.c']}
+    test('graph_' + name,
+            executable('test_graph_' + name, 'test_' + name + '.c', more_sources,
+                    link_with: graph_harness,
+                    dependencies: graph_test_deps),
+            timeout: 300)
+endforeach
