@@ -86,6 +86,29 @@ vec_i32_lane_index(void)
 	return vec_i32_load(index);
 }
 
+#if VEC_LANES == 4
+#define VEC_ALTERNATE(i) (i), (i) + 2, (i) + 4, (i) + 6
+#elif VEC_LANES == 8
+#define VEC_ALTERNATE(i) (i), (i) + 2, (i) + 4, (i) + 6, (i) + 8, (i) + 10, (i) + 12, (i) + 14
+#else
+#define VEC_ALTERNATE(i) \
+	(i), (i) + 2, (i) + 4, (i) + 6, (i) + 8, (i) + 10, (i) + 12, (i) + 14, (i) + 16, (i) + 18, \
+		(i) + 20, (i) + 22, (i) + 24, (i) + 26, (i) + 28, (i) + 30
+#endif
+
+/* Every other lane of a, then of b. */
+VEC_INLINE vec_i32
+vec_i32_even_lanes(vec_i32 a, vec_i32 b)
+{
+	return __builtin_shufflevector(a, b, VEC_ALTERNATE(0));
+}
+
+VEC_INLINE vec_i32
+vec_i32_odd_lanes(vec_i32 a, vec_i32 b)
+{
+	return __builtin_shufflevector(a, b, VEC_ALTERNATE(1));
+}
+
 VEC_INLINE vec_i32
 vec_i32_select(vec_i32 mask, vec_i32 if_set, vec_i32 if_clear)
 {

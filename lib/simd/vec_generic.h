@@ -91,11 +91,11 @@ vec_u16_min(vec_u16 a, vec_u16 b)
 	return (vec_u16)vec_i32_select((vec_i32)(a < b), (vec_i32)a, (vec_i32)b);
 }
 
-/* Whether any lane of a comparison's result is set. */
+/* Whether any lane is negative, as one that a comparison has set is. */
 VEC_INLINE bool
 vec_i32_any(vec_i32 mask)
 {
-	return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+	return (mask[0] | mask[1] | mask[2] | mask[3]) < 0;
 }
 
 /* Lane i of the result is x[index[i] % VEC_LANES]. */

@@ -49,7 +49,7 @@ vec_f32_round_to_i32(vec_f32 x)
 VEC_INLINE bool
 vec_i32_any(vec_i32 mask)
 {
-	return vmaxvq_u32((uint32x4_t)mask) != 0;
+	return vminvq_s32(mask) < 0;
 }
 
 VEC_INLINE vec_i32

@@ -6,7 +6,7 @@
 
 #include "graph/graph.h"
 
-/* Shared blocks double, so that a tiny model stays tiny and a large one makes few calls. */
+/* Shared blocks grow with the arena, so that little is left unused and few calls are made. */
 #define FIRST_BLOCK_SIZE 2048
 #define LAST_BLOCK_SIZE ((size_t)256 * 1024)
 #define MIN_ALIGN 16
@@ -47,7 +47,7 @@ qnn_arena_alloc(struct qnn_arena *arena, size_t size)
 	if (memory != NULL || size > PTRDIFF_MAX / 2)
 		return memory;
 
-	size_t shared_size = QNN_MIN(QNN_MAX(arena->size / 2, FIRST_BLOCK_SIZE), LAST_BLOCK_SIZE);
+	size_t shared_size = QNN_MIN(QNN_MAX(arena->size / 8, FIRST_BLOCK_SIZE), LAST_BLOCK_SIZE);
 	bool is_shared = SHARE_BLOCKS && size <= shared_size / 4;
 	size_t block_size = is_shared ? shared_size : size + align;
 	struct qnn_arena_block *block = calloc(1, sizeof(*block) + block_size);

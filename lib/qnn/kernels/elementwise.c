@@ -149,108 +149,61 @@ scale_f32(const void *params, const struct qnn_plane *shared)
 				  &how);
 }
 
-/* Operands come less their zero points, here and below. */
-static __attribute__((noinline)) vec_i32
-add_tflite(const struct qnn_binary_s8 *how, vec_i32 a, vec_i32 b)
+/* The format's own arithmetic, for a vector of bytes. */
+static __attribute__((noinline)) void
+binary_s8_exactly(const struct qnn_binary_s8 *how, const struct qnn_plane *plane, size_t row,
+		  size_t at)
 {
-	a = apply_multiplier(a * (1 << QNN_TFLITE_ADD_SHIFT), &how->multiplier[0]);
-	b = apply_multiplier(b * (1 << QNN_TFLITE_ADD_SHIFT), &how->multiplier[1]);
-	return apply_multiplier(how->kind == QNN_BINARY_ADD ? a + b : a - b,
-				&how->output_multiplier);
-}
+	vec_i32 results[4];
 
-VEC_INLINE vec_i32
-squared_difference_tflite(const struct qnn_binary_s8 *how, vec_i32 a, vec_i32 b)
-{
-	a = apply_multiplier(a * (1 << QNN_TFLITE_SQUARE_SHIFT), &how->multiplier[0]);
-	b = apply_multiplier(b * (1 << QNN_TFLITE_SQUARE_SHIFT), &how->multiplier[1]);
-	return apply_multiplier((a - b) * (a - b), &how->output_multiplier);
-}
-
-enum s8_method {
-	BY_FLOATS,
-	BY_TFLITE_SQUARE,
-	BY_TFLITE_MUL,
-	BY_TFLITE_ADD
-};
-
-/*
- * TFLite's addition costs three fixed-point products. A float estimate rounds to the same integer
- * unless it is within its error of a tie, so only vectors that hold such a lane pay for them.
- */
-struct estimate {
-	float ratio[2];
-	float limit; /* How far from an integer an estimate can be trusted. */
-};
-
-VEC_INLINE struct estimate
-prepare_estimate(const struct qnn_binary_s8 *how)
-{
-	float a = how->scale[0] / how->output_scale, b = how->scale[1] / how->output_scale;
-
-	/* Three float roundings of 255 * 2^-24 each, and five of TFLite's units of 2^-20. */
-	return (struct estimate){{a, how->kind == QNN_BINARY_SUB ? -b : b},
-				 0.5f - 0x1p-14f * (a + b)};
-}
-
-VEC_INLINE void
-binary_s8_vector(enum s8_method method, const struct qnn_binary_s8 *how, struct estimate estimate,
-		 const struct qnn_plane *plane, size_t row, size_t at, vec_i32 results[4])
-{
-	vec_f32 farthest = {0};
-	vec_i32 a[4], b[4];
-
-	VEC_UNROLL
 	for (int i = 0; i < 4; i++) {
-		a[i] = load_s8(plane, 1, row, at + i * VEC_LANES) - how->zero_point[0];
-		b[i] = load_s8(plane, 2, row, at + i * VEC_LANES) - how->zero_point[1];
+		vec_i32 a = load_s8(plane, 1, row, at + i * VEC_LANES) - how->zero_point[0];
+		vec_i32 b = load_s8(plane, 2, row, at + i * VEC_LANES) - how->zero_point[1];
 
-		vec_f32 x = vec_f32_from_i32(a[i]), y = vec_f32_from_i32(b[i]);
-
-		if (method == BY_FLOATS) {
+		if (!how->is_tflite) {
 			results[i] = round_saturated(
-				apply_binary(how->kind, x * how->scale[0], y * how->scale[1]) /
+				apply_binary(how->kind, vec_f32_from_i32(a) * how->scale[0],
+					     vec_f32_from_i32(b) * how->scale[1]) /
 				how->output_scale);
-		} else if (method == BY_TFLITE_SQUARE) {
-			results[i] = squared_difference_tflite(how, a[i], b[i]);
-		} else if (method == BY_TFLITE_MUL) {
-			results[i] = apply_multiplier(a[i] * b[i], &how->output_multiplier);
+		} else if (how->kind == QNN_BINARY_MUL) {
+			results[i] = apply_multiplier(a * b, &how->output_multiplier);
 		} else {
-			vec_f32 sum = vec_f32_fma(x, vec_f32_splat(estimate.ratio[0]),
-						  y * estimate.ratio[1]);
-
-			results[i] = vec_f32_round_to_i32(sum);
-			farthest = vec_f32_max(farthest,
-					       vec_f32_abs(sum - vec_f32_from_i32(results[i])));
+			a = apply_multiplier(a * (1 << QNN_TFLITE_ADD_SHIFT), &how->multiplier[0]);
+			b = apply_multiplier(b * (1 << QNN_TFLITE_ADD_SHIFT), &how->multiplier[1]);
+			results[i] = apply_multiplier(how->kind == QNN_BINARY_ADD ? a + b : a - b,
+						      &how->output_multiplier);
 		}
 	}
-	if (method == BY_TFLITE_ADD &&
-	    __builtin_expect(vec_i32_any(~(farthest < estimate.limit)), 0)) {
-		VEC_UNROLL
-		for (int i = 0; i < 4; i++)
-			results[i] = add_tflite(
-				how,
-				load_s8(plane, 1, row, at + i * VEC_LANES) - how->zero_point[0],
-				load_s8(plane, 2, row, at + i * VEC_LANES) - how->zero_point[1]);
-	}
+	vec_i8_store(row_start(plane, 0, row) + at, pack_s8(results, how->range));
 }
 
-VEC_INLINE void
-binary_s8_plane(enum s8_method method, const struct qnn_binary_s8 *params,
-		const struct qnn_plane *shared)
+/* Adds from one place in a row on, and returns where an estimate is in doubt or the row ends. */
+VEC_INLINE size_t
+add_estimates(const struct qnn_binary_s8 *how, const struct qnn_plane *shared, size_t row,
+	      size_t at)
 {
-	const struct qnn_binary_s8 how = *params;
 	const struct qnn_plane plane = *shared;
-	const struct estimate estimate = prepare_estimate(&how);
+	const struct qnn_s8_range range = how->range;
+	const vec_f32 factor[] = {vec_f32_splat(how->factor[0]), vec_f32_splat(how->factor[1])};
+	const vec_f32 offset = vec_f32_splat(how->offset);
+	const int32_t error = how->estimate_error;
 
-	FOREACH_ROW(row, plane) {
-		for (size_t at = 0; at < plane.length; at += VEC_BYTES) {
-			vec_i32 results[4];
+	for (; at < plane.length; at += VEC_BYTES) {
+		vec_i32 x[4];
 
-			binary_s8_vector(method, &how, estimate, &plane, row, at, results);
-			vec_i8_store(row_start(&plane, 0, row) + at, pack_s8(results, how.range));
+		VEC_UNROLL
+		for (int i = 0; i < 4; i++) {
+			vec_f32 a = vec_f32_from_i32(load_s8(&plane, 1, row, at + i * VEC_LANES));
+			vec_f32 b = vec_f32_from_i32(load_s8(&plane, 2, row, at + i * VEC_LANES));
+
+			x[i] = vec_f32_round_to_i32(
+				vec_f32_fma(a, factor[0], vec_f32_fma(b, factor[1], offset)));
 		}
+		if (__builtin_expect(is_in_doubt(error, (vec_i32)least_fractions(x)), 0))
+			break;
+		vec_i8_store(row_start(&plane, 0, row) + at, clamp_s8(vec_i8_pack_high(x), range));
 	}
+	return at;
 }
 
 static void
@@ -258,14 +211,14 @@ binary_s8(const void *params, const struct qnn_plane *plane)
 {
 	const struct qnn_binary_s8 *how = params;
 
-	if (!how->is_tflite)
-		binary_s8_plane(BY_FLOATS, how, plane);
-	else if (how->kind == QNN_BINARY_SQUARED_DIFFERENCE)
-		binary_s8_plane(BY_TFLITE_SQUARE, how, plane);
-	else if (how->kind == QNN_BINARY_MUL)
-		binary_s8_plane(BY_TFLITE_MUL, how, plane);
-	else
-		binary_s8_plane(BY_TFLITE_ADD, how, plane);
+	FOREACH_ROW(row, *plane) {
+		for (size_t at = 0; at < plane->length; at += VEC_BYTES) {
+			if (how->estimate_error > 0)
+				at = add_estimates(how, plane, row, at);
+			if (at < plane->length)
+				binary_s8_exactly(how, plane, row, at);
+		}
+	}
 }
 
 void

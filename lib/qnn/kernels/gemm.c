@@ -43,7 +43,10 @@ struct sums {
 struct strip {
 	const char *in;
 	const char *panel;
-	size_t first_panel, panel_size, pixel_step, out_row_size;
+	size_t first_panel, panel_size, pixel_step;
+	size_t out_row_size; /* Of as many rows as one vector of sums holds. */
+	bool needs_clamp;
+	vec_i32 used_lanes;
 	const uint32_t *offsets, *offsets_end;
 	vec_f32 min, max;
 	vec_i8 min_s8, max_s8, flip;
@@ -78,24 +81,8 @@ multiply_add(struct variant is, struct sums *sums, int row, int vector, const ch
 		sums->i32[i] = vec_dot(sums->i32[i], activations, vec_i32_load(weights));
 }
 
-/* Adds up the lanes that share a column, and moves the columns to the first lanes. */
 VEC_INLINE void
-gather_columns(struct variant is, struct sums *sums, int row)
-{
-	const vec_i32 lane = vec_i32_lane_index();
-
-	sums->f32[row] = permute_f32(combine_across(QNN_REDUCE_SUM, sums->f32[row], is.span),
-				     lane * is.span);
-	VEC_UNROLL
-	for (int distance = 1; distance < VEC_LANES; distance *= 2)
-		if (distance < is.span)
-			sums->i32[row] = vec_i32_add(
-				sums->i32[row], vec_i32_permute(sums->i32[row], lane ^ distance));
-	sums->i32[row] = vec_i32_permute(sums->i32[row], lane * is.span);
-}
-
-VEC_INLINE void
-accumulate(struct variant is, int span, const struct strip *strip, const uint32_t *row_offset,
+accumulate(struct variant is, const struct strip *strip, const uint32_t *row_offset,
 	   struct sums *sums)
 {
 	/* There are too few registers to point at each row of a tall tile, so its rows go in pairs.
@@ -105,7 +92,6 @@ accumulate(struct variant is, int span, const struct strip *strip, const uint32_
 	const uint32_t *offset = strip->offsets;
 	const char *rows[MAX_ROWS];
 
-	is.span = span;
 	VEC_UNROLL
 	for (int row = 0; row < is.rows / together; row++)
 		rows[row] = opaque(strip->in + row_offset[row * together]);
@@ -130,27 +116,38 @@ accumulate(struct variant is, int span, const struct strip *strip, const uint32_
 		}
 		weights += VEC_BYTES;
 	} while (++offset != strip->offsets_end);
-
-	VEC_UNROLL
-	for (int row = 0; row < is.rows; row++)
-		if (span > 1)
-			gather_columns(is, sums, row);
 }
 
-VEC_INLINE void
-accumulate_any(struct variant is, uint32_t span, const struct strip *strip,
-	       const uint32_t *row_offset, struct sums *sums)
+/*
+ * Adds up the lanes that share a column, merging two vectors at each halving. Each remaining
+ * vector then holds whole rows, which it packs together as they will be in memory.
+ */
+VEC_INLINE int
+merge_rows(struct variant is, const struct strip *strip, struct sums *sums)
 {
-	if (is.is_depthwise || is.vectors > 1 || is.rows > MAX_ROWS || span == 1)
-		accumulate(is, 1, strip, row_offset, sums);
-	else if (span == 2)
-		accumulate(is, 2, strip, row_offset, sums);
-	else if (VEC_LANES > 4 && span == 4)
-		accumulate(is, 4, strip, row_offset, sums);
-	else if (VEC_LANES > 8 && span == 8)
-		accumulate(is, VEC_LANES / 2, strip, row_offset, sums);
-	else
-		accumulate(is, VEC_LANES, strip, row_offset, sums);
+	int count = is.rows * is.vectors;
+
+	VEC_UNROLL
+	for (int span = is.span; span > 1; span /= 2, count = QNN_DIV_UP(count, 2)) {
+		VEC_UNROLL
+		for (int i = 0; i < count; i += 2) {
+			const int next = QNN_MIN(i + 1, count - 1);
+			vec_i32 a = (vec_i32)sums->f32[i], b = (vec_i32)sums->f32[next];
+
+			sums->f32[i / 2] = (vec_f32)vec_i32_even_lanes(a, b) +
+					   (vec_f32)vec_i32_odd_lanes(a, b);
+			a = sums->i32[i];
+			b = sums->i32[next];
+			sums->i32[i / 2] =
+				vec_i32_add(vec_i32_even_lanes(a, b), vec_i32_odd_lanes(a, b));
+		}
+	}
+	VEC_UNROLL
+	for (int i = 0; i < count; i++) {
+		sums->f32[i] = permute_f32(sums->f32[i], strip->used_lanes);
+		sums->i32[i] = vec_i32_permute(sums->i32[i], strip->used_lanes);
+	}
+	return count;
 }
 
 VEC_INLINE void
@@ -195,29 +192,24 @@ estimate(enum qnn_finish finish, const char *panel, vec_i32 sum)
 						(vec_f32)offset));
 }
 
-VEC_INLINE bool
-is_in_doubt(const struct qnn_gemm *gemm, vec_i32 estimates)
-{
-	return vec_i32_any((estimates & UINT16_MAX) < 2 * gemm->estimate_error);
-}
-
 /* Overwrites those vectors of a stored tile whose estimates are in doubt. */
 static __attribute__((noinline)) void
 settle_doubts(const struct qnn_gemm *gemm, size_t first_panel, const vec_i32 *sums, int rows,
 	      int vectors, char *out, uint8_t flip)
 {
+	const size_t row_size = gemm->out_row_size * QNN_MAX(gemm->span / gemm->nb_panels, 1);
+
 	for (int vector = 0; vector < vectors; vector++) {
 		const char *panel = gemm->panels + (first_panel + vector) * gemm->panel_size;
-		size_t width =
-			QNN_MIN(gemm->out_row_size - (first_panel + vector) * VEC_LANES, VEC_LANES);
+		size_t width = QNN_MIN(row_size - (first_panel + vector) * VEC_LANES, VEC_LANES);
 
 		for (int row = 0; row < rows; row++) {
 			vec_i32 x = sums[row * vectors + vector];
 
-			if (!is_in_doubt(gemm, estimate(gemm->finish, panel, x)))
+			if (!is_in_doubt(gemm->estimate_error, estimate(gemm->finish, panel, x)))
 				continue;
 			x = requantize(gemm, panel, x);
-			vec_i8_store_partial(out + row * gemm->out_row_size + vector * VEC_LANES,
+			vec_i8_store_partial(out + row * row_size + vector * VEC_LANES,
 					     pack_s8((vec_i32[]){x, x, x, x}, gemm->range) ^
 						     (int8_t)flip,
 					     width);
@@ -269,16 +261,20 @@ finish_s8(struct variant is, const struct qnn_gemm *gemm, const struct strip *st
 					strip->panel + at % is.vectors * strip->panel_size,
 					sums->i32[at]);
 		}
-		least_fraction = vec_u16_min(
-			least_fraction, vec_u16_min(vec_u16_min((vec_u16)x[0], (vec_u16)x[1]),
-						    vec_u16_min((vec_u16)x[2], (vec_u16)x[3])));
-		bytes[first / 4] =
-			vec_i8_min(vec_i8_max(vec_i8_pack_high(x), strip->min_s8), strip->max_s8) ^
-			strip->flip;
+		least_fraction = vec_u16_min(least_fraction, least_fractions(x));
+		bytes[first / 4] = vec_i8_pack_high(x);
 	}
+	if (strip->needs_clamp) {
+		VEC_UNROLL
+		for (int i = 0; i < QNN_DIV_UP(nb_sums, 4); i++)
+			bytes[i] = vec_i8_min(vec_i8_max(bytes[i], strip->min_s8), strip->max_s8);
+	}
+	VEC_UNROLL
+	for (int i = 0; i < QNN_DIV_UP(nb_sums, 4); i++)
+		bytes[i] ^= strip->flip;
 	store_bytes(is, strip, bytes, out);
 
-	if (__builtin_expect(is_in_doubt(gemm, (vec_i32)least_fraction), 0)) {
+	if (__builtin_expect(is_in_doubt(gemm->estimate_error, (vec_i32)least_fraction), 0)) {
 		VEC_UNROLL
 		for (int i = 0; i < nb_sums; i++)
 			if (VEC_REGISTERS == 32)
@@ -300,7 +296,9 @@ run_strip(struct variant is, int vectors, const struct qnn_gemm *gemm, const str
 		.first_panel = first_panel,
 		.panel_size = gemm->panel_size,
 		.pixel_step = gemm->pixel_step,
-		.out_row_size = gemm->out_row_size,
+		.out_row_size = gemm->out_row_size * (is.span > 1 ? is.span / vectors : 1),
+		.needs_clamp = gemm->range.min > INT8_MIN || gemm->range.max < INT8_MAX,
+		.used_lanes = vec_i32_load(gemm->used_lanes),
 		.offsets = gemm->offsets,
 		.offsets_end = gemm->offsets + gemm->nb_steps,
 		.min = vec_f32_splat(gemm->min),
@@ -310,19 +308,25 @@ run_strip(struct variant is, int vectors, const struct qnn_gemm *gemm, const str
 		.flip = vec_i8_splat((int8_t)(block->flip & VEC_DOT_BIAS)),
 	};
 	const uint32_t *row = &block->row_offset[first_row], *end = &block->row_offset[end_row];
+	const size_t tile_size = is.rows * gemm->out_row_size;
 	char *out =
-		block->out + first_row * strip.out_row_size + first_panel * VEC_LANES * out_size;
+		block->out + first_row * gemm->out_row_size + first_panel * VEC_LANES * out_size;
 
 	is.vectors = vectors;
 	do {
+		struct variant merged = is;
 		struct sums sums;
 
-		accumulate_any(is, gemm->span, &strip, row, &sums);
+		accumulate(is, &strip, row, &sums);
+		if (is.span > 1) {
+			merged.rows = merge_rows(is, &strip, &sums);
+			merged.vectors = 1;
+		}
 		if (is.finish == QNN_FINISH_F32)
-			finish_f32(is, &strip, &sums, out);
+			finish_f32(merged, &strip, &sums, out);
 		else
-			finish_s8(is, gemm, &strip, &sums, out);
-		out += is.rows * strip.out_row_size;
+			finish_s8(merged, gemm, &strip, &sums, out);
+		out += tile_size;
 		row += is.rows;
 	} while (is.rows >= MAX_ROWS && row < end);
 }
@@ -334,9 +338,9 @@ run_last_panel(struct variant is, const struct qnn_gemm *gemm, const struct bloc
 {
 	const size_t nb_tall = (end_row - first_row) / MAX_SUMS * MAX_SUMS;
 
-	if (is.rows == MAX_ROWS && nb_tall > 0 && gemm->width % 2 == 0 && gemm->span == 1) {
-		run_strip((struct variant){is.finish, is.is_depthwise, .rows = MAX_SUMS}, 1, gemm,
-			  block, first_row, first_row + nb_tall, gemm->nb_panels - 1);
+	if (is.rows == MAX_ROWS && nb_tall > 0 && gemm->width % 2 == 0) {
+		run_strip((struct variant){is.finish, is.is_depthwise, .rows = MAX_SUMS, .span = 1},
+			  1, gemm, block, first_row, first_row + nb_tall, gemm->nb_panels - 1);
 		first_row += nb_tall;
 	}
 	if (first_row < end_row)
@@ -361,34 +365,52 @@ run_strips(struct variant is, const struct qnn_gemm *gemm, const struct block *b
 		run_strip(is, widest, gemm, block, first_row, end_row, end -= widest);
 }
 
+/* A product with a span is one strip. It has few steps, so one height of tile is enough. */
+VEC_INLINE void
+run_narrow(struct variant is, const struct qnn_gemm *gemm, const struct block *block,
+	   size_t first_row, size_t end_row)
+{
+#define RUN_IF(lanes, panels) \
+	if ((lanes) <= VEC_LANES && gemm->span == (lanes) && gemm->nb_panels == (panels)) \
+	run_strip( \
+		(struct variant){is.finish, .rows = MAX_ROWS, .span = QNN_MIN(lanes, VEC_LANES)}, \
+		panels, gemm, block, first_row, end_row, 0)
+	RUN_IF(2, 2);
+	RUN_IF(2, 1);
+	RUN_IF(4, 1);
+	RUN_IF(8, 1);
+	RUN_IF(16, 1);
+}
+
 typedef void strips_fn(const struct qnn_gemm *gemm, const struct block *block, size_t first_row,
 		       size_t end_row);
 
-#define DEFINE_STRIPS(name, ...) \
-	static __attribute__((noinline)) void name(const struct qnn_gemm *gemm, \
-						   const struct block *block, size_t first_row, \
-						   size_t end_row) \
+#define DEFINE_STRIPS(name, run, ...) \
+	static void name(const struct qnn_gemm *gemm, const struct block *block, size_t first_row, \
+			 size_t end_row) \
 	{ \
-		run_strips((struct variant){__VA_ARGS__}, gemm, block, first_row, end_row); \
+		run((struct variant){__VA_ARGS__, .span = 1}, gemm, block, first_row, end_row); \
 	}
 
 #define DEFINE_FINISH(name, finish) \
-	DEFINE_STRIPS(name##_full, finish, .rows = MAX_ROWS) \
-	DEFINE_STRIPS(name##_half, finish, .rows = MAX_ROWS / 2) \
-	DEFINE_STRIPS(name##_single, finish, .rows = 1) \
-	DEFINE_STRIPS(name##_depthwise, finish, .is_depthwise = true, .rows = MAX_ROWS)
+	DEFINE_STRIPS(name##_full, run_strips, finish, .rows = MAX_ROWS) \
+	DEFINE_STRIPS(name##_half, run_strips, finish, .rows = MAX_ROWS / 2) \
+	DEFINE_STRIPS(name##_single, run_strips, finish, .rows = 1) \
+	DEFINE_STRIPS(name##_depthwise, run_strips, finish, .is_depthwise = true, \
+		      .rows = MAX_ROWS) \
+	DEFINE_STRIPS(name##_narrow, run_narrow, finish)
+#define STRIPS(name) name##_full, name##_half, name##_single, name##_depthwise, name##_narrow
 
 DEFINE_FINISH(f32, QNN_FINISH_F32)
 DEFINE_FINISH(s8, QNN_FINISH_S8)
 DEFINE_FINISH(s8_signed, QNN_FINISH_S8_SIGNED)
 
-static const struct {
-	strips_fn *full, *half, *single, *depthwise;
-} strips[] = {
-	[QNN_FINISH_F32] = {f32_full, f32_half, f32_single, f32_depthwise},
-	[QNN_FINISH_S8] = {s8_full, s8_half, s8_single, s8_depthwise},
-	[QNN_FINISH_S8_SIGNED] = {s8_signed_full, s8_signed_half, s8_signed_single,
-				  s8_signed_depthwise},
+static const struct strips {
+	strips_fn *full, *half, *single, *depthwise, *narrow;
+} strips_by_finish[] = {
+	[QNN_FINISH_F32] = {STRIPS(f32)},
+	[QNN_FINISH_S8] = {STRIPS(s8)},
+	[QNN_FINISH_S8_SIGNED] = {STRIPS(s8_signed)},
 };
 
 struct row_cursor {
@@ -426,6 +448,7 @@ list_rows(const struct qnn_gemm *gemm, struct row_cursor *cursor, struct block *
 static void
 run_gemm(const struct qnn_gemm *gemm, const char *in, char *out, size_t nb_rows, uint8_t flip)
 {
+	const struct strips *strips = &strips_by_finish[gemm->finish];
 	struct row_cursor cursor = {0};
 	struct block block;
 
@@ -440,16 +463,17 @@ run_gemm(const struct qnn_gemm *gemm, const char *in, char *out, size_t nb_rows,
 		const size_t left = count % MAX_ROWS <= MAX_ROWS / 2 ? count % MAX_ROWS : 0;
 
 		list_rows(gemm, &cursor, &block);
-		if (gemm->is_depthwise) {
-			strips[gemm->finish].depthwise(gemm, &block, 0, count);
+		if (gemm->is_depthwise || gemm->span > 1) {
+			(gemm->is_depthwise ? strips->depthwise : strips->narrow)(gemm, &block, 0,
+										  count);
 			continue;
 		}
 		if (count > left)
-			strips[gemm->finish].full(gemm, &block, 0, count - left);
+			strips->full(gemm, &block, 0, count - left);
 		if (left > 1)
-			strips[gemm->finish].half(gemm, &block, count - left, count);
+			strips->half(gemm, &block, count - left, count);
 		else if (left == 1)
-			strips[gemm->finish].single(gemm, &block, count - left, count);
+			strips->single(gemm, &block, count - left, count);
 	}
 }
 

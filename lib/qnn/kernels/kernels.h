@@ -14,6 +14,7 @@
 #include "graph/graph.h"
 
 #define QNN_SLACK 256
+#define QNN_MAX_LANES 16
 
 /* TFLite's form of a scale: x is shifted left, multiplied in Q0.31 and shifted right, rounding. */
 struct qnn_multiplier {
@@ -83,6 +84,7 @@ struct qnn_gemm {
 	size_t panel_size;
 	uint32_t nb_steps;
 	uint32_t span;
+	int32_t used_lanes[QNN_MAX_LANES]; /* Of a vector of span rows: those that hold a column. */
 	uint32_t nb_panels;
 	bool is_depthwise;
 
@@ -174,6 +176,9 @@ struct qnn_binary_s8 {
 	struct qnn_multiplier multiplier[2];
 	struct qnn_multiplier output_multiplier;
 	struct qnn_s8_range range;
+	/* An estimate from the stored values, for ADD and SUB; see QNN_ESTIMATE_BITS. */
+	float factor[2], offset;
+	int32_t estimate_error; /* 0 if there is none. */
 };
 
 /* TFLite widens the operands of an int8 addition by this many bits. */

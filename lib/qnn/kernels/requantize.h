@@ -39,6 +39,20 @@ round_saturated(vec_f32 x)
 		vec_f32_clamp(x, vec_f32_splat(-SATURATED), vec_f32_splat(SATURATED)));
 }
 
+/* Of four vectors of estimates; see QNN_ESTIMATE_BITS. The high half of each lane is left over. */
+VEC_INLINE vec_u16
+least_fractions(const vec_i32 x[4])
+{
+	return vec_u16_min(vec_u16_min((vec_u16)x[0], (vec_u16)x[1]),
+			   vec_u16_min((vec_u16)x[2], (vec_u16)x[3]));
+}
+
+VEC_INLINE bool
+is_in_doubt(int32_t error, vec_i32 estimates)
+{
+	return vec_i32_any((estimates & UINT16_MAX) - 2 * error);
+}
+
 VEC_INLINE vec_i32
 clamp_i32(vec_i32 x, vec_i32 low, vec_i32 high)
 {

@@ -3,10 +3,13 @@
 /* Arithmetic, comparisons and casts that give plain integers: rare, small, and left to qnn_eval().
  */
 
+#include "graph/check.h"
 #include "graph/eval.h"
 #include "ops/ops.h"
 
 #define MAX_INPUTS 2
+/* Plenty for labels and indices. Plain loops over more would be no service to a dataplane. */
+#define QNN_MAX_INTEGER_ELEMENTS 65536
 
 struct evaluate_step {
 	struct qnn_step step;
@@ -72,7 +75,9 @@ qnn_plan_evaluate(struct qnn_builder *builder, const struct qnn_node *node)
 	struct evaluate_step step = {{.run = run_evaluate}, builder->signature, .node = kept};
 	size_t nb_values = qnn_node_elements(node);
 
-	if (kept == NULL)
+	if (kept == NULL || !QNN_SUPPORTED(builder->graph, nb_values <= QNN_MAX_INTEGER_ELEMENTS,
+					   "gives %zu plain integers, past the limit of %d",
+					   nb_values, QNN_MAX_INTEGER_ELEMENTS))
 		return;
 	for (uint32_t i = 0; i < node->nb_inputs; i++) {
 		kept->inputs[i] = keep_node(builder, node->inputs[i]);

@@ -16,6 +16,8 @@
 /* Finishing a vector of sums takes about as long as this many of its steps. */
 #define FINISH_COST_F32 2
 #define FINISH_COST_S8 4
+/* A lone panel loads a word for every product, and so waits for the cache. */
+#define LONE_PANEL_STEP_COST 1.25
 /* Interleaved lines that are written and then read: a share of the first-level cache. */
 #define BAND_SIZE ((size_t)16 * 1024)
 
@@ -163,15 +165,17 @@ arrange(struct qnn_layer *layer, uint32_t fold, uint32_t span)
 	layer->run_steps = QNN_DIV_UP(layer->run_words, span);
 }
 
-/* In steps of one vector. Halving a span takes about one. */
+/* In steps of one vector. With a span, a vector is merged in about one, and then shares a finish.
+ */
 static double
 cost_per_pixel(const struct qnn_layer *layer, uint32_t lanes)
 {
-	uint32_t nb_panels = QNN_DIV_UP(layer->out_channels * layer->fold, lanes);
-	double finish = (layer->is_float ? FINISH_COST_F32 : FINISH_COST_S8) +
-			(layer->span > 1 ? 1 + __builtin_ctz(layer->span) : 0);
+	uint32_t nb_panels = qnn_layer_panels(layer, lanes);
+	double step = nb_panels == 1 ? LONE_PANEL_STEP_COST : 1;
+	double finish = (double)(layer->is_float ? FINISH_COST_F32 : FINISH_COST_S8) / layer->span +
+			(layer->span > 1);
 
-	return nb_panels * ((double)layer->nb_runs * layer->run_steps + finish) / layer->fold;
+	return nb_panels * (step * layer->nb_runs * layer->run_steps + finish) / layer->fold;
 }
 
 static void
@@ -180,7 +184,7 @@ try_arrangement(struct qnn_layer *layer, uint32_t fold, uint32_t span, uint32_t 
 	struct qnn_layer trial = *layer;
 
 	arrange(&trial, fold, span);
-	if (span <= trial.run_words &&
+	if ((span <= trial.run_words || !layer->is_float) &&
 	    cost_per_pixel(&trial, lanes) < 0.9 * cost_per_pixel(layer, lanes))
 		*layer = trial;
 }
@@ -195,8 +199,10 @@ choose_arrangement(struct qnn_layer *layer, uint32_t lanes)
 							    layer->x.stride <= layer->x.size;
 
 	arrange(layer, 1, 1);
-	for (uint32_t span = 2; span * layer->out_channels <= lanes; span *= 2)
-		try_arrangement(layer, 1, span, lanes);
+	for (uint32_t span = 2; span * layer->out_channels <= (span == 2 ? 2 * lanes : lanes);
+	     span *= 2)
+		if (!layer->is_depthwise)
+			try_arrangement(layer, 1, span, lanes);
 	for (uint32_t fold = 2;
 	     can_fold && fold <= MAX_FOLD && fold * layer->out_channels <= 4 * lanes; fold++)
 		if (layer->out_width % fold == 0)
@@ -338,6 +344,11 @@ qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
 	if (qnn_builder_failed(builder))
 		return;
 	gemm->span = layer.span;
+	for (uint32_t i = 0; layer.span > 1 && i < QNN_MAX_LANES; i++)
+		gemm->used_lanes[i] =
+			i / layer.out_channels *
+				(builder->kernels->lanes * gemm->nb_panels / layer.span) +
+			i % layer.out_channels;
 	gemm->is_depthwise = layer.is_depthwise;
 	gemm->out_row_size =
 		(size_t)layer.fold * layer.out_channels * qdev_io_type_size(node->type);

@@ -27,6 +27,12 @@ struct qnn_layer {
 	uint32_t nb_runs, run_words, run_steps;
 };
 
+static inline uint32_t
+qnn_layer_panels(const struct qnn_layer *layer, uint32_t lanes)
+{
+	return QNN_DIV_UP(layer->out_channels * layer->fold * layer->span, lanes);
+}
+
 /*
  * The first word that a step takes from its run. Floats must not be read past the run, as a zero
  * weight would not cancel a NaN. So the last step backs up, and words taken twice weigh half.

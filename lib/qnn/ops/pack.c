@@ -228,6 +228,20 @@ write_lanes(uint32_t *to, size_t lanes, size_t span, const char *words, size_t c
 	return to + count / span * lanes;
 }
 
+/* With a span, all results are finished by the first panel, in a vector that holds whole rows. */
+static void
+write_finish(const struct packer *packer, const struct qnn_gemm *gemm, char *panels, size_t column,
+	     const uint32_t *header)
+{
+	const size_t lanes = packer->kernels->lanes, width = packer->layer->out_channels;
+	const size_t period = packer->layer->span > 1 ? width : lanes;
+	uint32_t *panel = (uint32_t *)(panels + column / lanes * gemm->panel_size);
+
+	for (size_t slot = QNN_PANEL_BIAS + 1; slot < qnn_panel_slots(gemm->finish); slot++)
+		for (size_t lane = column % lanes; lane < lanes; lane += period)
+			panel[slot * lanes + lane] = header[slot];
+}
+
 static void
 write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *panels)
 {
@@ -245,9 +259,7 @@ write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *pan
 
 		make_header(packer, gemm, channel, header);
 		*to = header[QNN_PANEL_BIAS];
-		for (size_t slot = QNN_PANEL_BIAS + 1; slot < nb_slots; slot++)
-			for (size_t lane = column % per_panel; lane < lanes; lane += per_panel)
-				panel[slot * lanes + lane] = header[slot];
+		write_finish(packer, gemm, panels, column, header);
 		to += nb_slots * lanes;
 		for (uint32_t part = 0; part < packer->nb_parts; part++)
 			to = write_lanes(
@@ -285,7 +297,7 @@ qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struc
 	packer.nb_parts = count_parts(&packer);
 	gemm->nb_steps = packer.nb_parts * layer->nb_runs * layer->run_steps;
 	gemm->panel_size = (qnn_panel_slots(gemm->finish) + gemm->nb_steps) * vector_size;
-	gemm->nb_panels = QNN_DIV_UP(layer->fold * layer->out_channels, builder->kernels->lanes);
+	gemm->nb_panels = qnn_layer_panels(layer, builder->kernels->lanes);
 
 	char *panels = qnn_builder_alloc(builder, gemm->nb_panels, gemm->panel_size);
 
