@@ -18,8 +18,9 @@ corpus=$build/$target/corpus
 
 if [[ ! -f $build/build.ninja ]]; then
 	CC=clang meson setup "$build" "$root" -Db_sanitize=address,undefined -Db_lundef=false \
-		-Doptimization=1 -Donnxruntime=disabled \
-		-Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+		-Doptimization=1 -Ddebug=false -Donnxruntime=disabled \
+		-Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all -gline-tables-only \
+			-fsanitize-coverage-ignorelist=$root/tests/fuzz/uncovered.txt"
 fi
 ninja -C "$build" "tests/fuzz/fuzz-$target"
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-fuzz_model_dep = declare_dependency(sources: files('model.c'), dependencies: run_samples_dep)
+fuzz_model_dep = declare_dependency(sources: files('model.c'),
+        include_directories: '.',
+        dependencies: run_samples_dep)
 
 # Each target's sources and dependencies. The inputs that once broke it are in cases/NAME.
 fuzz_targets = {}
