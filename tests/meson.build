@@ -3,6 +3,7 @@ subdir('graph')
 subdir('io')
 subdir('models')
 subdir('fuzz')
+subdir('tflite')
 if with_driver
     subdir('driver')
     subdir('app')

@@ -1,0 +1,288 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: BSD-3-Clause
+"""Models made to hit what random ones miss: rounding, extremes, rare encodings and damage."""
+
+import struct
+import sys
+
+import cases
+import numpy as np
+from builder import Graph, Operator, Tensor, constant, ints, options, pack, schema, write_case
+
+RNG = np.random.default_rng(1)
+EVERY_BYTE = np.arange(256, dtype=np.uint8).reshape(1, 256)
+CHANNELS = 32
+LAYERS = ("FULLY_CONNECTED", "CONV_2D", "DEPTHWISE_CONV_2D")
+
+
+def like(dtype, scale=None, zero_point=0):
+    return Tensor(np.zeros(1, dtype), scale, zero_point)
+
+
+def middle(dtype):
+    return 128 if dtype == np.uint8 else 0
+
+
+def layer(name, x, weights, bias, scales, zero_points):
+    """A layer on one pixel. The weights are a matrix, or a vector for a depthwise layer."""
+    g, steps = Graph(), {"strideW": 1, "strideH": 1}
+    table, shape, axis = {
+        "FULLY_CONNECTED": (options("FullyConnected"), weights.shape, 0),
+        "CONV_2D": (options("Conv2D", **steps), (len(weights), 1, 1, -1), 0),
+        "DEPTHWISE_CONV_2D": (options("DepthwiseConv2D", **steps), (1, 1, 1, -1), 3),
+    }[name]
+    inputs = [
+        g.input(x.reshape(1, 1, 1, -1), scales[0], zero_points[0]),
+        constant(weights.reshape(shape), None, scales[1], zero_points[1], axis),
+        constant(bias, np.int32, scales[0] * scales[1]),
+    ]
+    g.outputs = [g.add(name, inputs, table, like(x.dtype, scales[2], zero_points[2]))]
+    return g
+
+
+def requantize(sums, multiplier):
+    """TFLite's double rounding, for positive sums and a multiplier below a half."""
+    fraction, exponent = np.frexp(multiplier)
+    high = (sums * round(fraction * 2**31) + 2**30) >> 31
+    return (high + (1 << (-int(exponent) - 1))) >> -int(exponent)
+
+
+def telling_sums():
+    """Scales, and sums whose result depends on whether s_in * s_w is rounded to float32."""
+    while True:
+        s_in, s_w, s_out = np.float32(RNG.uniform(1, 2, 3) * (1e-3, 1e-3, 10))
+        rounded, exact = float(s_in * s_w) / float(s_out), float(s_in) * float(s_w) / float(s_out)
+        ties = ((np.arange(120) + 0.5) / exact).astype(np.int64)
+        sums = (ties[:, np.newaxis] + np.arange(-3, 4)).ravel()
+        sums = sums[requantize(sums, rounded) != requantize(sums, exact)]
+        if len(sums) >= CHANNELS:
+            return (s_in, s_w, s_out), sums[-CHANNELS:]
+
+
+def write_layers(folder):
+    for name in LAYERS:
+        for dtype, count in ((np.int8, 1), (np.int8, CHANNELS), (np.uint8, 1)):
+            case, zero = f"{name.lower()}-{dtype.__name__}-{count}", middle(dtype)
+            shape = CHANNELS if name == "DEPTHWISE_CONV_2D" else (CHANNELS, CHANNELS)
+            (s_in, s_w, s_out), sums = telling_sums()
+            x, scales = np.zeros(CHANNELS, dtype), (s_in, np.full(count, s_w), s_out)
+            g = layer(name, x, np.full(shape, zero, dtype), sums, scales, [zero] * 3)
+            write_case(folder / f"formula-{case}", g.file(), [[g.inputs[0].value]])
+
+            # Pairs of products that saturate 16 bits, under multipliers from tiny to large.
+            low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+            for power in (-40, -31, -14, -1, 0, 1, 9):
+                weights = RNG.choice([low + 1, high, high, zero + 1], shape).astype(dtype)
+                weights[:2] = high
+                scales = np.float32(1), np.full(count, 2.0**power, np.float32), np.float32(1)
+                bias = RNG.integers(-99, 99, CHANNELS)
+                g = layer(name, x, weights, bias, scales, [low, zero, zero])
+                pixels = [np.full(CHANNELS, high), *(low + (RNG.random((7, CHANNELS)) < 0.1))]
+                samples = [[pixel.astype(dtype).reshape(1, 1, 1, -1)] for pixel in pixels]
+                write_case(folder / f"extreme-{case}-{power}", g.file(), samples, ["precise off"])
+
+
+def write_tables(folder):
+    """Every input of each int8 function, under many scales. Each model has an output for each."""
+    fixed = {"LOGISTIC": (1 / 256, -128), "TANH": (1 / 128, 0)}
+    tables = {"LEAKY_RELU": options("LeakyRelu", alpha=0.3), "GELU": options("Gelu")}
+    for name in "LOGISTIC TANH LEAKY_RELU GELU HARD_SWISH RELU6 ABS EXP LOG RSQRT QUANTIZE".split():
+        g = Graph()
+        for _ in range(16):
+            scale = np.float32(10 ** RNG.uniform(-2.5, -1))
+            zero_point = -128 if name in ("LOG", "RSQRT") else int(RNG.integers(-128, 128))
+            x = g.input(EVERY_BYTE.view(np.int8), scale, zero_point)
+            result = fixed.get(name, (scale * RNG.uniform(0.3, 3), int(RNG.integers(-128, 128))))
+            g.outputs.append(g.add(name, [x], tables.get(name), like(np.int8, *result)))
+        samples = [[x.value for x in g.inputs]]
+        write_case(folder / f"table-{name.lower()}", g.file(), samples, ["precise off"])
+
+
+def dense_graph(weights=None):
+    g = Graph()
+    x = g.input(RNG.normal(size=(1, 6)).astype(np.float32))
+    weights = weights or constant(RNG.normal(size=(3, 6)), np.float32)
+    result = Tensor(np.zeros((1, 3), np.float32))
+    g.operators = [Operator("FULLY_CONNECTED", [x, weights], [result], options("FullyConnected"))]
+    g.outputs = [result]
+    return g
+
+
+def write_encodings(folder):
+    """Files that say the same as a plain one in another way."""
+    values = RNG.integers(-7, 8, (3, 6))
+    plain = dense_graph(constant(values * 0.25, np.float32))
+    samples = [[plain.inputs[0].value]]
+
+    def same(name, file):
+        write_case(folder / name, file, samples, reference=plain.file())
+
+    same("weights-uint8", dense_graph(constant(values.astype(np.uint8), None, 0.25)).file())
+
+    model = dense_graph(constant(values, np.int8, 0.25)).model()
+    nibbles = values.astype(np.uint8).ravel() & 15
+    model.buffers[1].data = nibbles[::2] | nibbles[1::2] << 4
+    model.subgraphs[0].tensors[1].type = schema.TensorType.INT4
+    same("weights-int4", pack(model))
+
+    model = plain.model()
+    buffer = model.buffers[1]
+    data, buffer.data = buffer.data.tobytes(), None
+    buffer.offset, buffer.size = 1001, len(data)
+    same("weights-by-offset", pack(model).ljust(buffer.offset, b"\0") + data)
+
+    model = plain.model()
+    model.subgraphs[0].tensors[2].shape = [1, 1]
+    model.subgraphs[0].tensors[2].shapeSignature = [-1, -1]
+    same("output-of-unknown-shape", pack(model))
+
+    for activation, bias in ((0, []), (1, []), (3, [constant([1, -2, 3], np.float32)])):
+        g = Graph()
+        x, weights = g.input(samples[0][0]), g.input(np.float32(values))
+        table = options("FullyConnected", fusedActivationFunction=activation)
+        g.outputs = [g.add("FULLY_CONNECTED", [x, weights, *bias], table)]
+        write_case(folder / f"weights-computed-{activation}", g.file(), [[x.value, weights.value]])
+
+
+def write_bad_indices(folder):
+    g, table = Graph(), np.float32(RNG.normal(size=(5, 3)))
+    g.outputs = [g.add("GATHER", [constant(table), g.input(np.int32([0]))], like=like(np.float32))]
+    indices = [0, 5, 4, -1, 2**31 - 1, 2]
+    inputs, outputs = [[np.int32([i])] for i in indices], [[table[i % 5]] for i in indices]
+    cases.write(folder / "bad-indices", g.file(), inputs, outputs, ["fails 1", "fails 3", "fails 4"])
+
+
+def quantized_conv():
+    scales = np.float32(0.5), np.full(3, 0.1, np.float32), np.float32(2)
+    x, weights = np.zeros(4, np.int8), np.ones((3, 4), np.int8)
+    return layer("CONV_2D", x, weights, [1, 2, 3], scales, [0, 0, 0]).model()
+
+
+# A field of that model, where tensors 0 to 3 are input, weights, bias and result, and a bad value.
+DAMAGE = [
+    ("model.version", 4, "unsupported schema version is 4"),
+    ("model.subgraphs", [], "invalid no subgraph"),
+    ("graph.outputs", [], "invalid no output"),
+    ("graph.outputs", [9], "invalid no tensor 9"),
+    ("graph.inputs", [0, 0], "invalid 't0' is written twice"),
+    ("code.builtinCode", -5, "invalid code is negative"),
+    ("code.builtinCode", 9999, "unsupported builtin 9999"),
+    ("op.opcodeIndex", 7, "invalid code entry 7"),
+    ("op.inputs", [0], "invalid operator 0 (CONV_2D): it has 1 inputs"),
+    ("op.inputs", [0, -1], "invalid no tensor -1"),
+    ("op.inputs", [3, 1, 2], "invalid cyclic"),
+    ("op.inputs", [0, 2], "invalid cannot have rank 1"),
+    ("op.outputs", [0], "invalid written twice"),
+    ("op.outputs", [3, 3], "invalid it has 2 outputs"),
+    ("op.builtinOptionsType", 5, "invalid options are of type 5"),
+    ("options.strideW", 0, "invalid the stride is 0"),
+    ("options.dilationHFactor", -1, "invalid the dilation is -1"),
+    ("options.padding", 2, "invalid padding 2"),
+    ("options.fusedActivationFunction", 4, "unsupported TANH"),
+    ("options.fusedActivationFunction", 9, "invalid activation 9"),
+    ("x.shapeSignature", [-1, 1, -1, 4], "unsupported input 0 (t0): dimension 2 is free"),
+    ("x.shape", [1, 1, -7, 4], "invalid dimension -7"),
+    ("x.shape", [1] * 9, "unsupported rank 9"),
+    ("x.shape", [1, 2**20, 2**20, 4], "unsupported input 0"),
+    ("x.shape", [1, 1, 1, 3], "invalid CONV_2D"),
+    ("x.type", 5, "unsupported type string"),
+    ("x.type", 99, "invalid unknown type 99"),
+    ("x.type", 17, "unsupported int4"),
+    ("x.quantization.scale", [float("nan")], "invalid scale nan"),
+    ("x.quantization.zeroPoint", [300], "invalid 300"),
+    ("w.buffer", 8, "invalid buffer 8"),
+    ("w.shape", [3, 1, 1, 5], "invalid has 12 bytes, but its shape needs 15"),
+    ("w.isVariable", True, "unsupported keeps state"),
+    ("w.sparsity", schema.SparsityParametersT(), "unsupported sparse"),
+    ("w.quantization", None, "invalid have no scale"),
+    ("w.quantization.detailsType", 1, "unsupported custom quantization"),
+    ("w.quantization.quantizedDimension", 3, "invalid 3 scales"),
+    ("w.quantization.zeroPoint", [0, 0], "invalid 2 zero points"),
+    ("bias.type", 0, "invalid bias of a quantized layer is float32"),
+    ("y.quantization", None, "invalid has a scale"),
+    ("buffer.offset", 2**63, "invalid cut short"),
+]
+
+
+def write_damaged(folder):
+    for number, (path, value, expectation) in enumerate(DAMAGE):
+        model = quantized_conv()
+        graph = model.subgraphs[0]
+        parts = dict(zip(("x", "w", "bias", "y"), graph.tensors, strict=True))
+        parts |= {"model": model, "graph": graph, "op": graph.operators[0]}
+        parts |= {"code": model.operatorCodes[0], "buffer": model.buffers[1]}
+        parts["options"] = parts["op"].builtinOptions
+        first, *between, last = path.split(".")
+        owner = getattr(parts[first], between[0]) if between else parts[first]
+        setattr(owner, last, value)
+        cases.write(folder / f"damaged-{number}", pack(model), expect=[expectation])
+    file = pack(quantized_conv())
+    cases.write(folder / "no-root", struct.pack("I", 0) + file[4:], expect=["invalid no root"])
+
+
+X = Tensor(np.zeros((1, 4, 4, 2), np.float32))
+COUNT = Tensor(np.zeros(4, np.int32))
+BAD_OPERATORS = [
+    ("RESHAPE", [X, COUNT], None, "unsupported input 1 depends on the data"),
+    ("RESHAPE", [X, constant([32], np.float32)], None, "invalid not int32"),
+    ("RESHAPE", [X, ints([1] * 17)], None, "unsupported 17 entries"),
+    ("TRANSPOSE", [X, ints([0, 1])], None, "invalid 2 entries, not 4"),
+    ("ADD", [X, COUNT], None, "invalid float32 and the other int32"),
+    ("POW", [X, X], None, "unsupported one constant"),
+    ("POW", [X, constant(0.3, np.float32)], None, "unsupported exponent 0.3"),
+    ("QUANTIZE", [X], None, "invalid has no scale"),
+    ("DEQUANTIZE", [COUNT], None, "invalid has no scale"),
+    ("CONCATENATION", [X, COUNT], None, "invalid input 1 is int32"),
+    ("PACK", [X, COUNT], None, "invalid input 1 has rank 1"),
+    ("PAD", [X, ints([[0, -1]] * 4)], None, "invalid padding is -1"),
+    ("PAD", [X, ints([[0, 2**31 - 1]] * 4)], None, "unsupported PAD"),
+    ("TILE", [X, ints([1, 2**26, 1, 1])], None, "unsupported TILE"),
+    ("MIRROR_PAD", [X, ints([[0, 4]] * 4)], None, "invalid cannot mirror"),
+    ("SLICE", [X, ints([0, 3, 0, 0]), ints([1, 2, 1, 1])], None, "invalid outside axis 1"),
+    ("STRIDED_SLICE", [X, ints([0]), ints([1]), ints([0])], None, "invalid stride of axis 0"),
+    ("STRIDED_SLICE", [X, *[ints([1] * 5)] * 3], None, "invalid more than 4 axes"),
+    ("SPLIT_V", [X, ints([3]), ints(1)], None, "invalid do not add up"),
+    ("SPLIT_V", [X, ints([2, 2]), ints(1)], None, "invalid 2 sizes for 1 outputs"),
+    ("GATHER", [X, COUNT], options("Gather", batchDims=1), "unsupported batch_dims 1"),
+    ("BROADCAST_TO", [X, ints([1, 4, 4, 3])], None, "invalid broadcast"),
+    ("FILL", [ints([-2]), constant(1, np.float32)], None, "invalid dimension is -2"),
+    ("FILL", [ints([2**13] * 2), constant(1, np.float32)], None, "unsupported limit"),
+    ("RANGE", [ints(0), ints(5), ints(0)], None, "invalid inf values"),
+    ("FLOOR_DIV", [X, X], None, "unsupported only shapes"),
+    ("SPACE_TO_BATCH_ND", [X, ints([0, 1]), ints([0] * 4)], None, "invalid block is 0 by 1"),
+    ("BATCH_TO_SPACE_ND", [X, ints([1, 1]), ints([3] * 4)], None, "invalid cannot crop"),
+    ("FULLY_CONNECTED", [X, X], options("FullyConnected", weightsFormat=1), "unsupported shuffled"),
+]
+
+
+def write_bad_operators(folder):
+    for number, (name, inputs, table, expectation) in enumerate(BAD_OPERATORS):
+        y = Tensor(X.value)
+        file = Graph([X, COUNT], [Operator(name, inputs, [y], table)], [y]).file()
+        cases.write(folder / f"bad-{number}-{name.lower()}", file, expect=[expectation])
+
+    names, y = ("SIN", "RELU", "CUSTOM", "SIN", "TOPK_V2"), Tensor(X.value)
+    model = Graph([X], [Operator(name, [X], [y]) for name in names], [y]).model()
+    model.operatorCodes[2].customCode = "Flex\n%s"
+    expect = ["unsupported unsupported operators: SIN, custom 'Flex?%s', TOPK_V2"]
+    expect += [cases.port(kind, "float32", X.shape) for kind in ("input", "output")]
+    cases.write(folder / "several-unsupported", pack(model), expect=expect)
+
+    a, b = Tensor(X.value), Tensor(X.value)
+    cycle = Graph([X], [Operator("ADD", [X, b], [a]), Operator("RELU", [a], [b])], [b])
+    cases.write(folder / "cycle", cycle.file(), expect=["invalid cyclic"])
+
+
+def main():
+    folder = cases.fresh_folder("tflite-special")
+    write_layers(folder)
+    write_tables(folder)
+    write_encodings(folder)
+    write_bad_indices(folder)
+    write_damaged(folder)
+    write_bad_operators(folder)
+    return cases.check(sys.argv[1], folder)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
