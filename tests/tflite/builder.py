@@ -13,7 +13,6 @@ from tensorflow.lite.python import schema_py_generated as schema
 warnings.filterwarnings("ignore", module="tensorflow.lite.python.interpreter")
 
 
-
 @dataclass(eq=False)
 class Tensor:
     """The value is a constant's data, and otherwise an example that gives type and shape."""
@@ -135,10 +134,14 @@ class Graph:
     def add(self, name, inputs, options=None, like=None, count=1):
         """Adds an operator with results typed as `like`, whose shapes TensorFlow works out."""
         like = like or inputs[0]
-        results = [Tensor(np.zeros((), like.dtype), like.scale, like.zero_point) for _ in range(count)]
+        results = [
+            Tensor(np.zeros((), like.dtype), like.scale, like.zero_point) for _ in range(count)
+        ]
         operator = Operator(name, inputs, results, options)
         fed = list(dict.fromkeys(x for x in inputs if x and not x.is_constant))
-        values = run(interpreter_for(Graph(fed, [operator], results).file()), [x.value for x in fed])
+        values = run(
+            interpreter_for(Graph(fed, [operator], results).file()), [x.value for x in fed]
+        )
         for result, value in zip(results, values, strict=True):
             result.value = value
         self.operators.append(operator)

@@ -412,7 +412,9 @@ def gather(g, name, x):
 def embedding(g, name, x):
     shape = (11, x.shape[3])
     rows = g.rng.uniform(0.01, 0.02, g.pick(1, 11))
-    table = g.pick(constant(g.values(shape)), constant(g.rng.integers(-127, 128, shape), INT8, rows))
+    table = g.pick(
+        constant(g.values(shape)), constant(g.rng.integers(-127, 128, shape), INT8, rows)
+    )
     return g.add(name, [g.fed(lambda: g.rng.integers(0, 11, 5, np.int32)), table], like=x)
 
 
@@ -431,7 +433,9 @@ def broadcast(g, name, x):
 @recipe("RESIZE_NEAREST_NEIGHBOR")
 def resize(g, name, x):
     mode = g.pick({}, {"alignCorners": True}, {"halfPixelCenters": True})
-    return g.add(name, [x, ints([g.int(1, 9), g.int(1, 9)])], options("ResizeNearestNeighbor", **mode))
+    return g.add(
+        name, [x, ints([g.int(1, 9), g.int(1, 9)])], options("ResizeNearestNeighbor", **mode)
+    )
 
 
 @recipe("SPACE_TO_BATCH_ND")

@@ -78,7 +78,7 @@ def activation_model():
     names = ["selu", "softplus", "mish", "exponential", "log_softmax"]
     parts = [layers.Activation(name)(x) for name in names]
     parts += [layers.UnitNormalization()(x), layers.Softmax(axis=1)(x), x[:, ::-1]]
-    y = chain(layers.Concatenate(1)(parts), layers.Permute((2, 1)), layers.Reshape((-1, 9)))
+    y = chain(layers.Concatenate(1)(parts), layers.Permute((2, 1)), layers.Reshape((-1, 8)))
     return keras.Model(x, layers.Dot(1)([y, y]))
 
 
@@ -92,7 +92,9 @@ def randomize(model, rng):
 def draw(rng, dtype, shape):
     if dtype == np.float32:
         return rng.normal(size=shape).astype(dtype)
-    limits = (0, VOCABULARY - 1) if dtype == np.int32 else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    limits = (
+        (0, VOCABULARY - 1) if dtype == np.int32 else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    )
     return rng.integers(*limits, shape, dtype, endpoint=True)
 
 

@@ -108,7 +108,11 @@ def huge_scratch():
 def many_layers():
     bias = constant(np.ones(4, np.float32))
     identity = constant(np.eye(4, dtype=np.float32))
-    layer = "FULLY_CONNECTED", [identity, bias], options("FullyConnected", fusedActivationFunction=1)
+    layer = (
+        "FULLY_CONNECTED",
+        [identity, bias],
+        options("FullyConnected", fusedActivationFunction=1),
+    )
     g = chain(floats(1, 4), 10_000, lambda: layer)
     return g.model(), np.zeros(4, np.float32), np.full(4, 10_000, np.float32)
 

@@ -52,8 +52,7 @@ def write_chain(folder, seed):
         fitting = [
             name
             for name, recipe in RECIPES.items()
-            if g.dtype in recipe.dtypes
-            and not recipe.stands_alone
+            if g.dtype in recipe.dtypes and not recipe.stands_alone
         ]
         if x.value.size <= MAX_ELEMENTS:
             x = extend(g, g.pick(*g.pick(fitting, LAYERS)), x)
@@ -74,7 +73,12 @@ def main():
             for turn in range(args.rounds * (3 if name in LAYERS else 1)):
                 g = RandomGraph([args.seed, number, dtype.num, turn], dtype)
                 last = extend(g, name, first_input(g))
-                write(folder / f"{name.lower()}-{dtype}-{turn}", g, last, recipe.int8_lsb * (dtype == INT8))
+                write(
+                    folder / f"{name.lower()}-{dtype}-{turn}",
+                    g,
+                    last,
+                    recipe.int8_lsb * (dtype == INT8),
+                )
     for number in range(args.chains):
         write_chain(folder / f"chain-{number}", [args.seed, number])
     return cases.check(args.qnn_check, folder)

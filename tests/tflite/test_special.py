@@ -6,6 +6,7 @@ import struct
 import sys
 
 import cases
+import ml_dtypes
 import numpy as np
 from builder import Graph, Operator, Tensor, constant, ints, options, pack, schema, write_case
 
@@ -86,7 +87,7 @@ def write_tables(folder):
     """Every input of each int8 function, under many scales. Each model has an output for each."""
     fixed = {"LOGISTIC": (1 / 256, -128), "TANH": (1 / 128, 0)}
     tables = {"LEAKY_RELU": options("LeakyRelu", alpha=0.3), "GELU": options("Gelu")}
-    for name in "LOGISTIC TANH LEAKY_RELU GELU HARD_SWISH RELU6 ABS EXP LOG RSQRT QUANTIZE".split():
+    for name in (*fixed, *tables, "HARD_SWISH", "RELU6", "ABS", "EXP", "LOG", "RSQRT", "QUANTIZE"):
         g = Graph()
         for _ in range(16):
             scale = np.float32(10 ** RNG.uniform(-2.5, -1))
@@ -125,6 +126,12 @@ def write_encodings(folder):
     model.subgraphs[0].tensors[1].type = schema.TensorType.INT4
     same("weights-int4", pack(model))
 
+    for dtype in (np.float16, ml_dtypes.bfloat16):
+        g = dense_graph(Tensor(np.zeros(values.shape, np.float32)))
+        narrow, wide = constant(values * 0.25, dtype), g.operators[0].inputs[1]
+        g.operators.insert(0, Operator("DEQUANTIZE", [narrow], [wide]))
+        same(f"weights-{dtype.__name__}", g.file())
+
     model = plain.model()
     buffer = model.buffers[1]
     data, buffer.data = buffer.data.tobytes(), None
@@ -144,12 +151,31 @@ def write_encodings(folder):
         write_case(folder / f"weights-computed-{activation}", g.file(), [[x.value, weights.value]])
 
 
+def write_through_float(folder):
+    """Quantized operators that qdev computes in float32, and so may be a step off."""
+    g = Graph()
+    x = g.input(RNG.integers(-32768, 32768, (4, 20), np.int16), 1e-4)
+    weights = constant(RNG.integers(-127, 128, (9, 20)), np.int8, 0.01)
+    bias = constant(RNG.integers(-(10**6), 10**6, 9), np.int64, 1e-6)
+    table = options("FullyConnected", quantizedBiasType=schema.TensorType.INT64)
+    g.outputs = [g.add("FULLY_CONNECTED", [x, weights, bias], table, like(np.int16, 5e-4))]
+    write_case(folder / "dense-16x8", g.file(), [[x.value]], ["lsb 1"])
+
+    g = Graph()
+    # With a larger divisor, the reference returns its lowest value for -0.01.
+    x, divisor = g.input(EVERY_BYTE, 0.05, 100), constant([[3], [50]], np.uint8, 0.02)
+    g.outputs = [g.add("DIV", [x, divisor], like=like(np.uint8, 0.07, 120))]
+    write_case(folder / "div-uint8", g.file(), [[x.value]], ["lsb 1"])
+
+
 def write_bad_indices(folder):
     g, table = Graph(), np.float32(RNG.normal(size=(5, 3)))
     g.outputs = [g.add("GATHER", [constant(table), g.input(np.int32([0]))], like=like(np.float32))]
     indices = [0, 5, 4, -1, 2**31 - 1, 2]
     inputs, outputs = [[np.int32([i])] for i in indices], [[table[i % 5]] for i in indices]
-    cases.write(folder / "bad-indices", g.file(), inputs, outputs, ["fails 1", "fails 3", "fails 4"])
+    cases.write(
+        folder / "bad-indices", g.file(), inputs, outputs, ["fails 1", "fails 3", "fails 4"]
+    )
 
 
 def quantized_conv():
@@ -278,6 +304,7 @@ def main():
     write_layers(folder)
     write_tables(folder)
     write_encodings(folder)
+    write_through_float(folder)
     write_bad_indices(folder)
     write_damaged(folder)
     write_bad_operators(folder)
