@@ -31,7 +31,7 @@ create_build_folder() {
 configure_and_build() {
 	if ! is_configured; then
 		create_build_folder
-		quietly meson setup "$build" "$root" "${options[@]}"
+		quietly meson setup "$build" "$root" -Dtests=auto "${options[@]}"
 	elif ((${#options[@]} > 0)); then
 		quietly meson setup --reconfigure "$build" "$root" "${options[@]}"
 	fi

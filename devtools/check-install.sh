@@ -34,10 +34,11 @@ in_fresh_debian() {
 	apt-config dump | sed -n '/^Acquire::\(Check-\|https\?::Proxy\)/p' \
 		>"$system/etc/apt/apt.conf.d/50host"
 	git clone --quiet --no-hardlinks "$root" "$system/tmp/qdev"
-	# shellcheck disable=SC2016 # for the inner shell
+	# Packages' install scripts must not change the host's kernel settings.
 	env -i HOME=/root PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 \
 		unshare --mount --pid --fork --mount-proc --root="$system" --wd=/tmp/qdev \
-		sh -c 'mount -t sysfs -o ro sysfs /sys && "$@"' sh "${@:2}"
+		sh -ec 'mount -t sysfs -o ro sysfs /sys; mount -o bind,ro /proc/sys /proc/sys; "$@"' \
+		sh "${@:2}"
 }
 
 exit_if_help "$@"

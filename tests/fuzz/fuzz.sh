@@ -17,7 +17,8 @@ build=$root/build-fuzz
 corpus=$build/$target/corpus
 
 if [[ ! -f $build/build.ninja ]]; then
-	CC=clang meson setup "$build" "$root" -Db_sanitize=address,undefined -Db_lundef=false \
+	CC=clang meson setup "$build" "$root" -Dtests=enabled \
+		-Db_sanitize=address,undefined -Db_lundef=false \
 		-Doptimization=1 -Ddebug=false -Donnxruntime=disabled \
 		-Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all -gline-tables-only \
 			-fsanitize-coverage-ignorelist=$root/tests/fuzz/uncovered.txt"
