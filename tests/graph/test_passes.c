@@ -372,6 +372,20 @@ test_lowering_is_linear(void **state)
 	assert_in_range(memory_to_lower(2000), small, 11 * small);
 }
 
+static void
+test_long_chain_does_not_copy_weights_each_time(void **state)
+{
+	struct qnn_node *x = dense(input(SHAPE(256)), 256);
+	size_t weights_size = qnn_node_size(x->inputs[1]);
+
+	(void)state;
+	for (int i = 0; i < 1000; i++)
+		x = BINARY(MUL, x, qnn_build_scalar(graph, i % 2 == 0 ? 3 : 0.33f));
+	qnn_graph_mark_output(graph, x, "y");
+	assert_int_equal(qnn_passes_lower(graph), 0);
+	assert_in_range(graph->arena.size, weights_size, 30 * weights_size);
+}
+
 int
 main(void)
 {
@@ -388,6 +402,7 @@ main(void)
 		GRAPH_TEST(test_qdq_becomes_integer),
 		GRAPH_TEST(test_tflite_arithmetic_is_kept),
 		GRAPH_TEST(test_lowering_is_linear),
+		GRAPH_TEST(test_long_chain_does_not_copy_weights_each_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

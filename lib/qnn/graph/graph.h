@@ -262,6 +262,7 @@ struct qnn_node {
 		struct qnn_node *replacement;
 		struct qnn_node *as_int8; /* Of a uint8 node, so that its readers share one. */
 		uint32_t nb_uses;
+		uint8_t nb_folds;    /* Scales that this pass has folded into its constants. */
 		bool feeds_decision; /* A rounding error here could flip a branch or a tie. */
 		bool is_implicit;    /* A CONVERT from a working type back to the model's own. */
 	} marks;

@@ -82,7 +82,12 @@ add_layer(struct qnn_graph *graph, const struct qnn_node *like, struct qnn_node 
 	layer.nb_inputs = QNN_DIM(inputs);
 	layer.inputs = inputs;
 	layer.range = range;
-	return qnn_graph_add(graph, &layer);
+
+	struct qnn_node *added = qnn_graph_add(graph, &layer);
+
+	if (added != NULL)
+		added->marks.nb_folds = like->marks.nb_folds + 1;
+	return added;
 }
 
 /* Positive factors go into the scales of quantized weights, which so stay integers. */
@@ -138,7 +143,8 @@ fold_scale_after(struct qnn_graph *graph, const struct qnn_node *node)
 	struct qnn_view view;
 
 	if (!qnn_view_of(node->inputs[0], &view) || view.transpose != NULL ||
-	    !qnn_is_layer(view.source) || view.source->range.is_set || !qnn_is_movable_scale(node))
+	    !qnn_is_layer(view.source) || view.source->range.is_set ||
+	    view.source->marks.nb_folds == QNN_MAX_FOLDS || !qnn_is_movable_scale(node))
 		return NULL;
 
 	struct qnn_node *layer = view.source, *weights = layer->inputs[1];

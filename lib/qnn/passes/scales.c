@@ -143,7 +143,8 @@ merge(struct qnn_graph *graph, const struct qnn_node *second)
 	const struct qnn_node *first = second->inputs[0];
 	struct qnn_node *offset = second->nb_inputs > 2 ? second->inputs[2] : NULL;
 
-	if (!qnn_has_one_use(first) || first->range.is_set || !qnn_is_movable_scale(first) ||
+	if (!qnn_has_one_use(first) || first->range.is_set ||
+	    first->marks.nb_folds == QNN_MAX_FOLDS || !qnn_is_movable_scale(first) ||
 	    !qnn_is_movable_scale(second) || !constants_nest(first, second))
 		return NULL;
 	if (first->nb_inputs > 2) {
@@ -154,9 +155,13 @@ merge(struct qnn_graph *graph, const struct qnn_node *second)
 		offset = offset != NULL ? qnn_build_binary(graph, QNN_BINARY_ADD, moved, offset) :
 					  moved;
 	}
-	return add_scale(graph, first->inputs[0],
-			 multiply(graph, first->inputs[1], second->inputs[1]), offset,
-			 second->range);
+
+	struct qnn_node *scale = multiply(graph, first->inputs[1], second->inputs[1]);
+	struct qnn_node *merged = add_scale(graph, first->inputs[0], scale, offset, second->range);
+
+	if (merged != NULL)
+		merged->marks.nb_folds = first->marks.nb_folds + 1;
+	return merged;
 }
 
 struct qnn_node *

@@ -13,6 +13,9 @@
  */
 #define QNN_MAX_CANCELLATION 64
 
+/* Each fold copies the constants, so a long chain must not all go into one node. */
+#define QNN_MAX_FOLDS 6
+
 /* Whether the node is a SCALE by constants far enough from overflow and underflow to combine. */
 bool qnn_is_movable_scale(const struct qnn_node *node);
 
