@@ -100,6 +100,19 @@ read_inputs(struct qnn_graph *graph, const struct onnx_scope *scope, const Onnx_
 		read_input(graph, scope, proto->input[i]);
 }
 
+/* The engine would silently compute in float32, and rte_ml has no such type. */
+static void
+refuse_doubles(struct qnn_graph *graph, const char *kind, const struct qnn_port *ports,
+	       uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		if (ports[i].type == QDEV_IO_TYPE_FLOAT64)
+			qnn_graph_fail(graph, -ENOTSUP,
+				       "%s '%s': it is double; export with float32 samples", kind,
+				       ports[i].name);
+	}
+}
+
 static int
 read_model(struct qnn_graph *graph, const Onnx__ModelProto *model)
 {
@@ -125,6 +138,8 @@ read_model(struct qnn_graph *graph, const Onnx__ModelProto *model)
 		qnn_graph_mark_output(graph, node, name);
 	}
 	graph->context = NULL;
+	refuse_doubles(graph, "input", graph->signature.inputs, graph->signature.nb_inputs);
+	refuse_doubles(graph, "output", graph->signature.outputs, graph->signature.nb_outputs);
 	return graph->status;
 }
 

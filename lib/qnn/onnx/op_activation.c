@@ -133,19 +133,10 @@ static struct qnn_node *
 read_gelu(struct onnx_call *call)
 {
 	static const char *const approximations[] = {"none", "tanh", NULL};
-	const float sqrt_2_over_pi = (float)(M_2_SQRTPI * M_SQRT1_2);
-	struct qnn_graph *graph = call->graph;
-	struct qnn_node *x = call->inputs[0];
-	struct qnn_node *curve;
+	bool is_exact = qnn_onnx_choice(call, "approximate", approximations) == 0;
 
-	if (qnn_onnx_choice(call, "approximate", approximations) == 0) {
-		curve = ONNX_UNARY(graph, ERF, ONNX_WITH(graph, MUL, x, (float)M_SQRT1_2));
-	} else {
-		curve = qnn_onnx_affine(graph, qnn_onnx_square(graph, x),
-					0.044715F * sqrt_2_over_pi, sqrt_2_over_pi);
-		curve = ONNX_UNARY(graph, TANH, ONNX_BINARY(graph, MUL, curve, x));
-	}
-	return ONNX_BINARY(graph, MUL, qnn_onnx_affine(graph, curve, 0.5F, 0.5F), x);
+	return qnn_build_unary(call->graph, is_exact ? QNN_UNARY_GELU : QNN_UNARY_GELU_TANH,
+			       call->inputs[0]);
 }
 
 static struct qnn_node *
@@ -196,8 +187,8 @@ const struct onnx_operator qnn_onnx_activation_operators[] = {
 	{"Celu", read_celu, 1, ONNX_WIDENS, 0},
 	{"HardSigmoid", read_hard_sigmoid, 1, ONNX_WIDENS, 0},
 	{"ThresholdedRelu", read_thresholded_relu, 1, ONNX_WIDENS, 0},
-	{"Gelu", read_gelu, 1, ONNX_WIDENS, 0},
-	{"com.microsoft.Gelu", read_gelu, 1, ONNX_WIDENS, 0},
+	{"Gelu", read_gelu, 1, 0, 0},
+	{"com.microsoft.Gelu", read_gelu, 1, 0, 0},
 	{"Swish", read_swish, 1, ONNX_WIDENS, 0},
 	{"Softplus", read_softplus, 1, ONNX_WIDENS, 0},
 	{"Mish", read_mish, 1, ONNX_WIDENS, 0},

@@ -226,6 +226,20 @@ read_gather(struct onnx_call *call)
 				qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
 }
 
+/* PyTorch writes it for a list of indices into one axis. */
+static struct qnn_node *
+read_gather_nd(struct onnx_call *call)
+{
+	struct qnn_node *indices = call->inputs[1];
+	uint32_t last = qnn_build_axis(call->graph, -1, indices->shape.rank);
+
+	if (indices->shape.dim[last] != 1 || qnn_onnx_int(call, "batch_dims", 0) != 0)
+		return qnn_graph_fail(call->graph, -ENOTSUP,
+				      "only indices into the first axis are supported");
+	return qnn_build_gather(call->graph, call->inputs[0],
+				qnn_build_drop_axes(call->graph, indices, 1U << last), 0);
+}
+
 static struct qnn_node *
 read_expand(struct onnx_call *call)
 {
@@ -275,6 +289,7 @@ const struct onnx_operator qnn_onnx_move_operators[] = {
 	{"Slice", read_slice, 1, ONNX_MOVES, 0},
 	{"Pad", read_pad, 1, 0, 0},
 	{"Gather", read_gather, 2, ONNX_MOVES, 0},
+	{"GatherND", read_gather_nd, 2, ONNX_MOVES, 0},
 	{"Expand", read_expand, 2, ONNX_MOVES, 0},
 	{"Tile", read_tile, 2, ONNX_MOVES, 0},
 	{0},

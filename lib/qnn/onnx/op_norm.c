@@ -13,8 +13,7 @@ inverse_deviation(const struct onnx_call *call, struct qnn_node *variance)
 	struct qnn_graph *graph = call->graph;
 
 	variance = ONNX_WITH(graph, ADD, variance, qnn_onnx_float(call, "epsilon", 1e-5F));
-	return ONNX_BINARY(graph, DIV, qnn_build_like(graph, variance, 1),
-			   ONNX_UNARY(graph, SQRT, variance));
+	return ONNX_UNARY(graph, RSQRT, variance);
 }
 
 static struct qnn_node *

@@ -66,7 +66,7 @@ tree_features(const struct onnx_call *call)
 {
 	if (call->inputs[0]->type == QDEV_IO_TYPE_FLOAT64)
 		return qnn_graph_fail(call->graph, -ENOTSUP,
-				      "its features are double; export with a float32 input");
+				      "its input is double; export with float32 samples");
 	return qnn_onnx_feature_rows(call);
 }
 

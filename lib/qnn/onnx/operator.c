@@ -5,7 +5,7 @@
 
 #include "onnx/operator.h"
 
-static const struct onnx_operator *const families[] = {
+const struct onnx_operator *const qnn_onnx_families[ONNX_NB_FAMILIES] = {
 	qnn_onnx_layer_operators, qnn_onnx_activation_operators, qnn_onnx_math_operators,
 	qnn_onnx_shape_operators, qnn_onnx_constant_operators,	 qnn_onnx_move_operators,
 	qnn_onnx_quant_operators, qnn_onnx_reduce_operators,	 qnn_onnx_norm_operators,
@@ -15,8 +15,9 @@ static const struct onnx_operator *const families[] = {
 const struct onnx_operator *
 qnn_onnx_find_operator(const char *name)
 {
-	for (size_t i = 0; i < QNN_DIM(families); i++) {
-		for (const struct onnx_operator *op = families[i]; op->name != NULL; op++) {
+	for (size_t i = 0; i < ONNX_NB_FAMILIES; i++) {
+		for (const struct onnx_operator *op = qnn_onnx_families[i]; op->name != NULL;
+		     op++) {
 			if (strcmp(op->name, name) == 0)
 				return op;
 		}

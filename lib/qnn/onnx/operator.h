@@ -40,6 +40,9 @@ extern const struct onnx_operator qnn_onnx_reduce_operators[];
 extern const struct onnx_operator qnn_onnx_shape_operators[];
 extern const struct onnx_operator qnn_onnx_trees_operators[];
 
+#define ONNX_NB_FAMILIES 12
+extern const struct onnx_operator *const qnn_onnx_families[ONNX_NB_FAMILIES];
+
 /* NULL if there is none of that name. */
 const struct onnx_operator *qnn_onnx_find_operator(const char *name);
 
