@@ -2,6 +2,7 @@
 subdir('graph')
 subdir('io')
 subdir('models')
+subdir('onnx')
 subdir('fuzz')
 subdir('tflite')
 if with_driver

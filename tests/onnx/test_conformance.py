@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""ONNX's own operator tests: each passes or is refused at load.
+
+They give weights, shapes and axes as inputs, where a real model has constants. So each also runs
+with all inputs but the first turned into initializers.
+
+Usage: test_conformance.py debian|wheel
+"""
+
+import shutil
+import sys
+from collections import Counter
+from pathlib import Path
+
+import onnx
+from onnx import numpy_helper
+from suite import Case, judge, ports, write
+
+DEBIAN = Path("/usr/share/libonnx-testdata/data")
+SOURCES = {
+    "debian": [DEBIAN / name for name in ("node", "pytorch-converted", "pytorch-operator")],
+    # The pinned Python package has the current operator sets.
+    "wheel": [Path(onnx.__file__).parent / "backend/test/data/node"],
+}
+# By the number of tests in a release: how many pass as they are, and how many with constants.
+PASSING = {1049: (517, 248), 1765: (648, 584)}
+
+# ONNX's runner allows a relative 1e-3. Sums that cancel need an absolute part too.
+TOLERANCE = ["scaled 1e-6", "relative 1e-3", "absolute 1e-7"]
+
+
+def tensors(folder, kind):
+    paths = sorted(folder.glob(f"{kind}_*.pb"), key=lambda path: int(path.stem.split("_")[1]))
+    return [onnx.load_tensor(path) for path in paths]
+
+
+def fed_inputs(graph):
+    constants = {tensor.name for tensor in graph.initializer}
+    return [port for port in graph.input if port.name not in constants]
+
+
+def has_plain_ports(model, arrays):
+    """Whether the signature is that of the arrays, even if the engine lacks an operator."""
+    has_scales = any("Linear" in node.op_type for node in model.graph.node)
+    return not has_scales and all(
+        a.size > 0 and a.dtype.isbuiltin == 1 and a.dtype != object for a in arrays
+    )
+
+
+def make_case(model, inputs, outputs):
+    inputs, outputs = ([numpy_helper.to_array(t) for t in side] for side in (inputs, outputs))
+    expect = ["optional", *TOLERANCE]
+    if any(node.op_type == "DynamicQuantizeLinear" for node in model.graph.node):
+        # These hold ties that exist only after rounding to float32.
+        expect.append("precise off")
+    if has_plain_ports(model, inputs + outputs):
+        expect += ports(inputs, outputs)
+    return Case(model.SerializeToString(), expect, [inputs], [outputs])
+
+
+def variants(folder):
+    model = onnx.load(folder / "model.onnx")
+    graph = model.graph
+    if not all(port.type.HasField("tensor_type") for port in [*graph.input, *graph.output]):
+        yield "plain", Case(model, ["optional"])
+        return
+    inputs, outputs = (tensors(folder / "test_data_set_0", kind) for kind in ("input", "output"))
+    pairs = zip([*fed_inputs(graph), *graph.output], inputs + outputs, strict=True)
+    if any(port.type.tensor_type.elem_type != tensor.data_type for port, tensor in pairs):
+        # Old releases store bfloat16 as uint16, and truncate where the specification rounds.
+        print(f"Skipping {folder.name}, whose data and model differ in type")
+        return
+    yield "plain", make_case(model, inputs, outputs)
+    if len(inputs) > 1:
+        for port, tensor in zip(fed_inputs(graph)[1:], inputs[1:], strict=True):
+            tensor.name = port.name
+            graph.initializer.append(tensor)
+        yield "constants", make_case(model, inputs[:1], outputs)
+
+
+def main():
+    source = sys.argv[1]
+    tests = [path.parent for folder in SOURCES[source] for path in folder.glob("*/model.onnx")]
+    if not tests:
+        print(f"Skipping ONNX's operator tests: {SOURCES[source][0]} has none")
+        sys.exit(77)
+    cases = {
+        f"{test.parent.name}.{test.name}.{variant}": case
+        for test in tests
+        for variant, case in variants(test)
+    }
+    folders = write(source, cases)
+    passed = {Path(line[5:]) for line in judge(folders) if line.startswith("PASS ")}
+    # Other builds need not repeat thousands of refusals.
+    for folder in set(folders) - passed:
+        shutil.rmtree(folder)
+
+    counts = Counter(path.suffix for path in passed)
+    found = counts[".plain"], counts[".constants"]
+    either = len({path.stem for path in passed})
+    print(f"Of {len(tests)} tests, {found} pass plain and with constants; {either} either way")
+    if len(tests) not in PASSING:
+        print("No counts are pinned for this release of the tests")
+    elif found != PASSING[len(tests)]:
+        sys.exit(f"Expected {PASSING[len(tests)]}")
+
+
+if __name__ == "__main__":
+    main()
