@@ -7,6 +7,7 @@ fuzz_model_dep = declare_dependency(sources: files('model.c'),
 # Each target's sources and dependencies. The inputs that once broke it are in cases/NAME.
 fuzz_targets = {}
 fuzz_targets += {'tflite': [files('tflite.c'), [fuzz_model_dep]]}
+fuzz_targets += {'onnx': [[files('onnx.c', 'onnx_mutator.c'), onnx_messages[1]], [fuzz_model_dep]]}
 if with_driver
     fuzz_targets += {'npy': [files('npy.c'), [npy_dep]]}
     fuzz_targets += {'devargs': [files('devargs.c'), [qdev_pmd_dep]]}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+#include "onnx/onnx.h"
+#include "model.h"
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (qnn_onnx_matches(data, size))
+		fuzz_model(data, size);
+	return 0;
+}
