@@ -505,6 +505,19 @@ step_quantize_per_axis(struct tensor x)
 	return converted(one_in(2) ? step_transpose(x) : x, FLOAT32, PLAIN);
 }
 
+/* ONNX's integer tensors are plain until a DequantizeLinear gives them a meaning. */
+static struct tensor
+step_relabel(struct tensor x)
+{
+	if (x.error > 0 || !qnn_type_is_integer(x.node->type) ||
+	    qdev_io_type_size(x.node->type) > 1)
+		return (struct tensor){0};
+
+	struct qnn_quant quant = one_in(3) ? PLAIN : random_quant(x.node->type, 1, 1, 0);
+
+	return stored(qnn_build_relabel(graph, x.node, &quant), 2, 0);
+}
+
 static struct tensor
 step_slice(struct tensor x)
 {
@@ -678,7 +691,7 @@ static const struct step {
 	{step_normalize, 1, false}, {step_convert, 1, true}, {step_quantize_per_axis, 1, false},
 	{step_transpose, 3, true},  {step_slice, 1, true},   {step_concat, 2, true},
 	{step_pad, 2, true},	    {step_gather, 1, true},  {step_reshape, 2, true},
-	{step_decide, 3, true},
+	{step_decide, 3, true},	    {step_relabel, 1, true},
 };
 
 static const struct step *

@@ -247,6 +247,21 @@ test_limits(void **state)
 }
 
 static void
+test_ports(void **state)
+{
+	(void)state;
+	REFUSES(EINVAL, "constant or computed", qnn_graph_mark_input(graph, zeros(SHAPE(1)), "x"));
+	REFUSES(EINVAL, "input 0 is listed twice",
+		qnn_graph_mark_input(graph, input(SHAPE(1)), "x"));
+	REFUSES(ENOTSUP, "'y' is empty", qnn_graph_mark_output(graph, zeros(SHAPE(0)), "y"));
+
+	typed_input(INT16, QUANT(0.5f, -3), SHAPE(2, 5));
+	assert_int_equal(graph->signature.inputs[0].size, 20);
+	assert_int_equal(graph->signature.inputs[0].zero_point, -3);
+	assert_true(graph->signature.inputs[0].scale == 0.5f);
+}
+
+static void
 test_names_stay_text(void **state)
 {
 	char long_name[200];
@@ -278,6 +293,7 @@ main(void)
 		GRAPH_TEST(test_quantization),
 		GRAPH_TEST(test_forests),
 		GRAPH_TEST(test_limits),
+		GRAPH_TEST(test_ports),
 		GRAPH_TEST(test_names_stay_text),
 	};
 

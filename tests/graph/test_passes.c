@@ -160,10 +160,28 @@ test_types_are_legalized(void **state)
 	lowers_to(BINARY(ADD, TRANSPOSE(BINARY(MUL, x, x), 1, 0),
 			 convert(values(SHAPE(2)), UINT8, QUANT(0.01f, 128))),
 		  "convert:int8 binary:int8 binary:int8 convert:uint8 transpose:uint8");
+}
 
-	x = typed_input(INT32, PLAIN, SHAPE(2, 2));
-	qnn_graph_mark_output(graph, ADD(MATMUL, QNN_INPUTS(x, x)), "y");
+static void
+test_integers_stay_exact_or_are_refused(void **state)
+{
+	struct qnn_node *x = typed_input(QDEV_IO_TYPE_UINT64, PLAIN, SHAPE(4));
+
+	(void)state;
+	lowers_to(BINARY(MUL, x, x), "convert:int64 convert:int64 binary:int64 convert:uint64");
+	x = typed_input(QDEV_IO_TYPE_UINT64, PLAIN, SHAPE(4));
+	qnn_graph_mark_output(graph, BINARY(LESS, x, x), "y");
 	assert_int_equal(qnn_passes_lower(graph), -ENOTSUP);
+
+	/* 258 products of 255 by 255 are the most that float32 sums exactly. */
+	for (uint32_t depth = 258; depth <= 259; depth++) {
+		restart(QNN_FORMAT_ONNX, 100);
+		x = typed_input(UINT8, PLAIN, SHAPE(depth));
+		x = ADD(DENSE, QNN_INPUTS(x, constant(UINT8, PLAIN, SHAPE(1, depth), NULL)),
+			.type = INT32);
+		qnn_graph_mark_output(graph, x, "y");
+		assert_int_equal(qnn_passes_lower(graph), depth == 258 ? 0 : -ENOTSUP);
+	}
 }
 
 static void
@@ -392,6 +410,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		GRAPH_TEST(test_prune_keeps_inputs),
 		GRAPH_TEST(test_types_are_legalized),
+		GRAPH_TEST(test_integers_stay_exact_or_are_refused),
 		GRAPH_TEST(test_transposes_cancel),
 		GRAPH_TEST(test_constant_product_is_a_layer),
 		GRAPH_TEST(test_scales_merge),
