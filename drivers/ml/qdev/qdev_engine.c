@@ -16,18 +16,18 @@ const struct qdev_engine *const qdev_engines[] = {
 
 static int
 load_with(struct qdev_program *program, const struct qdev_engine *engine,
-	  const struct qnn_config *config, const void *file, size_t size)
+	  const struct qnn_config *config, const void *file, size_t size,
+	  struct qnn_signature *signature)
 {
 	program->engine = engine;
 	program->file_size = size;
-	return engine->load(file, size, config, &program->handle, &program->signature,
-			    &program->reason);
+	return engine->load(file, size, config, &program->handle, signature, &program->reason);
 }
 
 /* Gives ONNX Runtime a model that the native engine has refused as unsupported. */
 static int
 fall_back(struct qdev_program *program, const struct qnn_config *config, const void *file,
-	  size_t size)
+	  size_t size, struct qnn_signature *signature)
 {
 	const struct qdev_engine *engine = qdev_engines[QDEV_ENGINE_ONNXRUNTIME];
 	struct qnn_error native = program->reason, second;
@@ -37,7 +37,7 @@ fall_back(struct qdev_program *program, const struct qnn_config *config, const v
 	if (engine == NULL || config->precise)
 		return -ENOTSUP;
 
-	ret = load_with(program, engine, config, file, size);
+	ret = load_with(program, engine, config, file, size, signature);
 	second = program->reason;
 	if (ret == 0)
 		snprintf(text, sizeof(native.text), "the native engine cannot: %.900s",
@@ -50,12 +50,13 @@ fall_back(struct qdev_program *program, const struct qnn_config *config, const v
 
 int
 qdev_program_load(struct qdev_program *program, enum qdev_engine_id id,
-		  const struct qnn_config *config, const void *file, size_t size)
+		  const struct qnn_config *config, const void *file, size_t size,
+		  struct qnn_signature *signature)
 {
-	int ret = load_with(program, qdev_engines[id], config, file, size);
+	int ret = load_with(program, qdev_engines[id], config, file, size, signature);
 
 	if (ret == -ENOTSUP && id == QDEV_ENGINE_AUTO)
-		return fall_back(program, config, file, size);
+		return fall_back(program, config, file, size, signature);
 	if (ret == 0)
 		snprintf(program->reason.text, sizeof(program->reason.text), "%s",
 			 id == QDEV_ENGINE_AUTO ? "it supports the whole model" :

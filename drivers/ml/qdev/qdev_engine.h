@@ -37,7 +37,6 @@ struct qdev_program {
 	const struct qdev_engine *engine;
 	void *handle;
 	size_t file_size;
-	struct qnn_signature signature;
 	struct qnn_error reason; /* Why this engine runs it, or why loading failed. */
 };
 
@@ -49,6 +48,7 @@ extern const struct qdev_engine qdev_engine_null;
 extern const struct qdev_engine *const qdev_engines[];
 
 int qdev_program_load(struct qdev_program *program, enum qdev_engine_id id,
-		      const struct qnn_config *config, const void *file, size_t size);
+		      const struct qnn_config *config, const void *file, size_t size,
+		      struct qnn_signature *signature);
 
 #endif /* QDEV_ENGINE_H */

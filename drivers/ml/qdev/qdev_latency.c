@@ -22,50 +22,68 @@ bucket_middle(unsigned int bucket)
 }
 
 static void
-add_summary(struct qdev_latency *latency, uint64_t count, uint64_t sum, uint64_t min, uint64_t max)
+add(struct qdev_summary *summary, uint64_t count, uint64_t sum, uint64_t min, uint64_t max)
 {
-	if (qdev_load(&latency->count) == 0 || min < qdev_load(&latency->min))
-		qdev_store(&latency->min, min);
-	if (max > qdev_load(&latency->max))
-		qdev_store(&latency->max, max);
-	qdev_count(&latency->sum, sum);
-	qdev_count(&latency->count, count);
+	bool is_first = qdev_load(&summary->count) == 0;
+
+	if (is_first || min < qdev_load(&summary->min))
+		qdev_store(&summary->min, min);
+	if (is_first || max > qdev_load(&summary->max))
+		qdev_store(&summary->max, max);
+	qdev_count(&summary->sum, sum);
+	qdev_count(&summary->count, count);
 }
 
 static void
-clear(struct qdev_latency *latency)
+clear(struct qdev_summary *summary)
 {
-	qdev_store(&latency->count, 0);
-	qdev_store(&latency->sum, 0);
-	qdev_store(&latency->max, 0);
-	for (unsigned int i = 0; i < QDEV_LATENCY_BUCKETS; i++)
-		qdev_store(&latency->buckets[i], 0);
-	/* Pairs with the acquire in qdev_latency_merge(). */
-	qdev_release(&latency->is_stale, 0);
+	qdev_store(&summary->count, 0);
+	qdev_store(&summary->sum, 0);
+	/* Pairs with the acquire in qdev_summary_merge(). */
+	qdev_release(&summary->is_stale, 0);
+}
+
+void
+qdev_summary_record(struct qdev_summary *summary, uint64_t value, uint64_t weight)
+{
+	if (qdev_load(&summary->is_stale))
+		clear(summary);
+	add(summary, weight, value * weight, value, value);
 }
 
 void
 qdev_latency_record(struct qdev_latency *latency, uint64_t cycles, uint64_t weight)
 {
-	if (qdev_load(&latency->is_stale))
-		clear(latency);
+	if (qdev_load(&latency->summary.is_stale)) {
+		for (unsigned int i = 0; i < QDEV_LATENCY_BUCKETS; i++)
+			qdev_store(&latency->buckets[i], 0);
+		clear(&latency->summary);
+	}
 	qdev_count(&latency->buckets[bucket_of(cycles)], weight);
-	add_summary(latency, weight, cycles * weight, cycles, cycles);
+	add(&latency->summary, weight, cycles * weight, cycles, cycles);
 }
 
 void
-qdev_latency_reset(struct qdev_latency *latency)
+qdev_summary_reset(struct qdev_summary *summary)
 {
-	qdev_store(&latency->is_stale, 1);
+	qdev_store(&summary->is_stale, 1);
+}
+
+bool
+qdev_summary_merge(struct qdev_summary *total, struct qdev_summary *part)
+{
+	if (qdev_acquire(&part->is_stale) || qdev_load(&part->count) == 0)
+		return false;
+	add(total, qdev_load(&part->count), qdev_load(&part->sum), qdev_load(&part->min),
+	    qdev_load(&part->max));
+	return true;
 }
 
 void
 qdev_latency_merge(struct qdev_latency *total, struct qdev_latency *part)
 {
-	if (qdev_acquire(&part->is_stale) || qdev_load(&part->count) == 0)
+	if (!qdev_summary_merge(&total->summary, &part->summary))
 		return;
-	add_summary(total, qdev_load(&part->count), qdev_load(&part->sum), qdev_load(&part->min),
-		    qdev_load(&part->max));
 	for (unsigned int i = 0; i < QDEV_LATENCY_BUCKETS; i++)
 		qdev_count(&total->buckets[i], qdev_load(&part->buckets[i]));
 }
@@ -73,7 +91,7 @@ qdev_latency_merge(struct qdev_latency *total, struct qdev_latency *part)
 uint64_t
 qdev_latency_percentile(struct qdev_latency *total, unsigned int permille)
 {
-	uint64_t rank = (qdev_load(&total->count) * permille + 999) / 1000;
+	uint64_t rank = (qdev_load(&total->summary.count) * permille + 999) / 1000;
 	uint64_t seen = 0, cycles;
 	unsigned int bucket;
 
@@ -82,6 +100,6 @@ qdev_latency_percentile(struct qdev_latency *total, unsigned int permille)
 		if (seen >= rank)
 			break;
 	}
-	cycles = RTE_MAX(bucket_middle(bucket), qdev_load(&total->min));
-	return RTE_MIN(cycles, qdev_load(&total->max));
+	cycles = RTE_MAX(bucket_middle(bucket), qdev_load(&total->summary.min));
+	return RTE_MIN(cycles, qdev_load(&total->summary.max));
 }

@@ -8,9 +8,6 @@
 
 #include "qdev_model.h"
 
-/* Enough for a full batch of small samples, and for one of any size. */
-#define BOUNCE_SIZE (64 * 1024)
-
 static const enum rte_ml_io_type io_types[] = {
 	[QDEV_IO_TYPE_INT8] = RTE_ML_IO_TYPE_INT8,
 	[QDEV_IO_TYPE_UINT8] = RTE_ML_IO_TYPE_UINT8,
@@ -30,14 +27,16 @@ static const enum rte_ml_io_type io_types[] = {
 
 static int
 side_add(struct qdev_side *side, const struct qdev_model *model, const struct qnn_port *port,
-	 enum qdev_io_direction direction, struct qnn_error *error)
+	 enum qdev_io_rounding rounding, struct qnn_error *error)
 {
 	struct qdev_io_format format = {
 		.type = port->type,
-		.rounding = model->program.signature.rounding,
+		.rounding = rounding,
 		.scale = port->scale,
 		.zero_point = port->zero_point,
 	};
+	enum qdev_io_direction direction =
+		side == &model->inputs ? QDEV_IO_FROM_FLOAT32 : QDEV_IO_TO_FLOAT32;
 	uint32_t index = side->layout.nb_tensors;
 	struct rte_ml_io_info *info = &side->info[index];
 
@@ -71,26 +70,48 @@ side_add(struct qdev_side *side, const struct qdev_model *model, const struct qn
 }
 
 static int
-describe_sides(struct qdev_model *model, struct qnn_error *error)
+side_create(struct qdev_side *side, struct qdev_model *model, const struct qnn_port *ports,
+	    uint32_t count, enum qdev_io_rounding rounding, struct qnn_error *error)
 {
-	const struct qnn_signature *signature = &model->program.signature;
 	int ret = 0;
 
-	if (signature->nb_inputs == 0 || signature->nb_outputs == 0)
+	if (count == 0)
 		return QDEV_REFUSE(error, ENOTSUP,
 				   "the model needs at least one input and one output");
-	model->is_one_to_one = signature->nb_inputs == 1 && signature->nb_outputs == 1;
-	for (uint32_t i = 0; i < signature->nb_inputs && ret == 0; i++) {
-		ret = side_add(&model->inputs, model, &signature->inputs[i], QDEV_IO_FROM_FLOAT32,
-			       error);
-		model->sample_size += signature->inputs[i].size;
-	}
-	for (uint32_t i = 0; i < signature->nb_outputs && ret == 0; i++) {
-		ret = side_add(&model->outputs, model, &signature->outputs[i], QDEV_IO_TO_FLOAT32,
-			       error);
-		model->sample_size += signature->outputs[i].size;
+	side->info = calloc(count, sizeof(*side->info) + sizeof(*side->converters) +
+					   2 * sizeof(struct qdev_place) + sizeof(*side->shapes));
+	if (side->info == NULL)
+		return QDEV_REFUSE(error, ENOMEM, "out of memory");
+	side->converters = (void *)(side->info + count);
+	side->layout.places = (void *)(side->converters + count);
+	side->float_layout.places = side->layout.places + count;
+	side->shapes = (void *)(side->float_layout.places + count);
+
+	for (uint32_t i = 0; i < count && ret == 0; i++) {
+		ret = side_add(side, model, &ports[i], rounding, error);
+		model->sample_size += ports[i].size;
 	}
 	return ret;
+}
+
+static int
+describe(struct qdev_model *model, const struct qnn_signature *signature, struct qnn_error *error)
+{
+	int ret = side_create(&model->inputs, model, signature->inputs, signature->nb_inputs,
+			      signature->rounding, error);
+
+	if (ret == 0)
+		ret = side_create(&model->outputs, model, signature->outputs, signature->nb_outputs,
+				  signature->rounding, error);
+	if (ret != 0)
+		return ret;
+	model->is_one_to_one = signature->nb_inputs == 1 && signature->nb_outputs == 1;
+	model->input_size = signature->inputs[0].size;
+	model->output_size = signature->outputs[0].size;
+	model->format = signature->format;
+	rte_strscpy(model->name, signature->name[0] != '\0' ? signature->name : "model",
+		    sizeof(model->name));
+	return 0;
 }
 
 static void *
@@ -104,8 +125,6 @@ zalloc_aligned(size_t size)
 static bool
 create_lanes(struct qdev_model *model)
 {
-	model->bounce_size = RTE_MIN(model->sample_size * QNN_MAX_BATCH, (uint64_t)BOUNCE_SIZE);
-	model->bounce_size = RTE_MAX(model->bounce_size, model->sample_size);
 	model->tallies = zalloc_aligned(model->config.nb_tallies * sizeof(*model->tallies));
 	model->lanes = zalloc_aligned(model->config.nb_lanes * sizeof(*model->lanes));
 	if (model->tallies == NULL || model->lanes == NULL)
@@ -115,9 +134,13 @@ create_lanes(struct qdev_model *model)
 		struct qdev_lane *lane = &model->lanes[i];
 
 		lane->context = model->program.engine->context_create(model->program.handle);
-		lane->bounce = malloc(model->bounce_size);
-		if (lane->context == NULL || lane->bounce == NULL)
+		if (lane->context == NULL)
 			return false;
+		if (model->sample_size > QDEV_BOUNCE_SIZE) {
+			lane->bounce = malloc(model->sample_size);
+			if (lane->bounce == NULL)
+				return false;
+		}
 	}
 	return true;
 }
@@ -131,6 +154,8 @@ qdev_model_free(struct qdev_model *model)
 		free(model->lanes[i].bounce);
 	}
 	model->program.engine->unload(model->program.handle);
+	free(model->inputs.info);
+	free(model->outputs.info);
 	free(model->lanes);
 	free(model->tallies);
 	free(model);
@@ -141,19 +166,21 @@ qdev_model_create(const struct qdev_model_config *config, const void *file, size
 		  struct qdev_model **created, struct qnn_error *error)
 {
 	struct qdev_model *model = calloc(1, sizeof(*model));
+	struct qnn_signature signature;
 	int ret;
 
 	if (model == NULL)
 		return QDEV_REFUSE(error, ENOMEM, "out of memory");
 	model->config = *config;
-	ret = qdev_program_load(&model->program, config->engine, &config->qnn, file, size);
+	ret = qdev_program_load(&model->program, config->engine, &config->qnn, file, size,
+				&signature);
 	if (ret != 0) {
 		*error = model->program.reason;
 		free(model);
 		return ret;
 	}
 
-	ret = describe_sides(model, error);
+	ret = describe(model, &signature, error);
 	if (ret == 0 && !create_lanes(model))
 		ret = QDEV_REFUSE(error, ENOMEM, "out of memory");
 	if (ret != 0) {
@@ -210,6 +237,7 @@ qdev_model_update(struct qdev_model *model, const void *file, size_t size, struc
 	if (ret == 0) {
 		adopt_scales(&model->inputs, &new->inputs);
 		adopt_scales(&model->outputs, &new->outputs);
+		model->format = new->format;
 		RTE_SWAP(model->program, new->program);
 		for (uint16_t i = 0; i < model->config.nb_lanes; i++)
 			RTE_SWAP(model->lanes[i].context, new->lanes[i].context);

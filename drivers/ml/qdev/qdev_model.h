@@ -12,10 +12,13 @@
 #include "qdev_latency.h"
 #include "qdev_segments.h"
 
+/* A runner's buffer for tensors that straddle two segments. */
+#define QDEV_BOUNCE_SIZE (16 * 1024)
+
 /* One runner's private part of a model. */
 struct __rte_cache_aligned qdev_lane {
-	void *context;			  /* The engine's. */
-	char *bounce;			  /* Holds tensors that straddle two segments. */
+	void *context; /* The engine's. */
+	char *bounce;  /* Takes the place of the runner's if that cannot hold one sample. */
 	RTE_ATOMIC(uint32_t) until_timed; /* Engine calls to pass before one is timed. */
 	RTE_ATOMIC(uint64_t) calls[QNN_MAX_BATCH + 1]; /* By their number of samples. */
 	struct qdev_latency run_time;
@@ -24,7 +27,7 @@ struct __rte_cache_aligned qdev_lane {
 /* What the dequeuing thread of one queue pair has seen of a model. */
 struct __rte_cache_aligned qdev_tally {
 	RTE_ATOMIC(uint64_t) errors;
-	struct qdev_latency device_time; /* Simulated, without the wait for an engine. */
+	struct qdev_summary device_time; /* Simulated, without the wait for an engine. */
 	struct qdev_latency total_time;	 /* From enqueue to completion. */
 };
 
@@ -32,9 +35,9 @@ struct __rte_cache_aligned qdev_tally {
 struct qdev_side {
 	struct qdev_layout layout;
 	struct qdev_layout float_layout; /* Of the same tensors as float32. */
-	struct qdev_io_converter converters[QNN_MAX_IO];
-	struct rte_ml_io_info info[QNN_MAX_IO];
-	uint32_t shapes[QNN_MAX_IO][QNN_MAX_RANK];
+	struct qdev_io_converter *converters;
+	struct rte_ml_io_info *info; /* The start of the one block that holds all these arrays. */
+	uint32_t (*shapes)[QNN_MAX_RANK];
 };
 
 struct qdev_model_config {
@@ -48,14 +51,16 @@ struct qdev_model_config {
 struct qdev_model {
 	struct qdev_lane *lanes;
 	struct qdev_tally *tallies;
-	bool is_one_to_one;   /* It has one input and one output. */
+	bool is_one_to_one; /* It has one input and one output, of these sizes: */
+	uint32_t input_size;
+	uint32_t output_size;
 	uint64_t sample_size; /* Of all inputs and outputs. */
-	uint64_t bounce_size;
-	struct qdev_program program;
 	struct qdev_side inputs;
 	struct qdev_side outputs;
+	struct qdev_program program;
+	enum qnn_format format;
 	struct qdev_model_config config;
-	char name[QNN_NAME_SIZE + 8]; /* Unique on its device. */
+	char name[QNN_NAME_SIZE + 8]; /* The file's, until the device makes it unique. */
 	uint64_t wb_size;
 	/* What an xstats reset has taken off the lanes' and tallies' counters. */
 	uint64_t calls_at_reset[QNN_MAX_BATCH + 1];

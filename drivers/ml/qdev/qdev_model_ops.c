@@ -55,13 +55,10 @@ is_name_taken(struct qdev *qdev, const char *name)
 static void
 choose_name(struct qdev *qdev, struct qdev_model *model)
 {
-	const char *stem = model->program.signature.name;
+	size_t length = strlen(model->name);
 
-	if (stem[0] == '\0')
-		stem = "model";
-	rte_strscpy(model->name, stem, sizeof(model->name));
 	for (uint16_t copy = 2; is_name_taken(qdev, model->name); copy++)
-		snprintf(model->name, sizeof(model->name), "%s_%u", stem, copy);
+		snprintf(model->name + length, sizeof(model->name) - length, "_%u", copy);
 }
 
 /* Uses up one of the failures that the user has ordered. */
@@ -225,8 +222,7 @@ qdev_model_info_get(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_mod
 		.wb_size = model->wb_size,
 	};
 	rte_strscpy(info->name, model->name, sizeof(info->name));
-	rte_strscpy(info->version,
-		    model->program.signature.format == QNN_FORMAT_ONNX ? "onnx" : "tflite",
+	rte_strscpy(info->version, model->format == QNN_FORMAT_ONNX ? "onnx" : "tflite",
 		    sizeof(info->version));
 	return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <rte_branch_prediction.h>
 #include <rte_cycles.h>
+#include <rte_prefetch.h>
 
 #include "qdev_error.h"
 #include "qdev_runner.h"
@@ -105,6 +106,8 @@ point_side(const struct qdev_place *places, uint32_t nb_tensors,
 			     seg->length < slice.nb_batches * stride))
 			return false;
 		data = (const char *)seg->addr + places[t].offset + slice.first * stride;
+		/* The engine would take these misses one after the other. */
+		rte_prefetch0(data);
 		for (uint32_t s = 0; s < slice.count; s++)
 			rows[t][slice.column + s] = data + s * stride;
 	}
@@ -127,12 +130,14 @@ point_chained_side(struct qdev_runner *runner, const struct qdev_model *model,
 		   const struct qdev_side *side, struct qdev_cursor *cursors, uint32_t column)
 {
 	bool is_input = side == &model->inputs;
+	char *large_bounce = model->lanes[runner->lane].bounce;
 	sample_row *rows = is_input ? runner->batch.inputs : output_rows(runner);
 
 	for (uint32_t t = 0; t < side->layout.nb_tensors; t++) {
 		struct qdev_cursor *cursor = &cursors[side->layout.places[t].list];
 		uint64_t size = side->layout.places[t].size;
-		char *bounce = model->lanes[runner->lane].bounce + runner->bounce_used;
+		char *bounce = (large_bounce != NULL ? large_bounce : runner->bounce) +
+			       runner->bounce_used;
 
 		if (qdev_cursor_span(cursor) >= size) {
 			rows[t][column] = qdev_cursor_take(cursor, size);
@@ -178,7 +183,8 @@ check_op(const struct qdev_model *model, const struct rte_ml_op *op)
 static bool
 has_room_to_bounce(const struct qdev_runner *runner, const struct qdev_model *model)
 {
-	return runner->bounce_used + model->sample_size <= model->bounce_size &&
+	return (runner->bounce_used == 0 ||
+		runner->bounce_used + model->sample_size <= QDEV_BOUNCE_SIZE) &&
 	       runner->nb_copies + model->outputs.layout.nb_tensors <= RTE_DIM(runner->copies);
 }
 
@@ -240,8 +246,8 @@ static __rte_always_inline uint32_t
 add_plain_ops(struct qdev_runner *runner, const struct qdev_model *model, uint16_t model_id,
 	      struct rte_ml_op *const *ops, uint32_t nb_ops, uint32_t column, bool is_one_to_one)
 {
-	const struct qdev_place input = {.stride = model->inputs.layout.places[0].stride};
-	const struct qdev_place output = {.stride = model->outputs.layout.places[0].stride};
+	const struct qdev_place input = {.stride = model->input_size};
+	const struct qdev_place output = {.stride = model->output_size};
 	uint32_t i;
 
 	for (i = 0; i < nb_ops; i++) {

@@ -37,6 +37,7 @@ struct qdev_runner {
 	struct qnn_batch batch;
 	struct rte_ml_op *deferred[QDEV_RUNNER_WINDOW];
 	struct qdev_copy_out copies[2 * QNN_MAX_BATCH];
+	char bounce[QDEV_BOUNCE_SIZE];
 };
 
 static inline struct qdev_model *

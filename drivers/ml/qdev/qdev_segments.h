@@ -24,7 +24,7 @@ struct qdev_place {
 struct qdev_layout {
 	uint32_t nb_tensors;
 	uint32_t nb_lists;
-	struct qdev_place places[QNN_MAX_IO];
+	struct qdev_place *places;
 };
 
 /* A position in a chain. It moves only over bytes that qdev_layout_measure() has counted. */
@@ -33,7 +33,7 @@ struct qdev_cursor {
 	uint32_t offset;
 };
 
-/* Appends a tensor of this many bytes per sample to a layout that starts zeroed. */
+/* Appends a tensor of this many bytes per sample to a layout whose places start zeroed. */
 void qdev_layout_add(struct qdev_layout *layout, enum rte_ml_io_layout kind, uint64_t size);
 
 /* Checks the lists and counts the whole samples that they hold. */

@@ -86,18 +86,6 @@ read_device(struct qdev *qdev, struct qdev_stats *stats)
 	stats->count = QDEV_NB_COUNTERS + 1;
 }
 
-/* The index-th thread's share of a time, or NULL past the last. */
-static struct qdev_latency *
-share_of(struct qdev_model *model, enum source source, uint16_t index)
-{
-	if (source == RUN_TIME)
-		return index < model->config.nb_lanes ? &model->lanes[index].run_time : NULL;
-	if (index >= model->config.nb_tallies)
-		return NULL;
-	return source == DEVICE_TIME ? &model->tallies[index].device_time :
-				       &model->tallies[index].total_time;
-}
-
 static uint64_t
 count_calls(struct qdev_model *model, unsigned int nb_samples)
 {
@@ -119,51 +107,55 @@ count_errors(struct qdev_model *model)
 }
 
 static void
+gather_times(struct qdev_model *model, enum source source, struct qdev_latency *total)
+{
+	for (uint16_t i = 0; i < model->config.nb_tallies; i++) {
+		if (source == DEVICE_TIME)
+			qdev_summary_merge(&total->summary, &model->tallies[i].device_time);
+		else if (source == TOTAL_TIME)
+			qdev_latency_merge(total, &model->tallies[i].total_time);
+	}
+	if (qdev_load(&total->summary.count) != 0)
+		return;
+	/* Where nothing is simulated or posted, an op takes as long as the call that holds it. */
+	for (uint16_t i = 0; i < model->config.nb_lanes; i++)
+		qdev_latency_merge(total, &model->lanes[i].run_time);
+}
+
+static void
 gather(struct qdev_model *model, enum source source, struct qdev_latency *total)
 {
-	struct qdev_latency *share;
-
 	memset(total, 0, sizeof(*total));
 	if (source == ERRORS) {
-		qdev_store(&total->count, count_errors(model));
+		qdev_store(&total->summary.count, count_errors(model));
 	} else if (source == BATCH_SIZES) {
 		for (unsigned int size = 1; size <= QNN_MAX_BATCH; size++) {
 			uint64_t count = count_calls(model, size);
 
 			if (count != 0)
-				qdev_latency_record(total, size, count);
+				qdev_summary_record(&total->summary, size, count);
 		}
 	} else {
-		for (uint16_t i = 0; (share = share_of(model, source, i)) != NULL; i++)
-			qdev_latency_merge(total, share);
+		gather_times(model, source, total);
 	}
-}
-
-/* Where nothing is simulated or posted, an op takes as long as the engine call that holds it. */
-static void
-gather_effective(struct qdev_model *model, enum source source, struct qdev_latency *total)
-{
-	gather(model, source, total);
-	if ((source == DEVICE_TIME || source == TOTAL_TIME) && qdev_load(&total->count) == 0)
-		gather(model, RUN_TIME, total);
 }
 
 static uint64_t
 evaluate(struct qdev_latency *total, int measure)
 {
-	uint64_t count = qdev_load(&total->count);
+	uint64_t count = qdev_load(&total->summary.count);
 
 	if (measure == COUNT || count == 0)
 		return count;
 	switch (measure) {
 	case SUM:
-		return qdev_load(&total->sum);
+		return qdev_load(&total->summary.sum);
 	case AVERAGE:
-		return (qdev_load(&total->sum) + count / 2) / count;
+		return (qdev_load(&total->summary.sum) + count / 2) / count;
 	case MINIMUM:
-		return qdev_load(&total->min);
+		return qdev_load(&total->summary.min);
 	case MAXIMUM:
-		return qdev_load(&total->max);
+		return qdev_load(&total->summary.max);
 	default:
 		return qdev_latency_percentile(total, measure);
 	}
@@ -178,7 +170,7 @@ read_model(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *stats
 		const struct model_stat *stat = &model_stats[i];
 
 		if (i == 0 || stat->source != stat[-1].source)
-			gather_effective(model, stat->source, &total);
+			gather(model, stat->source, &total);
 		stats->names[i] = stat->name;
 		stats->values[i] = evaluate(&total, stat->measure);
 		if (stat->source < BATCH_SIZES)
@@ -200,13 +192,14 @@ qdev_stats_read(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *
 static void
 clear_times(struct qdev_model *model)
 {
-	struct qdev_latency *share;
-
-	for (enum source source = RUN_TIME; source <= TOTAL_TIME; source++)
-		for (uint16_t i = 0; (share = share_of(model, source, i)) != NULL; i++)
-			qdev_latency_reset(share);
-	for (uint16_t i = 0; i < model->config.nb_lanes; i++)
+	for (uint16_t i = 0; i < model->config.nb_tallies; i++) {
+		qdev_summary_reset(&model->tallies[i].device_time);
+		qdev_summary_reset(&model->tallies[i].total_time.summary);
+	}
+	for (uint16_t i = 0; i < model->config.nb_lanes; i++) {
+		qdev_summary_reset(&model->lanes[i].run_time.summary);
 		qdev_store(&model->lanes[i].until_timed, 0);
+	}
 }
 
 void

@@ -102,7 +102,7 @@ end_streak(const struct streak *streak)
 		return;
 	qdev_latency_record(&streak->tally->total_time, streak->total_time, streak->length);
 	if (streak->device_time != 0)
-		qdev_latency_record(&streak->tally->device_time, streak->device_time,
+		qdev_summary_record(&streak->tally->device_time, streak->device_time,
 				    streak->length);
 }
 

@@ -122,6 +122,21 @@ create(struct rte_vdev_device *vdev, const struct qdev_args *args)
 	return dev;
 }
 
+static void
+log_kernels(const struct qdev *qdev)
+{
+	enum simd_isa widest = simd_isa_best(RTE_VECT_SIMD_512);
+
+	if (qdev->isa == widest)
+		QDEV_LOG(INFO, qdev, "device %d uses %s kernels", qdev->id,
+			 simd_isa_name(qdev->isa));
+	else
+		QDEV_LOG(INFO, qdev,
+			 "device %d uses %s kernels; with --force-max-simd-bitwidth=512 it would "
+			 "use %s",
+			 qdev->id, simd_isa_name(qdev->isa), simd_isa_name(widest));
+}
+
 static int
 qdev_probe(struct rte_vdev_device *vdev)
 {
@@ -154,8 +169,7 @@ qdev_probe(struct rte_vdev_device *vdev)
 	pthread_rwlock_wrlock(&devices_lock);
 	TAILQ_INSERT_TAIL(&devices, qdev, link);
 	pthread_rwlock_unlock(&devices_lock);
-	QDEV_LOG(INFO, qdev, "device %d uses %s kernels; EAL allows vectors of %u bits", qdev->id,
-		 simd_isa_name(qdev->isa), rte_vect_get_max_simd_bitwidth());
+	log_kernels(qdev);
 	return 0;
 }
 
