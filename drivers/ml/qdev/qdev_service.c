@@ -29,10 +29,15 @@ static int32_t
 service_main(void *arg)
 {
 	struct qdev_service *service = arg;
-	uint64_t epoch = qdev_guard_enter(&service->guard);
-	struct qdev_worker *worker = qdev_acquire(&service->worker);
-	bool has_worked = worker != NULL && qdev_worker_poll(worker);
+	struct qdev_worker *worker;
+	bool has_worked;
+	uint64_t epoch;
 
+	/* The last run may have been on another core: this pairs with its leaving the guard. */
+	(void)qdev_acquire(&service->guard.epoch);
+	epoch = qdev_guard_enter(&service->guard);
+	worker = qdev_acquire(&service->worker);
+	has_worked = worker != NULL && qdev_worker_poll(worker);
 	qdev_guard_leave(&service->guard, epoch);
 	return has_worked ? 0 : -EAGAIN;
 }
