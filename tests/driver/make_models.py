@@ -71,6 +71,12 @@ def gather():
     save("gather", [node("Gather", ["t", "i"], ["y"])], inputs, outputs, {"t": range(0, 50, 10)})
 
 
+def long_sum():
+    """Sums that ONNX Runtime orders differently for one sample and for several."""
+    total = node("ReduceSum", ["x"], ["y"], axes=[1], keepdims=0)
+    save("sum", [total], [tensor("x", FLOAT, 4096, 2)], [tensor("y", FLOAT, 2)], opset=11)
+
+
 def classifier():
     """As scikit-learn exports one. Its scores are its inputs."""
     common = {"domain": "ai.onnx.ml", "classlabels_strings": ["bad", "good", "odd"]}
@@ -105,4 +111,5 @@ if __name__ == "__main__":
     mixed()
     all_types()
     gather()
+    long_sum()
     classifier()

@@ -159,6 +159,20 @@ onnxruntime_runs_the_rest(void **state __rte_unused)
 }
 
 static void
+onnxruntime_results_ignore_the_burst(void **state __rte_unused)
+{
+	static float x[8][8192], together[8][2], alone[8][2];
+
+	device_open("engine=onnxruntime", "sum.onnx");
+	for (int i = 0; i < 8 * 8192; i++)
+		x[i / 8192][i % 8192] = random_below(1 << 20) / 1000.0f;
+	assert_ok(run_op(SEG(x, sizeof(x)), SEG(together, sizeof(together)), 8));
+	for (int s = 0; s < 8; s++)
+		assert_ok(run_op(SEG(x[s], sizeof(x[s])), SEG(alone[s], sizeof(alone[s])), 1));
+	assert_memory_equal(together, alone, sizeof(alone));
+}
+
+static void
 onnxruntime_refuses_tflite(void **state __rte_unused)
 {
 	struct rte_ml_model_params file = model_file("mlp.tflite");
@@ -194,6 +208,7 @@ main(void)
 		DEVICE_TEST_WITH(an_update_replaces_the_weights, "engine=onnxruntime"),
 		DEVICE_TEST_WITH(a_classifier_gives_an_index_and_its_scores, "engine=onnxruntime"),
 		DEVICE_TEST(onnxruntime_runs_the_rest),
+		DEVICE_TEST(onnxruntime_results_ignore_the_burst),
 		DEVICE_TEST(onnxruntime_refuses_tflite),
 #else
 		DEVICE_TEST(a_missing_onnxruntime_fails_the_probe),

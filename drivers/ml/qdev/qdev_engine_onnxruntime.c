@@ -15,8 +15,11 @@
 #include "qdev_common.h"
 #include "qdev_engine.h"
 
-/* Large samples gain nothing from batching. */
-#define MAX_STAGING_SIZE (1024 * 1024)
+/*
+ * ONNX Runtime orders its sums by the batch size, and the long sums over a large sample then move
+ * its result. Only small samples are batched: there the cost of a call outweighs the arithmetic.
+ */
+#define MAX_BATCHED_SAMPLE_SIZE 2048
 
 /* Classifiers as exporters write them have outputs that are no tensors of numbers. */
 enum port_kind {
@@ -32,7 +35,7 @@ struct ort_model {
 	OrtAllocator *allocator;
 	uint32_t nb_inputs;
 	uint32_t nb_ports;
-	uint32_t max_samples; /* Of one run: 1 unless every tensor's first dimension is free. */
+	uint32_t max_samples; /* Of one run. Above 1 only if every first dimension is free. */
 	uint32_t zipmap;      /* The port whose keys number the string labels, or 0. */
 	char *names[2 * QNN_MAX_IO];
 	enum port_kind kinds[2 * QNN_MAX_IO];
@@ -136,7 +139,7 @@ static int
 describe_ports(struct ort_model *model, const struct qnn_signature *signature,
 	       struct qnn_error *error)
 {
-	uint64_t sample_size = 1;
+	uint64_t sample_size = 0;
 
 	model->nb_inputs = signature->nb_inputs;
 	model->nb_ports = signature->nb_inputs + signature->nb_outputs;
@@ -155,8 +158,8 @@ describe_ports(struct ort_model *model, const struct qnn_signature *signature,
 			return QDEV_REFUSE(error, ENOTSUP,
 					   "output '%s' holds strings; train with integer labels",
 					   model->ports[i].name);
-	while (model->max_samples > 1 && model->max_samples * sample_size > MAX_STAGING_SIZE)
-		model->max_samples /= 2;
+	if (sample_size > MAX_BATCHED_SAMPLE_SIZE)
+		model->max_samples = 1;
 	return 0;
 }
 
