@@ -226,7 +226,7 @@ build_batch_to_space(const struct qnn_tflite_op *op)
 	struct qnn_node *image =
 		shuffle(op->graph, op->in[0], from, (uint32_t[]){2, 3, 0, 4, 1, 5}, to);
 
-	for (size_t i = 0; i < block.count && image != NULL; i++) {
+	for (size_t i = 0; i < QNN_MIN(block.count, 2) && image != NULL; i++) {
 		int64_t before = crops.at[2 * i], after = crops.at[2 * i + 1];
 		int64_t count = to[1 + i] - before - after;
 
