@@ -151,6 +151,17 @@ def write_encodings(folder):
         write_case(folder / f"weights-computed-{activation}", g.file(), [[x.value, weights.value]])
 
 
+def write_constant_products(folder):
+    """A square matrix has the same shape either way round, so only the results tell."""
+    for flipped in (False, True):
+        g = Graph()
+        x = g.input(RNG.integers(-128, 128, (2, 3, 7), np.int8), 0.05, 9)
+        inputs = [x, constant(RNG.integers(-127, 128, (7, 7)), np.int8, 0.01)]
+        table = options("BatchMatMul", adjY=flipped)
+        g.outputs = [g.add("BATCH_MATMUL", inputs, table, like(np.int8, 0.2, -5))]
+        write_case(folder / f"matmul-constant-{flipped}", g.file(), [[x.value]], ["precise 0.3"])
+
+
 def write_through_float(folder):
     """Quantized operators that qdev computes in float32, and so may be a step off."""
     g = Graph()
@@ -304,6 +315,7 @@ def main():
     write_layers(folder)
     write_tables(folder)
     write_encodings(folder)
+    write_constant_products(folder)
     write_through_float(folder)
     write_bad_indices(folder)
     write_damaged(folder)

@@ -168,10 +168,13 @@ binary_s8_exactly(const struct qnn_binary_s8 *how, const struct qnn_plane *plane
 		} else if (how->kind == QNN_BINARY_MUL) {
 			results[i] = apply_multiplier(a * b, &how->output_multiplier);
 		} else {
-			a = apply_multiplier(a * (1 << QNN_TFLITE_ADD_SHIFT), &how->multiplier[0]);
-			b = apply_multiplier(b * (1 << QNN_TFLITE_ADD_SHIFT), &how->multiplier[1]);
-			results[i] = apply_multiplier(how->kind == QNN_BINARY_ADD ? a + b : a - b,
-						      &how->output_multiplier);
+			const bool squares = how->kind == QNN_BINARY_SQUARED_DIFFERENCE;
+			const int shift = squares ? QNN_TFLITE_SQUARE_SHIFT : QNN_TFLITE_ADD_SHIFT;
+
+			a = apply_multiplier(a * (1 << shift), &how->multiplier[0]);
+			b = apply_multiplier(b * (1 << shift), &how->multiplier[1]);
+			a = how->kind == QNN_BINARY_ADD ? a + b : a - b;
+			results[i] = apply_multiplier(squares ? a * a : a, &how->output_multiplier);
 		}
 	}
 	vec_i8_store(row_start(plane, 0, row) + at, pack_s8(results, how->range));
