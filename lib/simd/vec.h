@@ -77,36 +77,37 @@ vec_i32_broadcast(const void *from)
 	return vec_i32_splat(word);
 }
 
+#if VEC_LANES == 4
+#define VEC_FOR_LANES(F) F(0), F(1), F(2), F(3)
+#elif VEC_LANES == 8
+#define VEC_FOR_LANES(F) F(0), F(1), F(2), F(3), F(4), F(5), F(6), F(7)
+#else
+#define VEC_FOR_LANES(F) \
+	F(0), F(1), F(2), F(3), F(4), F(5), F(6), F(7), F(8), F(9), F(10), F(11), F(12), F(13), \
+		F(14), F(15)
+#endif
+#define VEC_LANE(i) (i)
+#define VEC_EVEN_LANE(i) (2 * (i))
+#define VEC_ODD_LANE(i) (2 * (i) + 1)
+
 /* 0, 1, 2, ... */
 VEC_INLINE vec_i32
 vec_i32_lane_index(void)
 {
-	static const int32_t index[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-	return vec_i32_load(index);
+	return (vec_i32){VEC_FOR_LANES(VEC_LANE)};
 }
-
-#if VEC_LANES == 4
-#define VEC_ALTERNATE(i) (i), (i) + 2, (i) + 4, (i) + 6
-#elif VEC_LANES == 8
-#define VEC_ALTERNATE(i) (i), (i) + 2, (i) + 4, (i) + 6, (i) + 8, (i) + 10, (i) + 12, (i) + 14
-#else
-#define VEC_ALTERNATE(i) \
-	(i), (i) + 2, (i) + 4, (i) + 6, (i) + 8, (i) + 10, (i) + 12, (i) + 14, (i) + 16, (i) + 18, \
-		(i) + 20, (i) + 22, (i) + 24, (i) + 26, (i) + 28, (i) + 30
-#endif
 
 /* Every other lane of a, then of b. */
 VEC_INLINE vec_i32
 vec_i32_even_lanes(vec_i32 a, vec_i32 b)
 {
-	return __builtin_shufflevector(a, b, VEC_ALTERNATE(0));
+	return __builtin_shufflevector(a, b, VEC_FOR_LANES(VEC_EVEN_LANE));
 }
 
 VEC_INLINE vec_i32
 vec_i32_odd_lanes(vec_i32 a, vec_i32 b)
 {
-	return __builtin_shufflevector(a, b, VEC_ALTERNATE(1));
+	return __builtin_shufflevector(a, b, VEC_FOR_LANES(VEC_ODD_LANE));
 }
 
 VEC_INLINE vec_i32

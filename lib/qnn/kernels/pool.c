@@ -185,6 +185,18 @@ pool_images(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *share
 VEC_INLINE void
 pool_any(bool is_float, const struct qnn_pooling *pool, const char *in, char *out, size_t nb_images)
 {
+	struct qnn_pooling joined;
+
+	/* Images that are one window each make a single long line, whose windows can go abreast. */
+	if (pool->height == 1 && pool->out_height == 1 && pool->out_width == 1 &&
+	    pool->x.size == pool->width && pool->x.dilation == 1 && pool->x.pad_before == 0) {
+		joined = *pool;
+		joined.x.stride = pool->width;
+		joined.width *= nb_images;
+		joined.out_width = nb_images;
+		pool = &joined;
+		nb_images = 1;
+	}
 	if (pool->kind == QNN_REDUCE_MAX)
 		pool_images(is_float, QNN_REDUCE_MAX, pool, in, out, nb_images);
 	else if (pool->kind == QNN_REDUCE_MIN)

@@ -45,6 +45,21 @@ run_evaluate(const struct qnn_step *step, struct qnn_tile *tile)
 	}
 }
 
+/* A cast does not care where samples end. */
+static void
+run_cast(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct evaluate_step *self = (const void *)step;
+	const struct qnn_node *node = self->node;
+	const size_t count = qnn_node_elements(node) * tile->nb_samples;
+	union qnn_value *values = (union qnn_value *)qnn_tile_at(tile, self->work);
+
+	qnn_values_load(node->inputs[0], qnn_tile_at(tile, self->in[0]), 0, count, values);
+	qnn_values_cast(node->inputs[0], node, count, values);
+	qnn_values_store(node, self->signature->rounding, values, 0, count,
+			 qnn_tile_at(tile, self->out));
+}
+
 /* The graph goes away after the load. Lowering has left only per-tensor quantization. */
 static struct qnn_node *
 keep_node(struct qnn_builder *builder, const struct qnn_node *node)
@@ -84,7 +99,13 @@ qnn_plan_evaluate(struct qnn_builder *builder, const struct qnn_node *node)
 		step.in[i] = qnn_builder_read(builder, node->inputs[i]);
 		nb_values += qnn_node_elements(node->inputs[i]);
 	}
-	step.work = qnn_builder_temporary(builder, 0, nb_values * sizeof(union qnn_value));
+	if (node->op == QNN_OP_CONVERT) {
+		step.step.run = run_cast;
+		step.work = qnn_builder_temporary(
+			builder, qnn_node_elements(node) * sizeof(union qnn_value), 0);
+	} else {
+		step.work = qnn_builder_temporary(builder, 0, nb_values * sizeof(union qnn_value));
+	}
 	step.out = qnn_builder_write(builder, node);
 	qnn_builder_add_step(builder, &step.step, sizeof(step));
 }
