@@ -45,6 +45,7 @@ struct qdev_io_kernel {
 			     size_t count, const float *scales, const void *zero_points);
 	/* Copies whole cache lines to an aligned place, past the caches. */
 	void (*stream)(void *to, const void *from, size_t size);
+	uint8_t vector_size;
 	uint8_t in_size;
 	uint8_t out_size;
 	/* Whether convert must run between simd_fp_enter(false) and simd_fp_leave(). */

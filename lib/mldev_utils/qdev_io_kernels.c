@@ -335,8 +335,10 @@ FOREACH_UNSCALED_TYPE(DEFINE_UNSCALED)
 
 #define ROW(type, size, encoding_state, decoding_state, encode_each, decode_each) \
 	[QDEV_IO_TYPE_##type] = { \
-		{convert_##type##_FROM, encode_each, stream, sizeof(float), size, encoding_state}, \
-		{convert_##type##_TO, decode_each, stream, size, sizeof(float), decoding_state}, \
+		{convert_##type##_FROM, encode_each, stream, VEC_BYTES, sizeof(float), size, \
+		 encoding_state}, \
+		{convert_##type##_TO, decode_each, stream, VEC_BYTES, size, sizeof(float), \
+		 decoding_state}, \
 	},
 #define SCALED_ROW(type, ...) \
 	ROW(type, __VA_ARGS__, convert_each_##type##_FROM, convert_each_##type##_TO)
@@ -346,9 +348,9 @@ FOREACH_UNSCALED_TYPE(DEFINE_UNSCALED)
 
 const struct qdev_io_kernels SIMD_NAME(qdev_io_kernels) = {
 	.isa_name = NAME_OF(SIMD_TARGET),
-	.by_type = {[QDEV_IO_TYPE_FLOAT32] = {{copy, NULL, stream, sizeof(float), sizeof(float),
-					       false},
-					      {copy, NULL, stream, sizeof(float), sizeof(float),
-					       false}},
+	.by_type = {[QDEV_IO_TYPE_FLOAT32] = {{copy, NULL, stream, VEC_BYTES, sizeof(float),
+					       sizeof(float), false},
+					      {copy, NULL, stream, VEC_BYTES, sizeof(float),
+					       sizeof(float), false}},
 		    FOREACH_SCALED_TYPE(SCALED_ROW) FOREACH_UNSCALED_TYPE(UNSCALED_ROW)},
 };
