@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 subdir('graph')
+subdir('kernels')
 subdir('io')
+subdir('simd')
 subdir('models')
 subdir('onnx')
 subdir('fuzz')
