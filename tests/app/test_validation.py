@@ -12,12 +12,13 @@ from tool import ToolTest
 
 ORDERED = "--test=inference_ordered --filelist=double,x.bin,out,y.bin"
 # The faults strike op 21, the third repetition of sample 1, in the middle of a burst.
-FAULTY = ORDERED + " --repetitions=5 --burst_size=8 --queue_size=8 --timeout=0.2"
+FAULTY = ORDERED + " --repetitions=5 --burst_size=8 --queue_size=8"
 
 
 class Faults(ToolTest):
     def catches(self, fault, *messages):
-        self.fails(FAULTY + " --json=report", *messages, fault=fault)
+        timeout = 0.5 if fault in ("lose", "refuse", "hang") else 10
+        self.fails(f"{FAULTY} --timeout={timeout} --json=report", *messages, fault=fault)
         self.assertEqual(json.loads(Path("report").read_text())["result"], "failure")
         self.assertFalse(Path("out").exists())
 
@@ -63,7 +64,7 @@ class Faults(ToolTest):
 
     def test_perf_notices_too(self):
         perf = "--test=perf --models=double --burst_size=8 --warmup=0 --repetitions=99"
-        self.fails(perf + " --timeout=0.2", "lost ops: 1 of 99", fault="lose")
+        self.fails(perf + " --timeout=0.5", "lost ops: 1 of 99", fault="lose")
         self.fails(perf, "unprocessed", fault="unprocessed")
         self.fails(perf, "unprocessed", fault="duplicate")
 
