@@ -143,6 +143,14 @@ def write_encodings(folder):
     model.subgraphs[0].tensors[2].shapeSignature = [-1, -1]
     same("output-of-unknown-shape", pack(model))
 
+    # With a free batch, the converter declares 1 for a first dimension that is a multiple of it.
+    g = Graph()
+    g.outputs = [g.add("RESHAPE", [g.input(samples[0][0]), ints([-1, 3])])]
+    model = g.model()
+    model.subgraphs[0].tensors[2].shape = [1, 3]
+    model.subgraphs[0].tensors[2].shapeSignature = [-1, 3]
+    write_case(folder / "output-of-two-rows", pack(model), samples, reference=g.file())
+
     for activation, bias in ((0, []), (1, []), (3, [constant([1, -2, 3], np.float32)])):
         g = Graph()
         x, weights = g.input(samples[0][0]), g.input(np.float32(values))

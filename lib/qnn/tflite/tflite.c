@@ -255,12 +255,6 @@ read_operator(struct reader *reader, uint32_t index)
 		qnn_tflite_tensor_define(op.tensors, &op.out, rule->build(&op));
 }
 
-static bool
-has_known_shape(const struct qnn_tflite_tensor *tensor)
-{
-	return tensor->has_rank && tensor->free_axes <= 1;
-}
-
 static void
 read_outputs(struct reader *reader)
 {
@@ -285,17 +279,20 @@ read_body(struct reader *reader)
 	read_outputs(reader);
 }
 
-/* Whether the outputs can be described without working out the shapes of all operators. */
-static bool
-declares_outputs(const struct reader *reader)
+static void
+read_declared_outputs(const struct reader *reader)
 {
+	struct qnn_graph *graph = reader->graph;
 	struct qnn_tflite_tensor tensor;
 
-	for (uint32_t i = 0; i < QNN_MIN(reader->outputs.length, QNN_MAX_IO); i++)
-		if (!describe_port(reader, "output", reader->outputs, i, &tensor) ||
-		    !has_known_shape(&tensor))
-			return false;
-	return true;
+	for (uint32_t i = 0; i < reader->outputs.length; i++) {
+		if (!describe_port(reader, "output", reader->outputs, i, &tensor))
+			return;
+		if (!tensor.has_rank || tensor.free_axes > 1)
+			qnn_graph_fail(graph, -ENOTSUP,
+				       "the file leaves its shape open; export with a batch of 1");
+		qnn_graph_mark_output(graph, add_placeholder(graph, &tensor), tensor.name);
+	}
 }
 
 int
@@ -312,23 +309,19 @@ qnn_tflite_read(struct qnn_graph *graph, const void *file, size_t size)
 	return graph->status;
 }
 
+/* The shape that an output declares may be a guess, so it counts only if none can be worked out. */
 int
 qnn_tflite_read_signature(struct qnn_graph *graph, const void *file, size_t size)
 {
-	struct qnn_tflite_tensor tensor;
 	struct reader reader;
 
-	if (!open_model(&reader, graph, file, size))
+	if (qnn_tflite_read(graph, file, size) != -ENOTSUP)
 		return graph->status;
-	if (!declares_outputs(&reader)) {
-		graph->context = NULL;
-		return qnn_tflite_read(graph, file, size);
-	}
-	read_inputs(&reader);
-	for (uint32_t i = 0; i < reader.outputs.length; i++) {
-		if (!describe_port(&reader, "output", reader.outputs, i, &tensor))
-			break;
-		qnn_graph_mark_output(graph, add_placeholder(graph, &tensor), tensor.name);
+	qnn_graph_free(graph);
+	qnn_graph_init(graph, size, graph->error);
+	if (open_model(&reader, graph, file, size)) {
+		read_inputs(&reader);
+		read_declared_outputs(&reader);
 	}
 	graph->context = NULL;
 	return graph->status;
