@@ -27,7 +27,7 @@ void device_remove(int16_t dev_id);
 /* Makes ops with random inputs for the device's model, to be sent one burst at a time. */
 void traffic_init(struct traffic *traffic, int16_t dev_id, uint16_t qp_id, uint16_t burst);
 
-/* Sends one round and sets ns_per_op. It is an lcore function. */
-int traffic_run(void *traffic);
+/* Sends one round of a struct traffic and sets ns_per_op. It is an lcore function. */
+int traffic_run(void *arg);
 
 #endif /* TRAFFIC_H */

@@ -63,9 +63,11 @@ qdev_unlock_scope(pthread_mutex_t **lock)
 }
 
 /* Holds a mutex until the end of the block. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration. */
 #define QDEV_LOCK_SCOPE(lock) \
 	__attribute__((cleanup(qdev_unlock_scope), unused)) pthread_mutex_t *scope_lock = \
 		(pthread_mutex_lock(lock), lock)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* qdev_vdev.c */
 

@@ -2,7 +2,6 @@
 
 #include <rte_branch_prediction.h>
 #include <rte_cycles.h>
-#include <rte_prefetch.h>
 
 #include "qdev_error.h"
 #include "qdev_runner.h"
@@ -106,8 +105,6 @@ point_side(const struct qdev_place *places, uint32_t nb_tensors,
 			     seg->length < slice.nb_batches * stride))
 			return false;
 		data = (const char *)seg->addr + places[t].offset + slice.first * stride;
-		/* The engine would take these misses one after the other. */
-		rte_prefetch0(data);
 		for (uint32_t s = 0; s < slice.count; s++)
 			rows[t][slice.column + s] = data + s * stride;
 	}
