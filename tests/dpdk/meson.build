@@ -28,3 +28,6 @@ test('mlcheck magika', mlcheck,
         args: [onnxruntime_dep.found() ? 'magika' : 'magika-if-supported',
                load_plugin, '--vdev=ml_qdev'],
         kwargs: uses_plugin)
+
+test('CI recipe', find_program('recipe.sh'),
+        args: qdev_plugin.full_path(), is_parallel: false, kwargs: uses_plugin)

@@ -20,24 +20,19 @@ foreach name : [
     driver_wraps += '-Wl,--wrap=' + name
 endforeach
 
-driver_tests = {
-    'allocation': declare_dependency(link_whole: qdev_archive, link_args: driver_wraps),
-    'convert': qdev_pmd_dep,
-    'device': qdev_pmd_dep,
-    'models': qdev_pmd_dep,
-    'ops': qdev_pmd_dep,
-    'random_calls': qdev_pmd_dep,
-    'simulator': qdev_pmd_dep,
-    'stats': [qdev_pmd_dep, dependency('jansson')],
-    'stress': qdev_pmd_dep,
-    'workers': qdev_pmd_dep,
+driver_test_extras = {
+    'allocation': declare_dependency(link_args: driver_wraps),
+    'stats': dependency('jansson'),
 }
-foreach name, driver : driver_tests
+foreach name : [
+    'allocation', 'convert', 'device', 'models', 'ops', 'random_calls', 'simulator', 'stats',
+    'stress', 'workers',
+]
     test('driver-' + name,
             executable('test_' + name, 'test_' + name + '.c',
                     c_args: driver_test_cflags,
                     link_with: driver_fixture,
-                    dependencies: [driver_test_deps, driver]),
+                    dependencies: [driver_test_deps, qdev_pmd_dep, driver_test_extras.get(name, [])]),
             args: name == 'stress' and get_option('b_sanitize') == 'none' ? ['10000000'] : [],
             suite: ['driver', 'threads'],
             timeout: 300)

@@ -288,6 +288,31 @@ cn10k_fails_what_the_board_would(void **state)
 	assert_result(&requests[8], 1);
 }
 
+/* doc/simulator.rst shows the marked lines. */
+static void
+the_recipe_works(void **state __rte_unused)
+{
+	struct request *requests = requests_create(2);
+	struct rte_ml_op *ops[] = {&requests[0].op, &requests[1].op}, *done[2];
+	int16_t dev = DEV;
+
+	device_open("workers=1,latency_us=200", "affine.onnx");
+	/* recipe begins */
+	rte_pmd_qdev_faults_set(dev, &(struct rte_pmd_qdev_faults){.fail_every = 2});
+	rte_pmd_qdev_hold(dev, 0);
+	assert_true(rte_ml_enqueue_burst(dev, 0, ops, 2) == 2);
+	assert_true(rte_ml_dequeue_burst(dev, 0, done, 2) == 0);
+
+	rte_pmd_qdev_release(dev, 0, 1);
+	assert_true(rte_ml_dequeue_burst(dev, 0, done, 2) == 1);
+	assert_true(done[0]->status == RTE_ML_OP_STATUS_SUCCESS);
+
+	rte_pmd_qdev_release(dev, 0, 1);
+	assert_true(rte_ml_dequeue_burst(dev, 0, done, 2) == 1);
+	assert_true(done[0]->status == RTE_ML_OP_STATUS_ERROR);
+	/* recipe ends */
+}
+
 int
 main(void)
 {
@@ -308,6 +333,7 @@ main(void)
 		DEVICE_TEST_WITH(held_ops_leave_one_by_one, ""),
 		DEVICE_TEST_WITH(held_ops_leave_one_by_one, "workers=2,latency_us=4000000000"),
 		DEVICE_TEST(bad_settings_change_nothing),
+		DEVICE_TEST(the_recipe_works),
 		DEVICE_TEST_WITH(cn10k_fails_what_the_board_would, "profile=cn10k"),
 		DEVICE_TEST_WITH(cn10k_fails_what_the_board_would, "profile=cn10k,workers=1"),
 	};
