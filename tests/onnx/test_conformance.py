@@ -10,6 +10,7 @@ Usage: test_conformance.py debian|wheel
 import shutil
 import sys
 from collections import Counter
+from fnmatch import fnmatch
 from pathlib import Path
 
 import onnx
@@ -23,7 +24,9 @@ SOURCES = {
     "wheel": [Path(onnx.__file__).parent / "backend/test/data/node"],
 }
 # By the number of tests in a release: how many pass as they are, and how many with constants.
-PASSING = {1049: (517, 248), 1765: (648, 584)}
+PASSING = {1049: (517, 248), 1405: (559, 386), 1765: (648, 584)}
+# In ONNX 1.17 these expect a wrapped result. Later releases and ONNX Runtime saturate.
+MISTAKEN = {1405: "test_qlinearmatmul_?D_int8_*"}
 
 # ONNX's runner allows a relative 1e-3. Sums that cancel need an absolute part too.
 TOLERANCE = ["scaled 1e-6", "relative 1e-3", "absolute 1e-7"]
@@ -87,6 +90,7 @@ def main():
     cases = {
         f"{test.parent.name}.{test.name}.{variant}": case
         for test in tests
+        if not fnmatch(test.name, MISTAKEN.get(len(tests), ""))
         for variant, case in variants(test)
     }
     folders = write(source, cases)

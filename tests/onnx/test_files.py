@@ -64,6 +64,29 @@ def branches():
     return as_runtime_does(parse(squeeze("x", "m") + squeeze("m", "y"), ports), X[None])
 
 
+def rare_forms():
+    """Forms that neither the seeded graphs nor ONNX's tests are sure to reach."""
+    bodies = {
+        "rounded_constants": """c = Constant<value_floats = [-1.5, 2.5, 0.7, -0.2]>() f = Floor(c)
+            g = Ceil(c) r = Round(c) m = Mul(x, f) n = Mul(m, g) y = Sum(m, n, r)""",
+        "constant_base": "c = Constant<value_floats = [0.5, 2., 3., 1.]>() y = Pow(c, x)",
+        "integers": "i = Cast<to = 6>(x) a = Abs(i) r = Relu(i) s = Add(a, r) y = Cast<to = 1>(s)",
+        "imputed_value": f"""y = {ML}.Imputer<replaced_value_float = 3.,
+            imputed_value_floats = [9.]>(x)""",
+        "gather_nd": """t = Transpose(x) i = Constant<value = int64[3,1] {3, 0, -2}>()
+            y = GatherND(t, i)""",
+        "overhang": """z = Constant<value_ints = [0]>() u = Unsqueeze(x, z)
+            y = AveragePool<kernel_shape = [3], strides = [2], pads = [1, 1], ceil_mode = 1,
+                            count_include_pad = 1>(u)""",
+    }
+    old = parse("y = Add<broadcast = 1, axis = 0>(x, w)", "(float[2,2] x) => (float[] y)", opset=6)
+    old.graph.initializer.append(numpy_helper.from_array(np.float32([10, 20]), "w"))
+    return {
+        "old_broadcast": exact(old, X.reshape(2, 2), np.float32([[11, 8], [23, 16]])),
+        **{name: as_runtime_does(parse(body, ROW, 22), X) for name, body in bodies.items()},
+    }
+
+
 def saturating_sums():
     """Two products of 255 and 127 overflow 16 bits."""
     ports = """(uint8[N,2] x) => (uint8[] y) <float s = {1}, uint8 z = {0}, int8 wz = {0},
@@ -180,15 +203,11 @@ def signatures():
 
 
 def main():
-    corners = [branches, saturating_sums, quantized_softmax, large_offsets, bad_index]
-    check(
-        "files",
-        {f.__name__: f() for f in corners}
-        | spellings()
-        | stumps()
-        | numbered_transforms()
-        | signatures(),
-    )
+    singles = [branches, saturating_sums, quantized_softmax, large_offsets, bad_index]
+    named = {make.__name__: make() for make in singles}
+    for group in spellings, rare_forms, stumps, numbered_transforms, signatures:
+        named |= group()
+    check("files", named)
 
 
 if __name__ == "__main__":
