@@ -159,6 +159,21 @@ def write_encodings(folder):
         write_case(folder / f"weights-computed-{activation}", g.file(), [[x.value, weights.value]])
 
 
+def write_wide_pools(folder):
+    """Windows that reach far outside the image, up to one that could not be walked."""
+    for name in ("MAX_POOL_2D", "AVERAGE_POOL_2D"):
+        for height, width in ((12, 11), (2**20, 16), (9, 2**30)):
+            g = Graph()
+            x = g.input(RNG.integers(-128, 128, (1, 5, 7, 3), np.int8), 0.1)
+            # The reference keeps its padding in 16 bits, and 99 covers as much of the image.
+            table = options("Pool2D", strideH=2, strideW=1)
+            table.filterHeight, table.filterWidth = min(height, 99), min(width, 99)
+            g.outputs = [g.add(name, [x], table)]
+            reference, case = g.file(), folder / f"wide-{name.lower()}-{height}"
+            table.filterHeight, table.filterWidth = height, width
+            write_case(case, g.file(), [[x.value]], reference=reference)
+
+
 def write_constant_products(folder):
     """A square matrix has the same shape either way round, so only the results tell."""
     for flipped in (False, True):
@@ -323,6 +338,7 @@ def main():
     write_layers(folder)
     write_tables(folder)
     write_encodings(folder)
+    write_wide_pools(folder)
     write_constant_products(folder)
     write_through_float(folder)
     write_bad_indices(folder)

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "graph/check.h"
 #include "tflite/operator.h"
 
 /* Fields of the options. */
@@ -325,6 +326,14 @@ build_resize_nearest(const struct qnn_tflite_op *op)
 
 	if (x->shape.rank != 4)
 		return qnn_graph_fail(op->graph, -EINVAL, "the input's rank is not 4");
+
+	struct qnn_shape shape = {2, {x->shape.dim[0], x->shape.dim[3]}};
+
+	/* Before the positions, which take time to fill. */
+	qnn_tflite_insert_dim(op->graph, &shape, 1, size.at[0]);
+	qnn_tflite_insert_dim(op->graph, &shape, 2, size.at[1]);
+	if (!qnn_check_shape(op->graph, &shape))
+		return NULL;
 	for (uint32_t axis = 1; x != NULL && axis <= 2; axis++) {
 		int64_t count = size.at[axis - 1];
 		int32_t *positions;

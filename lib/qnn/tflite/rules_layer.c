@@ -245,10 +245,26 @@ build_conv(const struct qnn_tflite_op *op)
 	return add_layer(op, conv, op->in[0], weights);
 }
 
+/* Padding counts for nothing in a pool, so the part that every window covers need not be walked. */
+static void
+trim_padding(struct qnn_window *window, uint32_t *padding, uint32_t length)
+{
+	if (*padding > length) {
+		window->size -= *padding - length;
+		*padding = length;
+	}
+}
+
 static struct qnn_window
 pool_window(const struct qnn_tflite_op *op, enum axis axis)
 {
-	return read_window(op, axis, positive_option(op, POOL_SIZE_X + axis, 0, "window size"), 1);
+	uint32_t size = positive_option(op, POOL_SIZE_X + axis, 0, "window size");
+	uint32_t length = op->in[0]->shape.dim[2 - axis];
+	struct qnn_window window = read_window(op, axis, size, 1);
+
+	trim_padding(&window, &window.pad_before, length);
+	trim_padding(&window, &window.pad_after, length);
+	return window;
 }
 
 /* TFLite pools the stored values, as if the input had the result's quantization. */
