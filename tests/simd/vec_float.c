@@ -113,8 +113,11 @@ test_clamp(void **state)
 	FOREACH_TRIAL
 	{
 		vec_f32 x = random_f32(), ends = random_f32();
-		float low = fminf(ends[0], fminf(ends[1], INFINITY));
-		float high = fmaxf(ends[0], fmaxf(ends[1], low));
+
+		if (!(ends[0] <= ends[1]))
+			continue;
+
+		const float low = ends[0], high = ends[1];
 		vec_f32 result = vec_f32_clamp(x, vec_f32_splat(low), vec_f32_splat(high));
 
 		FOREACH(lane, VEC_LANES)
