@@ -15,7 +15,7 @@ other_number(unsigned int *seed)
 {
 	uint32_t power = 1U << rand_r(seed) % 32;
 
-	return rand_r(seed) % 4 != 0 ? rand_r(seed) % 24U - 4 : power - rand_r(seed) % 2;
+	return rand_r(seed) % 4 != 0 ? rand_r(seed) % 24U - 4 : power - rand_r(seed) % 2U;
 }
 
 /*
