@@ -21,6 +21,8 @@ add_project_arguments(
         '-Wstrict-prototypes',
         '-Wundef',
         '-Wvla',
+        # VEC_UNROLL is a hint: a loop that clang leaves rolled is still right.
+        cc.get_supported_arguments('-Wno-pass-failed'),
         language: 'c')
 m_dep = cc.find_library('m')
 
