@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "host.h"
 #include "passes/passes.h"
+#include "plan/plan.h"
 #include "qnn_format.h"
 
 static uint64_t
@@ -53,7 +53,7 @@ print_ports(FILE *json, const char *key, const struct qnn_port *ports, uint32_t 
 }
 
 static void
-print_graph(FILE *json, const struct qnn_graph *graph)
+print_graph(FILE *json, const struct qnn_graph *graph, size_t scratch_size)
 {
 	uint64_t f32_macs = 0, int8_macs = 0;
 	size_t weight_bytes = 0;
@@ -64,7 +64,7 @@ print_graph(FILE *json, const struct qnn_graph *graph)
 		*(node->type == QDEV_IO_TYPE_INT8 ? &int8_macs : &f32_macs) += count_macs(node);
 		weight_bytes += count_weight_bytes(node);
 	}
-	fputc('{', json);
+	fprintf(json, "{\"scratch\": %zu, ", scratch_size);
 	print_ports(json, "inputs", graph->signature.inputs, graph->signature.nb_inputs);
 	print_ports(json, "outputs", graph->signature.outputs, graph->signature.nb_outputs);
 	/* Lowering may widen weights, which must not raise the memory that a model is allowed. */
@@ -72,9 +72,21 @@ print_graph(FILE *json, const struct qnn_graph *graph)
 		f32_macs, int8_macs, QNN_MIN(weight_bytes, graph->file_size));
 }
 
-int
-bench_describe(const void *file, size_t size, char **text)
+static const struct qnn_plan *
+read_and_plan(struct qnn_graph *graph, const void *file, enum simd_isa isa, struct qnn_arena *arena)
 {
+	const struct qnn_reader *reader = qnn_format_find_reader(graph, file, graph->file_size);
+
+	if (reader == NULL || reader->read(graph, file, graph->file_size) != 0 ||
+	    qnn_passes_lower(graph) != 0)
+		return NULL;
+	return qnn_plan_create(graph, &graph->signature, isa, arena);
+}
+
+int
+bench_describe(const void *file, size_t size, unsigned int bitwidth, char **text)
+{
+	struct qnn_arena arena = {0};
 	struct qnn_error error;
 	struct qnn_graph graph;
 	size_t length;
@@ -84,32 +96,16 @@ bench_describe(const void *file, size_t size, char **text)
 		return -ENOMEM;
 	qnn_graph_init(&graph, size, &error);
 
-	const struct qnn_reader *reader = qnn_format_find_reader(&graph, file, size);
+	const struct qnn_plan *plan = read_and_plan(&graph, file, simd_isa_best(bitwidth), &arena);
 
-	if (reader != NULL && reader->read(&graph, file, size) == 0 &&
-	    qnn_passes_lower(&graph) == 0)
-		print_graph(stream, &graph);
+	if (graph.status == 0)
+		print_graph(stream, &graph, qnn_plan_scratch_size(plan));
 	else
 		fputs(error.text, stream);
 	fclose(stream);
+	qnn_arena_free(&arena);
 	qnn_graph_free(&graph);
 	return graph.status;
-}
-
-size_t
-bench_scratch_size(const void *file, size_t size, unsigned int bitwidth)
-{
-	const struct qnn_config config = {.isa = simd_isa_best(bitwidth)};
-	struct qnn_model *model;
-	struct qnn_error error;
-
-	if (qnn_model_load(file, size, &config, &model, &error) != 0)
-		return 0;
-
-	size_t scratch = qnn_model_scratch_size(model);
-
-	qnn_model_free(model);
-	return scratch;
 }
 
 const char *

@@ -55,19 +55,18 @@ struct bench_call {
 	uintptr_t args[8];
 };
 
-/* Makes count calls, from the first on and round the list. Returns the nanoseconds taken. */
+/* Makes count calls, from the first on and round the list. Returns their CPU time in ns. */
 uint64_t bench_time_calls(const struct bench_call *calls, size_t nb_calls, size_t first,
 			  size_t count);
 
-/* Goes round the list from its start, and stores the nanoseconds of each call. */
+/* Goes round the list from its start, and stores how long each call took by the wall clock. */
 void bench_time_each(const struct bench_call *calls, size_t nb_calls, uint64_t *times,
 		     size_t count);
 
 /* facts.c: what the engine knows of a model file and of the CPU. */
 
-/* Returns 0 with a JSON object in the text, or else an errno with a message. free() the text. */
-int bench_describe(const void *file, size_t size, char **text);
-size_t bench_scratch_size(const void *file, size_t size, unsigned int bitwidth);
+/* Returns 0 with a JSON object in the text, or else -errno with a message. free() the text. */
+int bench_describe(const void *file, size_t size, unsigned int bitwidth, char **text);
 const char *bench_isa_name(unsigned int bitwidth);
 
 /* peak.c: loops of nothing but arithmetic. Each returns how many multiply-accumulates it did. */

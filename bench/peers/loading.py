@@ -48,7 +48,7 @@ def measure(model: Model, setup: Setup) -> Loading:
         model.name,
         {label: min(each) for label, each in times.items()},
         model.weight_bytes,
-        host.bench_scratch_size(model.content, len(model.content), width.bits),
+        model.scratch_bytes,
         # Python and the peers share the heap, and now and then free something meanwhile.
         sorted(growth)[_ROUNDS // 2],
     )

@@ -10,7 +10,7 @@ import platform
 import re
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ import loading
 import speed
 import tail
 from device import Failure, measure_peaks, start_dpdk
-from model import Model, Refused, find_file
+from model import Model, NotNative, Refused, find_file
 from peer import Peer
 from peer_litert import LiteRt
 from peer_onnxruntime import OnnxRuntime
@@ -28,6 +28,7 @@ from speed import Setup
 from table import Table, number
 
 _ROOT = Path(__file__).resolve().parents[2]
+_OWN_MODELS = _ROOT / "examples"
 _CORPUS = _ROOT.parent / "shared"
 _PEERS: dict[str, type[Peer]] = {"onnxruntime": OnnxRuntime, "litert": LiteRt, "openvino": OpenVino}
 _SMALL_MODELS = list(speed.TARGETS)[:7]
@@ -40,7 +41,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _known_models() -> dict[str, Path]:
-    folders = (_CORPUS / "models", _CORPUS / "dataplane", _ROOT / "examples")
+    folders = (_CORPUS / "models", _CORPUS / "dataplane", _OWN_MODELS)
     return {file.parent.name: file for folder in folders for file in _files_in(folder)}
 
 
@@ -51,6 +52,10 @@ def _named(names: list[str]) -> list[Path]:
     return [known[name] for name in names if name in known]
 
 
+def _named_or_own(names: list[str]) -> list[Path]:
+    return _named(names) or _files_in(_OWN_MODELS)
+
+
 def _other_models(_: argparse.Namespace) -> list[Path]:
     return [file for name, file in _known_models().items() if name not in speed.TARGETS]
 
@@ -59,6 +64,9 @@ def _odd_models(options: argparse.Namespace) -> list[Path]:
     folder = Path(os.environ["QDEV_BUILD"], f"bench/peers/odd-{options.seed}")
     if not folder.exists():
         print(f"Exporting the models of seed {options.seed}", flush=True)
+        # The exporters are large, so only this section installs them.
+        install = ". devtools/lib/common.sh && install_python_packages test"
+        subprocess.run(["bash", "-c", install], cwd=_ROOT, check=True)
         script = Path(__file__).with_name("odd_models.py")
         command = [sys.executable, str(script), str(options.seed), str(folder)]
         export = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
@@ -72,20 +80,22 @@ class Section:
     title: str
     files: Callable[[argparse.Namespace], list[Path]]
     measure: Callable[[Model, Setup], Any]
-    tables: list[Callable[[list[Any], Setup], Table]]
+    tables: Sequence[Callable[[list[Any], Setup], Table]]
 
 
-_SPEED_TABLES = [speed.ratios_table, speed.times_table]
+_SPEED_TABLES = (speed.ratios_table, speed.times_table)
 _SECTIONS = {
     "speed": Section(
-        "Models with a target", lambda _: _named([*speed.TARGETS]), speed.measure, [*_SPEED_TABLES]
+        "Speed beside the peers", lambda _: _named([*speed.TARGETS]), speed.measure, _SPEED_TABLES
     ),
-    "others": Section("Other models", _other_models, speed.measure, [*_SPEED_TABLES]),
+    "others": Section("Other models", _other_models, speed.measure, _SPEED_TABLES),
     "odd": Section("Models of random shapes", _odd_models, speed.measure, [speed.ratios_table]),
     "cliffs": Section(
-        "Unusual bursts", lambda _: _named(_SMALL_MODELS), cliffs.measure, [cliffs.table]
+        "Unusual bursts", lambda _: _named_or_own(_SMALL_MODELS), cliffs.measure, [cliffs.table]
     ),
-    "tail": Section("Tail latency", lambda _: _named(["mlp_m_int8"]), tail.measure, [tail.table]),
+    "tail": Section(
+        "Tail latency", lambda _: _named_or_own(["mlp_m_int8"]), tail.measure, [tail.table]
+    ),
     "loading": Section(
         "Loading", lambda _: [*_known_models().values()], loading.measure, [loading.table]
     ),
@@ -151,7 +161,9 @@ def _run_section(section: Section, files: list[Path], setup: Setup, errors: list
     results = []
     for file in files:
         try:
-            results.append(section.measure(Model(file), setup))
+            results.append(section.measure(Model(file, setup.widths[0].bits), setup))
+        except NotNative as error:
+            print(f"Skipped {file}, which the native engine does not run: {error}")
         except (Failure, Refused) as error:
             errors.append(f"{file}: {error}")
             print(f"FAILED {errors[-1]}")
@@ -195,9 +207,12 @@ def main() -> int:
 
     if options.json:
         options.json.write_text(json.dumps(report, indent=1, default=dataclasses.asdict) + "\n")
-    if options.doc and not errors:
+    if errors:
+        print("Models failed" + (", so doc/ stays as it is" if options.doc else ""))
+        return 1
+    if options.doc:
         _write_doc(tables, report, setup)
-    return 1 if errors else 0
+    return 0
 
 
 if __name__ == "__main__":

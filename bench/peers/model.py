@@ -2,6 +2,7 @@
 """A model file, its reference samples and the inputs that it is timed on."""
 
 import ctypes
+import errno
 import json
 import math
 from dataclasses import dataclass
@@ -20,6 +21,10 @@ _PEER_TOLERANCE = 0.25
 
 class Refused(Exception):
     """A runtime cannot run a model as asked."""
+
+
+class NotNative(Refused):
+    """The model is valid, but qdev would hand it to ONNX Runtime."""
 
 
 @dataclass
@@ -72,29 +77,30 @@ def find_file(folder: Path) -> Path | None:
     return next((f for f in (folder / "model.tflite", folder / "model.onnx") if f.exists()), None)
 
 
-def _describe(content: bytes) -> dict:
+def _describe(content: bytes, bitwidth: int) -> dict:
     text = ctypes.c_char_p()
-    status = host.bench_describe(content, len(content), ctypes.byref(text))
+    status = host.bench_describe(content, len(content), bitwidth, ctypes.byref(text))
     answer = (text.value or b"out of memory").decode()
     libc.free(text)
     if status != 0:
-        raise Refused(answer)
+        raise NotNative(answer) if status == -errno.ENOTSUP else Refused(answer)
     return json.loads(answer)
 
 
 class Model:
-    """Reads a model file, and the reference files beside it if it is a folder's model.*."""
+    """A model file. One named model.tflite or model.onnx may have reference files beside it."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, bitwidth: int) -> None:
         self.name = file.resolve().parent.name if file.stem == "model" else file.stem
         self.file = file
         self.content = file.read_bytes()
         self.is_tflite = self.content[4:8] == b"TFL3"
-        facts = _describe(self.content)
+        facts = _describe(self.content, bitwidth)
         self.inputs = [Port(**port) for port in facts["inputs"]]
         self.outputs = [Port(**port) for port in facts["outputs"]]
         self.macs: dict[str, int] = facts["macs"]
         self.weight_bytes: int = facts["weights"]
+        self.scratch_bytes: int = facts["scratch"]  # At this vector width.
 
         # Too many for a branch predictor to learn, and few enough to stay in the cache.
         input_size = sum(port.size for port in self.inputs)

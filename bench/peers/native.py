@@ -20,8 +20,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bench_heap_in_use": (c_size_t,),
     "bench_time_calls": (c_uint64, c_void_p, c_size_t, c_size_t, c_size_t),
     "bench_time_each": (None, c_void_p, c_size_t, c_void_p, c_size_t),
-    "bench_describe": (c_int, c_char_p, c_size_t, c_void_p),
-    "bench_scratch_size": (c_size_t, c_char_p, c_size_t, c_uint),
+    "bench_describe": (c_int, c_char_p, c_size_t, c_uint, c_void_p),
     "bench_isa_name": (c_char_p, c_uint),
 }
 

@@ -24,10 +24,10 @@ import onnxmltools
 import onnxruntime
 import skl2onnx
 import tensorflow as tf
+from numpy.random import Generator
 from onnxmltools.convert.common.data_types import FloatTensorType
 from sklearn import ensemble, neural_network
 
-Random = np.random.Generator
 _NB_SAMPLES = 8
 
 
@@ -39,26 +39,26 @@ class Export:
     outputs: list[np.ndarray]
 
 
-def _size(random: Random, low: int, high: int) -> int:
+def _size(random: Generator, low: int, high: int) -> int:
     """As often small as large, and never a multiple of 8."""
     size = round(np.exp(random.uniform(np.log(low), np.log(high))))
     return size + (size % 8 == 0)
 
 
-def _reals(random: Random, *shape: int) -> np.ndarray:
+def _reals(random: Generator, *shape: int) -> np.ndarray:
     return random.standard_normal(shape, np.float32)
 
 
-def _hidden_sizes(random: Random) -> list[int]:
+def _hidden_sizes(random: Generator) -> list[int]:
     return [_size(random, 7, 200) for _ in range(random.integers(1, 4))]
 
 
-def _head(random: Random) -> keras.Layer:
+def _head(random: Generator) -> keras.Layer:
     activation = str(random.choice(["softmax", "sigmoid", "linear"]))
     return keras.layers.Dense(_size(random, 2, 14), activation, bias_initializer="random_normal")
 
 
-def _dense_network(random: Random) -> keras.Model:
+def _dense_network(random: Generator) -> keras.Model:
     hidden = [
         keras.layers.Dense(size, "relu", bias_initializer="random_normal")
         for size in _hidden_sizes(random)
@@ -66,7 +66,7 @@ def _dense_network(random: Random) -> keras.Model:
     return keras.Sequential([keras.Input((_size(random, 5, 150),)), *hidden, _head(random)])
 
 
-def _conv_network(random: Random) -> keras.Model:
+def _conv_network(random: Generator) -> keras.Model:
     layers = [keras.Input((_size(random, 60, 400), _size(random, 1, 6)))]
     for _ in range(random.integers(1, 4)):
         layers.append(
@@ -103,7 +103,7 @@ def _run_tflite(content: bytes, reals: np.ndarray) -> Export:
     return Export("model.tflite", content, inputs, [np.concatenate(outputs)])
 
 
-def _to_tflite(network: keras.Model, random: Random, is_int8: bool) -> Export:
+def _to_tflite(network: keras.Model, random: Generator, is_int8: bool) -> Export:
     reals = _reals(random, 32, *network.input_shape[1:])
     converter = tf.lite.TFLiteConverter.from_keras_model(network)
     if is_int8:
@@ -124,7 +124,7 @@ def _run_onnx(content: bytes, inputs: np.ndarray) -> Export:
     return Export("model.onnx", content, inputs, [*map(np.concatenate, zip(*runs, strict=True))])
 
 
-def _fit_to_onnx(estimator: Any, random: Random) -> Export:
+def _fit_to_onnx(estimator: Any, random: Generator) -> Export:
     """Trains a classifier on noisy classes that depend on all features."""
     features = _reals(random, 1000, _size(random, 5, 150))
     scores = features @ _reals(random, features.shape[1], _size(random, 2, 7))
@@ -137,18 +137,18 @@ def _fit_to_onnx(estimator: Any, random: Random) -> Export:
     return _run_onnx(proto.SerializeToString(), _reals(random, _NB_SAMPLES, features.shape[1]))
 
 
-def _perceptron(random: Random) -> Export:
+def _perceptron(random: Generator) -> Export:
     estimator = neural_network.MLPClassifier(_hidden_sizes(random), max_iter=3)
     return _fit_to_onnx(estimator, random)
 
 
-def _trees(kind: Callable[..., Any], random: Random, **options: int) -> Export:
+def _trees(kind: Callable[..., Any], random: Generator, **options: int) -> Export:
     estimator = kind(n_estimators=_size(random, 7, 120), max_depth=_size(random, 3, 12), **options)
     return _fit_to_onnx(estimator, random)
 
 
 # Name: how many, and how to make one.
-_FAMILIES: dict[str, tuple[int, Callable[[Random], Export]]] = {
+_FAMILIES: dict[str, tuple[int, Callable[[Generator], Export]]] = {
     "dense_f32": (3, lambda random: _to_tflite(_dense_network(random), random, is_int8=False)),
     "dense_onnx": (3, _perceptron),
     "dense_int8": (6, lambda random: _to_tflite(_dense_network(random), random, is_int8=True)),

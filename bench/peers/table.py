@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+Justify = Callable[[str, int], str]
+
 
 def number(value: float) -> str:
     """Three significant digits."""
@@ -30,22 +32,22 @@ class Table:
     title: str
     header: list[list[str]]
     rows: list[list[str]]
-    justify: Callable[[str, int], str] = str.rjust  # All columns but the first.
+    justify: Justify = str.rjust  # All columns but the first, in a terminal.
 
-    def _lines(self, clean: Callable[[str], str]) -> list[str]:
+    def _lines(self, clean: Callable[[str], str], justify: Justify) -> list[str]:
         rows = [[clean(cell) for cell in row] for row in self.header + self.rows]
         widths = [max(2, *map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
-            "  ".join([row[0].ljust(widths[0]), *map(self.justify, row[1:], widths[1:])]).rstrip()
+            "  ".join([row[0].ljust(widths[0]), *map(justify, row[1:], widths[1:])]).rstrip()
             for row in rows
         ]
         rule = "  ".join("=" * width for width in widths)
         return [rule, *lines[: len(self.header)], rule, *lines[len(self.header) :], rule]
 
     def text(self) -> str:
-        return "\n".join([_printable(self.title), *self._lines(_printable), ""])
+        return "\n".join([_printable(self.title), *self._lines(_printable, self.justify), ""])
 
     def rst(self) -> str:
         """A header's later lines start with an empty cell, so each continues the first."""
-        body = [f"   {line}" for line in self._lines(_escape)]
+        body = [f"   {line}" for line in self._lines(_escape, str.ljust)]
         return "\n".join([f".. table:: {_escape(self.title)}", "", *body, ""])
