@@ -7,17 +7,12 @@
 #include <string.h>
 
 #include "graph/check.h"
+#include "ops/nest.h"
 #include "ops/ops.h"
 #include "ops/quantized.h"
 
 #define WORD_SIZE sizeof(uint32_t)
 #define ENDLESS (1u << 31) /* More rows than any tile has, and even. */
-#define MAX_FOLD 16
-/* Finishing a vector of sums takes about as long as this many of its steps. */
-#define FINISH_COST_F32 2
-#define FINISH_COST_S8 4
-/* A lone panel loads a word for every product, and so waits for the cache. */
-#define LONE_PANEL_STEP_COST 1.25
 /* Interleaved lines that are written and then read: a share of the first-level cache. */
 #define BAND_SIZE ((size_t)16 * 1024)
 
@@ -25,14 +20,15 @@ struct layer_step {
 	struct qnn_step step;
 	const struct qnn_kernels *kernels;
 	const struct qnn_buffer *in, *out;
-	size_t nb_rows; /* Of one sample. */
+	const uint8_t *flip; /* Of the node's result, whose reader may yet ask for one. */
+	size_t nb_rows;	     /* Of one sample. */
 	struct qnn_gemm gemm;
 };
 
 struct frame_step {
 	struct qnn_step step;
 	void (*kernel)(const struct qnn_frame *frame, const char *in, char *out, size_t nb_images);
-	const struct qnn_buffer *in, *out;
+	struct qnn_buffer *in, *out;
 	size_t nb_images; /* Of one sample. */
 	struct qnn_frame frame;
 };
@@ -40,7 +36,7 @@ struct frame_step {
 /* An int8 depthwise layer, which alternates between interleaving a band of lines and using it. */
 struct banded_step {
 	struct layer_step layer;
-	const struct qnn_buffer *band;
+	struct qnn_buffer *band;
 	size_t nb_lines; /* Of one sample. */
 	size_t band_lines;
 	struct qnn_interleave interleave;
@@ -59,7 +55,7 @@ run_layer(const struct qnn_step *step, struct qnn_tile *tile)
 	const struct layer_step *self = (const void *)step;
 
 	self->kernels->gemm(&self->gemm, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
-			    self->nb_rows * tile->nb_samples, self->out->flip);
+			    self->nb_rows * tile->nb_samples, *self->flip);
 }
 
 static void
@@ -96,7 +92,7 @@ run_banded(const struct qnn_step *step, struct qnn_tile *tile)
 		layer->kernels->interleave(&self->interleave, in, band, line, count);
 		layer->kernels->gemm(&layer->gemm, band,
 				     out + line * width * layer->gemm.out_row_size, count * width,
-				     layer->out->flip);
+				     *layer->flip);
 	}
 }
 
@@ -146,71 +142,8 @@ describe(const struct qnn_builder *builder, const struct qnn_node *node)
 	return layer;
 }
 
-static void
-arrange(struct qnn_layer *layer, uint32_t fold, uint32_t span)
-{
-	const bool is_dilated = layer->x.dilation > 1;
-	const size_t run_pixels =
-		is_dilated ? 1 : (size_t)(fold - 1) * layer->x.stride + layer->x.size;
-
-	layer->fold = fold;
-	layer->span = span;
-	if (layer->is_depthwise) {
-		layer->nb_runs = QNN_DIV_UP(layer->y.size, layer->group) * layer->x.size;
-		layer->run_words = 1;
-	} else {
-		layer->nb_runs = layer->y.size * (is_dilated ? layer->x.size : 1);
-		layer->run_words = QNN_DIV_UP(run_pixels * layer->channels, layer->group);
-	}
-	layer->run_steps = QNN_DIV_UP(layer->run_words, span);
-}
-
-/* In steps of one vector. With a span, a vector is merged in about one, and then shares a finish.
- */
-static double
-cost_per_pixel(const struct qnn_layer *layer, uint32_t lanes)
-{
-	uint32_t nb_panels = qnn_layer_panels(layer, lanes);
-	double step = nb_panels == 1 ? LONE_PANEL_STEP_COST : 1;
-	double finish = (double)(layer->is_float ? FINISH_COST_F32 : FINISH_COST_S8) / layer->span +
-			(layer->span > 1);
-
-	return nb_panels * (step * layer->nb_runs * layer->run_steps + finish) / layer->fold;
-}
-
-static void
-try_arrangement(struct qnn_layer *layer, uint32_t fold, uint32_t span, uint32_t lanes)
-{
-	struct qnn_layer trial = *layer;
-
-	arrange(&trial, fold, span);
-	if ((span <= trial.run_words || !layer->is_float) &&
-	    cost_per_pixel(&trial, lanes) < 0.9 * cost_per_pixel(layer, lanes))
-		*layer = trial;
-}
-
-/* Finds a use for the lanes that a layer with few output channels would leave idle. */
-static void
-choose_arrangement(struct qnn_layer *layer, uint32_t lanes)
-{
-	/* An ordinary fold pads with zero weights, which would turn a float's infinity into NaN. */
-	const bool can_fold = layer->is_depthwise ? layer->x.stride == 1 :
-						    !layer->is_float && layer->x.dilation == 1 &&
-							    layer->x.stride <= layer->x.size;
-
-	arrange(layer, 1, 1);
-	for (uint32_t span = 2; span * layer->out_channels <= (span == 2 ? 2 * lanes : lanes);
-	     span *= 2)
-		if (!layer->is_depthwise)
-			try_arrangement(layer, 1, span, lanes);
-	for (uint32_t fold = 2;
-	     can_fold && fold <= MAX_FOLD && fold * layer->out_channels <= 4 * lanes; fold++)
-		if (layer->out_width % fold == 0)
-			try_arrangement(layer, fold, 1, lanes);
-}
-
 /* The input as words, inside its padding. */
-static const struct qnn_buffer *
+static struct qnn_buffer *
 plan_frame(struct qnn_builder *builder, const struct qnn_layer *layer, struct strides *strides)
 {
 	const struct qnn_kernels *kernels = builder->kernels;
@@ -307,21 +240,62 @@ address_rows(struct qnn_builder *builder, const struct qnn_layer *layer,
 				*offsets++ = start + qnn_layer_step_start(layer, step) * WORD_SIZE;
 		}
 	}
-	gemm->width = layer->out_width / layer->fold;
+	gemm->width = qnn_layer_rows(layer);
 	gemm->height = layer->out_height;
 	gemm->pixel_step = (size_t)layer->fold * layer->x.stride * strides->pixel;
 	gemm->line_skip = strides->out_line - gemm->width * gemm->pixel_step;
 	gemm->image_skip = strides->image - gemm->height * strides->out_line;
 }
 
+/* Copies each line of a product into the node's result, without the pixels past its end. */
+static void
+plan_trimming(struct qnn_builder *builder, const struct qnn_layer *layer,
+	      const struct qnn_buffer *product, const struct qnn_buffer *result)
+{
+	const size_t size = qdev_io_type_size(layer->node->type);
+	const struct qnn_shape kept = {
+		3, {layer->nb_images * layer->out_height, layer->out_width, layer->out_channels}};
+	struct qnn_shape computed = kept;
+
+	computed.dim[1] = qnn_layer_rows(layer) * layer->fold;
+	qnn_plan_copy(builder, &kept, size, qnn_view_broadcast(result, &kept, size, 3),
+		      qnn_view_broadcast(product, &computed, size, 3));
+}
+
+/* Completes and adds a step whose input is planned already. */
+static void
+plan_product(struct qnn_builder *builder, const struct qnn_layer *layer, struct layer_step *step,
+	     size_t step_size)
+{
+	const bool in_place = qnn_layer_writes_in_place(layer);
+	const size_t row_size =
+		(size_t)layer->fold * layer->out_channels * qdev_io_type_size(layer->node->type);
+	const size_t nb_rows = (size_t)layer->nb_images * layer->out_height * qnn_layer_rows(layer);
+	struct qnn_buffer *result = qnn_builder_write(builder, layer->node);
+	struct qnn_buffer *out =
+		in_place ? result : qnn_builder_temporary(builder, nb_rows * row_size, 0);
+
+	if (qnn_builder_failed(builder))
+		return;
+	result->can_flip = true;
+	out->extra_size += (builder->kernels->max_rows - 1) * row_size;
+	step->out = out;
+	step->flip = &result->flip;
+	step->nb_rows = nb_rows;
+	step->gemm.out_row_size = row_size;
+	qnn_builder_add_step(builder, &step->step, step_size);
+	if (!in_place)
+		plan_trimming(builder, layer, out, result);
+}
+
 void
 qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	struct qnn_layer layer = describe(builder, node);
-	struct banded_step banded = {.layer.step.run = run_layer};
-	struct layer_step *step = &banded.layer;
-	struct qnn_gemm *gemm = &step->gemm;
+	struct banded_step step = {.layer = {.step.run = run_layer, .kernels = builder->kernels}};
+	struct qnn_gemm *gemm = &step.layer.gemm;
 	const bool is_banded = layer.is_depthwise && !layer.is_float;
+	struct qnn_buffer *words;
 	struct strides strides;
 
 	/* This bounds every size and offset below. */
@@ -331,35 +305,23 @@ qnn_plan_layer(struct qnn_builder *builder, const struct qnn_node *node)
 				   QNN_MAX_SCRATCH,
 			   "the padded input is past the limit on scratch memory"))
 		return;
-	choose_arrangement(&layer, builder->kernels->lanes);
-	if (is_banded)
-		plan_band(builder, &layer, &banded, &strides);
-	else
-		step->in = plan_frame(builder, &layer, &strides);
+	qnn_layer_arrange(&layer, builder->kernels->lanes);
+	if (is_banded) {
+		plan_band(builder, &layer, &step, &strides);
+		words = step.band;
+	} else {
+		step.layer.in = words = plan_frame(builder, &layer, &strides);
+	}
 	qnn_layer_pack(builder, &layer, gemm);
 	address_rows(builder, &layer, &strides, gemm);
-
-	struct qnn_buffer *out = qnn_builder_write(builder, node);
-
 	if (qnn_builder_failed(builder))
 		return;
-	gemm->span = layer.span;
-	for (uint32_t i = 0; layer.span > 1 && i < QNN_MAX_LANES; i++)
-		gemm->used_lanes[i] =
-			i / layer.out_channels *
-				(builder->kernels->lanes * gemm->nb_panels / layer.span) +
-			i % layer.out_channels;
-	gemm->is_depthwise = layer.is_depthwise;
-	gemm->out_row_size =
-		(size_t)layer.fold * layer.out_channels * qdev_io_type_size(node->type);
-	out->extra_size += (builder->kernels->max_rows - 1) * gemm->out_row_size;
-	out->can_flip = true;
-	step->kernels = builder->kernels;
-	step->out = out;
-	step->nb_rows = (size_t)layer.nb_images * gemm->height * gemm->width;
+
+	/* The last row of a fold may read the windows of pixels that are not there. */
+	words->extra_size += (size_t)(layer.fold - 1) * layer.x.stride * strides.pixel;
 	/* Evenly spaced rows are one endless line, which the kernel lists fastest. */
 	if (!is_banded && gemm->line_skip == 0 && gemm->image_skip == 0)
 		gemm->width = ENDLESS;
 	builder->wants_flush |= layer.is_float;
-	qnn_builder_add_step(builder, &step->step, is_banded ? sizeof(banded) : sizeof(*step));
+	plan_product(builder, &layer, &step.layer, is_banded ? sizeof(step) : sizeof(step.layer));
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* A DENSE or CONV node as one product of the matrix kernel: shared by layer.c and pack.c. */
+/* A DENSE or CONV node as one product of the matrix kernel. */
 
 #ifndef QNN_LAYER_H
 #define QNN_LAYER_H
@@ -27,6 +27,21 @@ struct qnn_layer {
 	uint32_t nb_runs, run_words, run_steps;
 };
 
+/* Rows of the product for one line of the result. The last may reach past the line. */
+static inline uint32_t
+qnn_layer_rows(const struct qnn_layer *layer)
+{
+	return QNN_DIV_UP(layer->out_width, layer->fold);
+}
+
+/* If not, the product goes to a buffer of its own, and the part that counts is copied from there.
+ */
+static inline bool
+qnn_layer_writes_in_place(const struct qnn_layer *layer)
+{
+	return layer->out_width % layer->fold == 0;
+}
+
 static inline uint32_t
 qnn_layer_panels(const struct qnn_layer *layer, uint32_t lanes)
 {
@@ -44,6 +59,9 @@ qnn_layer_step_start(const struct qnn_layer *layer, uint32_t step)
 
 	return layer->is_float ? QNN_MIN(start, layer->run_words - layer->span) : start;
 }
+
+/* Chooses the fold and the span, and sets what follows from them. */
+void qnn_layer_arrange(struct qnn_layer *layer, uint32_t lanes);
 
 /*
  * Fills in the panels, their sizes and the finish. A weight less its zero point may not fit an

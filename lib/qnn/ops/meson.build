@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
+        'arrange.c',
         'builder.c',
         'convert.c',
         'elementwise.c',

@@ -14,17 +14,6 @@ whole(const struct qnn_buffer *buffer, const struct qnn_node *node)
 				  node->shape.rank);
 }
 
-static void
-plan_copy(struct qnn_builder *builder, const struct qnn_shape *shape, size_t element_size,
-	  struct qnn_view to, struct qnn_view from)
-{
-	qnn_plan_nest(builder, &(struct qnn_nest){*shape,
-						  {to, from},
-						  builder->kernels->copy_plane,
-						  &element_size,
-						  sizeof(element_size)});
-}
-
 /* Copies a whole operand into the result, with its first element at the corner. */
 static void
 plan_insert(struct qnn_builder *builder, struct qnn_view result, const uint32_t *corner,
@@ -34,8 +23,8 @@ plan_insert(struct qnn_builder *builder, struct qnn_view result, const uint32_t 
 		return;
 	for (uint32_t axis = 0; axis < operand->shape.rank; axis++)
 		result.start += corner[axis] * result.stride[axis];
-	plan_copy(builder, &operand->shape, qdev_io_type_size(operand->type), result,
-		  whole(qnn_builder_read(builder, operand), operand));
+	qnn_plan_copy(builder, &operand->shape, qdev_io_type_size(operand->type), result,
+		      whole(qnn_builder_read(builder, operand), operand));
 }
 
 void
@@ -52,8 +41,8 @@ qnn_plan_transpose(struct qnn_builder *builder, const struct qnn_node *node)
 
 	for (uint32_t axis = 0; axis < node->shape.rank; axis++)
 		from.stride[axis] = source.stride[node->perm[axis]];
-	plan_copy(builder, &node->shape, qdev_io_type_size(node->type),
-		  whole(qnn_builder_write(builder, node), node), from);
+	qnn_plan_copy(builder, &node->shape, qdev_io_type_size(node->type),
+		      whole(qnn_builder_write(builder, node), node), from);
 }
 
 void
@@ -65,8 +54,8 @@ qnn_plan_slice(struct qnn_builder *builder, const struct qnn_node *node)
 		from.start += node->slice.start[axis] * from.stride[axis];
 		from.stride[axis] *= node->slice.step[axis];
 	}
-	plan_copy(builder, &node->shape, qdev_io_type_size(node->type),
-		  whole(qnn_builder_write(builder, node), node), from);
+	qnn_plan_copy(builder, &node->shape, qdev_io_type_size(node->type),
+		      whole(qnn_builder_write(builder, node), node), from);
 }
 
 void
@@ -94,10 +83,11 @@ plan_fill(struct qnn_builder *builder, const struct qnn_buffer *result,
 	for (size_t at = 0; at < QNN_SLACK; at += qnn_node_size(value))
 		memcpy(line + at, value->data, qnn_node_size(value));
 	source->constant = line;
-	plan_copy(builder,
-		  &(struct qnn_shape){2, {QNN_DIV_UP(result->sample_size, QNN_SLACK), QNN_SLACK}},
-		  1, (struct qnn_view){result, .stride = {QNN_SLACK, 1}},
-		  (struct qnn_view){source, .stride = {0, 1}});
+	qnn_plan_copy(
+		builder,
+		&(struct qnn_shape){2, {QNN_DIV_UP(result->sample_size, QNN_SLACK), QNN_SLACK}}, 1,
+		(struct qnn_view){result, .stride = {QNN_SLACK, 1}},
+		(struct qnn_view){source, .stride = {0, 1}});
 }
 
 void

@@ -128,3 +128,14 @@ qnn_plan_nest(struct qnn_builder *builder, const struct qnn_nest *nest)
 	step.loops = memcpy(kept_loops, loops, step.nb_loops * sizeof(loops[0]));
 	qnn_builder_add_step(builder, &step.step, sizeof(step));
 }
+
+void
+qnn_plan_copy(struct qnn_builder *builder, const struct qnn_shape *shape, size_t element_size,
+	      struct qnn_view to, struct qnn_view from)
+{
+	qnn_plan_nest(builder, &(struct qnn_nest){*shape,
+						  {to, from},
+						  builder->kernels->copy_plane,
+						  &element_size,
+						  sizeof(element_size)});
+}

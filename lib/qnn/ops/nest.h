@@ -28,4 +28,8 @@ struct qnn_view qnn_view_broadcast(const struct qnn_buffer *buffer, const struct
 
 void qnn_plan_nest(struct qnn_builder *builder, const struct qnn_nest *nest);
 
+/* A nest that copies, and writes nothing outside its view. */
+void qnn_plan_copy(struct qnn_builder *builder, const struct qnn_shape *shape, size_t element_size,
+		   struct qnn_view to, struct qnn_view from);
+
 #endif /* QNN_NEST_H */

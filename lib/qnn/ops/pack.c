@@ -249,12 +249,12 @@ write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *pan
 	const size_t lanes = packer->kernels->lanes, span = layer->span, per_panel = lanes / span;
 	const size_t nb_slots = qnn_panel_slots(gemm->finish);
 
-	/* Spare lanes repeat real columns, so that their estimates are no likelier to be in doubt.
-	 */
+	/* Spare lanes repeat real columns, which keeps their estimates out of doubt. */
 	for (size_t column = 0; column < gemm->nb_panels * per_panel; column++) {
 		uint32_t *panel = (uint32_t *)(panels + column / per_panel * gemm->panel_size);
 		uint32_t *to = panel + column % per_panel * span;
-		uint32_t channel = column % layer->out_channels, header[QNN_PANEL_SLOTS] = {0};
+		uint32_t channel = column % layer->out_channels;
+		uint32_t header[QNN_PANEL_SLOTS] = {0};
 		uint32_t pixel = column / layer->out_channels % layer->fold;
 
 		make_header(packer, gemm, channel, header);
@@ -267,6 +267,17 @@ write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *pan
 				make_column(packer, make_operands(packer, channel, part), pixel),
 				packer->part_words);
 	}
+}
+
+static void
+set_span(const struct qnn_layer *layer, uint32_t lanes, struct qnn_gemm *gemm)
+{
+	const uint32_t lanes_per_row = lanes * gemm->nb_panels / layer->span;
+
+	gemm->span = layer->span;
+	for (uint32_t i = 0; layer->span > 1 && i < lanes; i++)
+		gemm->used_lanes[i] =
+			i / layer->out_channels * lanes_per_row + i % layer->out_channels;
 }
 
 void
@@ -298,6 +309,8 @@ qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struc
 	gemm->nb_steps = packer.nb_parts * layer->nb_runs * layer->run_steps;
 	gemm->panel_size = (qnn_panel_slots(gemm->finish) + gemm->nb_steps) * vector_size;
 	gemm->nb_panels = qnn_layer_panels(layer, builder->kernels->lanes);
+	gemm->is_depthwise = layer->is_depthwise;
+	set_span(layer, builder->kernels->lanes, gemm);
 
 	char *panels = qnn_builder_alloc(builder, gemm->nb_panels, gemm->panel_size);
 
