@@ -15,6 +15,7 @@ Key = TypeVar("Key", bound=Hashable)
 _CALL_WORDS = 9  # struct bench_call
 # Short enough that most rounds meet no interrupt, long enough that the clock costs nothing.
 _ROUND_NS = 1e6
+_MAX_WARM_UP_NS = 1e7
 # Slow contenders get fewer rounds, but never fewer than this.
 _MIN_ROUNDS = 3
 
@@ -27,6 +28,7 @@ class Loop:
             [[*call, *[0] * (_CALL_WORDS - len(call))] for step in steps for call in step],
             dtype=np.uint64,
         )
+        self.nb_steps = len(steps)
         self._calls_per_step = len(steps[0])
         self._next = 0
 
@@ -57,23 +59,25 @@ class _Stopwatch:
 
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
-        loop.run(1)
-        self.best = loop.run(1)
-        if self.best < _ROUND_NS / 8:
-            self.best = loop.run(8)
-        self._nb_steps = math.ceil(_ROUND_NS / self.best)
+        self.best = min(loop.run(1), loop.run(1))
         self._spent = 0.0
         self._rounds = 0
+
+    def _warm_up(self, nb_steps: int) -> None:
+        """The other contenders have just had the caches and the vector units."""
+        if self.best * self._loop.nb_steps < _MAX_WARM_UP_NS:
+            self._loop.run(max(nb_steps, self._loop.nb_steps))
+        elif self.best < _MAX_WARM_UP_NS:
+            self._loop.run(nb_steps)
 
     def run_round(self, budget_ns: float) -> None:
         if self._rounds >= _MIN_ROUNDS and self._spent > budget_ns:
             return
-        # The other contenders have just had the caches and the vector units.
-        if self.best < 10 * _ROUND_NS:
-            self._loop.run(self._nb_steps)
-        each = self._loop.run(self._nb_steps)
+        nb_steps = math.ceil(_ROUND_NS / self.best)
+        self._warm_up(nb_steps)
+        each = self._loop.run(nb_steps)
         self.best = min(self.best, each)
-        self._spent += each * self._nb_steps
+        self._spent += each * nb_steps
         self._rounds += 1
 
 
