@@ -3,6 +3,7 @@
 #include "graph/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "graph/graph.h"
 
@@ -10,6 +11,7 @@
 #define FIRST_BLOCK_SIZE 2048
 #define LAST_BLOCK_SIZE ((size_t)256 * 1024)
 #define MIN_ALIGN 16
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
 
 /* AddressSanitizer sees an overrun only past the end of a block, so nothing is shared under it. */
 #if defined(__SANITIZE_ADDRESS__)
@@ -38,6 +40,17 @@ take(struct qnn_arena_block *block, size_t size, size_t align)
 	return block->bytes + start;
 }
 
+/* Large weights then load with few page faults, and run with few misses of the TLB. */
+static void
+ask_for_huge_pages(char *bytes, size_t size)
+{
+	size_t skipped = -(uintptr_t)bytes % HUGE_PAGE_SIZE;
+
+	if (size >= skipped + HUGE_PAGE_SIZE)
+		madvise(bytes + skipped, (size - skipped) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
+			MADV_HUGEPAGE);
+}
+
 void *
 qnn_arena_alloc(struct qnn_arena *arena, size_t size)
 {
@@ -54,6 +67,7 @@ qnn_arena_alloc(struct qnn_arena *arena, size_t size)
 
 	if (block == NULL)
 		return NULL;
+	ask_for_huge_pages(block->bytes, block_size);
 	block->size = block_size;
 	arena->size += sizeof(*block) + block_size;
 
