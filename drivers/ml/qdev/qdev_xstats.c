@@ -164,7 +164,7 @@ reset_any_model(struct qdev *qdev, const uint16_t ids[], uint16_t nb_ids)
 		    block_check_ids(qdev, &block, &ids[i], 1) != 0)
 			return -EINVAL;
 
-	for (uint16_t i = 0; i < (ids != NULL ? nb_ids : qdev->nb_models); i++)
+	for (int i = 0; i < (ids != NULL ? nb_ids : qdev->nb_models); i++)
 		if (block_read(qdev, ids != NULL ? ids[i] / QDEV_MAX_STATS - 1 : i, &block))
 			block_clear(qdev, &block, ids != NULL ? &ids[i] : NULL, 1);
 	return 0;
