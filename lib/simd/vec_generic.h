@@ -19,7 +19,7 @@
 #define VEC_DOT_GROUP 2
 #define VEC_DOT_BIAS 0
 
-#define VEC_FOREACH_LANE(lane) for (int lane = 0; (lane) < VEC_LANES; (lane)++)
+#define VEC_FOREACH_LANE(lane) for (int(lane) = 0; (lane) < VEC_LANES; (lane)++)
 
 /* a * b + c, rounded once where the instruction set can, and here twice. */
 VEC_INLINE vec_f32

@@ -219,13 +219,13 @@ make_header(const struct packer *packer, const struct qnn_gemm *gemm, uint32_t c
 }
 
 /* Deals consecutive words to span lanes of consecutive vectors. */
-static uint32_t *
-write_lanes(uint32_t *to, size_t lanes, size_t span, const char *words, size_t count)
+static void
+write_lanes(uint32_t *to, size_t lanes, size_t span, const char *words, size_t nb_vectors)
 {
 	for (size_t lane = 0; lane < span; lane++)
-		for (size_t i = lane, at = lane; i < count; i += span, at += lanes)
-			memcpy(&to[at], words + i * WORD_SIZE, WORD_SIZE);
-	return to + count / span * lanes;
+		for (size_t i = 0; i < nb_vectors; i++)
+			memcpy(&to[i * lanes + lane], words + (i * span + lane) * WORD_SIZE,
+			       WORD_SIZE);
 }
 
 /* With a span, all results are finished by the first panel, in a vector that holds whole rows. */
@@ -247,6 +247,7 @@ write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *pan
 {
 	const struct qnn_layer *layer = packer->layer;
 	const size_t lanes = packer->kernels->lanes, span = layer->span, per_panel = lanes / span;
+	const size_t part_steps = (size_t)layer->nb_runs * layer->run_steps;
 	const size_t nb_slots = qnn_panel_slots(gemm->finish);
 
 	/* Spare lanes repeat real columns, which keeps their estimates out of doubt. */
@@ -261,11 +262,11 @@ write_panels(const struct packer *packer, const struct qnn_gemm *gemm, char *pan
 		*to = header[QNN_PANEL_BIAS];
 		write_finish(packer, gemm, panels, column, header);
 		to += nb_slots * lanes;
-		for (uint32_t part = 0; part < packer->nb_parts; part++)
-			to = write_lanes(
+		for (uint32_t part = 0; part < packer->nb_parts; part++, to += part_steps * lanes)
+			write_lanes(
 				to, lanes, span,
 				make_column(packer, make_operands(packer, channel, part), pixel),
-				packer->part_words);
+				part_steps);
 	}
 }
 
