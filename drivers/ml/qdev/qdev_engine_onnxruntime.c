@@ -84,6 +84,7 @@ create_session(struct ort_model *model, const void *file, size_t size)
 	/* Its own log would print a model's names raw, and a line for each failed op. */
 	OrtStatus *status = ort->CreateEnv(ORT_LOGGING_LEVEL_FATAL, QDEV_DRIVER_NAME, &model->env);
 
+	status = status ?: ort->DisableTelemetryEvents(model->env);
 	status = status ?: ort->GetAllocatorWithDefaultOptions(&model->allocator);
 	status = status ?: ort->CreateSessionOptions(&options);
 	status = status ?: ort->SetIntraOpNumThreads(options, 1);
