@@ -14,7 +14,7 @@ check_all_pairs(uint32_t seed, const float scales[3])
 	const int32_t zero_points[] = {random_int8(), random_int8(), random_int8()};
 	const bool subtracts = random_below(2);
 	const struct qnn_range range = random_range(scales[2]);
-	const uint32_t length = 1 << random_below(11);
+	const uint32_t length = 1 << random_below(14);
 	/* An odd factor gives each pair other neighbours, whose doubts could hide its errors. */
 	const uint32_t shuffle = 2 * random_below(NB_PAIRS / 2) + 1;
 

@@ -216,7 +216,7 @@ binary_s8(const void *params, const struct qnn_plane *plane)
 
 	FOREACH_ROW(row, *plane) {
 		for (size_t at = 0; at < plane->length; at += VEC_BYTES) {
-			if (how->estimate_error > 0)
+			if (how->has_estimate)
 				at = add_estimates(how, plane, row, at);
 			if (at < plane->length)
 				binary_s8_exactly(how, plane, row, at);

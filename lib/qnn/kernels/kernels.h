@@ -177,8 +177,9 @@ struct qnn_binary_s8 {
 	struct qnn_multiplier output_multiplier;
 	struct qnn_s8_range range;
 	/* An estimate from the stored values, for ADD and SUB; see QNN_ESTIMATE_BITS. */
+	bool has_estimate;
 	float factor[2], offset;
-	int32_t estimate_error; /* 0 if there is none. */
+	int32_t estimate_error;
 };
 
 /* TFLite widens the operands of an int8 addition by this many bits. */

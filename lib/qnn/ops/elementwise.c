@@ -3,13 +3,11 @@
 /* UNARY, BINARY and SCALE. */
 
 #include "graph/eval.h"
+#include "ops/add_estimate.h"
 #include "ops/nest.h"
 #include "ops/ops.h"
 #include "ops/quantized.h"
 #include "ops/tflite_rules.h"
-
-/* Past this, too many estimates would be in doubt to save any time. */
-#define MAX_ESTIMATE_ERROR 200
 
 static struct qnn_view
 view_of(const struct qnn_buffer *buffer, const struct qnn_node *operand,
@@ -87,31 +85,6 @@ qnn_plan_unary(struct qnn_builder *builder, const struct qnn_node *node)
 						    .alpha = node->unary.alpha});
 }
 
-/*
- * The factors, the offset, each product and each sum are rounded to float32, and none is much above
- * 2^23 units times one plus the ratios. The format's own result is off the real one as well: by a
- * third of a unit times the ratios in TFLite's fixed point, and by three units in ONNX's floats.
- */
-static void
-plan_estimate(struct qnn_binary_s8 *how)
-{
-	const double unit = 1 << QNN_ESTIMATE_BITS;
-	const double a = (double)how->scale[0] / how->output_scale;
-	const double b =
-		(double)how->scale[1] / how->output_scale * (how->kind == QNN_BINARY_SUB ? -1 : 1);
-	const double error = ceil(2 + (how->is_tflite ? 3 : 6) * (a + fabs(b)));
-
-	if (error > MAX_ESTIMATE_ERROR)
-		return;
-	how->estimate_error = (int32_t)error;
-	how->factor[0] = (float)(a * unit);
-	how->factor[1] = (float)(b * unit);
-	how->offset = (float)((how->range.zero_point + 0.5 - a * how->zero_point[0] -
-			       b * how->zero_point[1]) *
-				      unit +
-			      error);
-}
-
 static void
 plan_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 {
@@ -128,10 +101,10 @@ plan_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 	struct qnn_nest nest =
 		start_nest(builder, node, builder->kernels->binary_s8, &how, sizeof(how));
 
-	if (how.kind == QNN_BINARY_ADD || how.kind == QNN_BINARY_SUB)
-		plan_estimate(&how);
 	if (how.is_tflite)
 		qnn_tflite_binary(node, &how);
+	if (how.kind == QNN_BINARY_ADD || how.kind == QNN_BINARY_SUB)
+		qnn_add_estimate(builder->kernels, qnn_node_elements(node), &how);
 	qnn_plan_nest(builder, &nest);
 }
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
+        'add_estimate.c',
         'arrange.c',
         'builder.c',
         'convert.c',
