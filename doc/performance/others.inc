@@ -6,23 +6,23 @@
    Model              Target  qdev 256       qdev 512       Target  qdev 256       qdev 512  qdev 256  qdev 512
                       at 32   at 32          at 32          at 1    at 1           at 1      of peak   of peak
    =================  ======  =============  =============  ======  =============  ========  ========  ========
-   ad01_float         1x      0.54x (short)  1.04x          1x      0.98x (short)  1.16x     90%       87%
-   circles_mlp_onnx   1x      5.87x          5.22x          1x      25x            24x       4%        2%
-   hello_world_float  1x      0.86x (short)  0.96x (short)  1x      2.13x          2.05x     35%       19%
-   hello_world_int8   1x      0.89x (short)  0.93x (short)  1x      2.27x          2.18x     11%       6%
-   ids_forest_onnx    1x      8.67x          7.96x          1x      6.67x          6.54x
-   iris_forest_onnx   1x      5.69x          5.40x          1x      3.66x          3.57x
-   kws_float_onnx     1x      0.65x (short)  1.25x          1x      0.68x (short)  1.32x     78%       74%
-   kws_hybrid         1x      0.59x (short)  1.08x          1x      0.59x (short)  1.06x     85%       77%
-   kws_qdq_onnx       1x      1.25x          2.14x          1x      4.17x          7.04x     70%       60%
-   micro_speech       1x      6.42x          11x            1x      5.41x          9.23x     59%       49%
-   mnist_onnx         1x      1.41x          2.48x          1x      1.37x          2.36x     84%       74%
-   person_detect      1x      no peer        no peer        1x      no peer        no peer   50%       44%
-   resnet8_float      1x      0.59x (short)  1.14x          1x      0.60x (short)  1.15x     89%       85%
-   sine_mlp_onnx      1x      5.35x          4.96x          1x      28x            26x       34%       16%
-   vww_float          1x      0.72x (short)  1.23x          1x      0.74x (short)  1.23x     73%       62%
-   demo               1x      1.37x          1.65x          1x      1.69x          1.61x     24%       15%
-   geometric mean             1.64x          2.24x                  2.47x          3.20x
+   ad01_float         1x      0.57x (short)  1.08x          1x      1.00x          1.15x     96%       92%
+   circles_mlp_onnx   1x      5.87x          5.48x          1x      25x            23x       4%        2%
+   hello_world_float  1x      0.87x (short)  0.94x (short)  1x      2.23x          2.09x     36%       20%
+   hello_world_int8   1x      0.87x (short)  0.89x (short)  1x      2.27x          2.19x     11%       5%
+   ids_forest_onnx    1x      8.93x          8.30x          1x      7.87x          7.55x
+   iris_forest_onnx   1x      5.96x          5.58x          1x      3.98x          4.03x
+   kws_float_onnx     1x      0.60x (short)  1.14x          1x      0.69x (short)  1.31x     83%       79%
+   kws_hybrid         1x      0.59x (short)  1.07x          1x      0.58x (short)  1.04x     90%       80%
+   kws_qdq_onnx       1x      1.18x          2.02x          1x      4.10x          6.92x     73%       62%
+   micro_speech       1x      6.35x          11x            1x      5.47x          9.08x     62%       52%
+   mnist_onnx         1x      1.39x          2.43x          1x      1.35x          2.40x     90%       78%
+   person_detect      1x      no peer        no peer        1x      no peer        no peer   55%       49%
+   resnet8_float      1x      0.55x (short)  1.05x          1x      0.60x (short)  1.14x     97%       93%
+   sine_mlp_onnx      1x      5.31x          5.67x          1x      28x            26x       37%       20%
+   vww_float          1x      0.65x (short)  1.09x          1x      0.75x (short)  1.27x     79%       67%
+   demo               1x      1.38x          1.63x          1x      1.74x          1.64x     25%       15%
+   geometric mean             1.61x          2.22x                  2.52x          3.25x
    =================  ======  =============  =============  ======  =============  ========  ========  ========
 
 .. table:: Nanoseconds per sample, by burst or batch size
@@ -31,20 +31,20 @@
    Model              qdev 256  qdev 256  qdev 512  qdev 512  ONNX Runtime  ONNX Runtime  LiteRT   LiteRT   OpenVINO  OpenVINO
                       at 1      at 32     at 1      at 32     at 1          at 32         at 1     at 32    at 1      at 32
    =================  ========  ========  ========  ========  ============  ============  =======  =======  ========  ========
-   ad01_float         9,880     4,820     8,390     2,480                                 9,710    2,600    19,800    3,000
-   circles_mlp_onnx   62.7      9.20      63.9      10.4      1,560         54.1                            6,220     275
-   hello_world_float  65.2      13.5      67.9      12.1                                  139      11.5     6,240     264
-   hello_world_int8   63.1      11.1      65.6      10.6                                  143      9.89     6,210     295
-   ids_forest_onnx    1,270     671       1,300     731       8,490         5,820                           refuses   refuses
-   iris_forest_onnx   608       392       623       412       2,230         refuses                         refuses   refuses
-   kws_float_onnx     121,000   120,000   62,500    62,700    130,000       refuses                         82,400    78,600
-   kws_hybrid         52,100    51,400    28,700    28,300                                30,500   30,800   45,100    32,000
-   kws_qdq_onnx       33,400    33,500    19,800    19,500    139,000       126,000                         refuses   41,800
-   micro_speech       2,860     2,340     1,680     1,410                                 15,500   15,000   34,400    24,500
-   mnist_onnx         15,600    15,200    9,090     8,640     21,400        refuses                         24,600    refuses
-   person_detect      61,100    59,100    34,800    33,200                                refuses  refuses  refuses   refuses
-   resnet8_float      227,000   230,000   119,000   120,000                               137,000  149,000  142,000   153,000
-   sine_mlp_onnx      67.7      13.7      74.7      14.8      1,920         73.2                            6,480     271
-   vww_float          163,000   167,000   98,600    98,300                                121,000  127,000  129,000   129,000
-   demo               117       18.3      124       15.2                                  199      25.0     6,430     366
+   ad01_float         8,810     4,200     7,690     2,200                                 8,850    2,380    17,100    2,710
+   circles_mlp_onnx   55.5      8.32      58.9      8.90      1,360         48.8                            5,400     222
+   hello_world_float  58.0      12.2      62.1      11.2                                  129      10.6     5,540     230
+   hello_world_int8   57.0      10.4      59.0      10.2                                  129      9.07     5,500     264
+   ids_forest_onnx    964       579       1,000     623       7,590         5,170                           refuses   refuses
+   iris_forest_onnx   490       327       483       349       1,950         refuses                         refuses   refuses
+   kws_float_onnx     105,000   105,000   55,300    55,000    113,000       refuses                         72,200    63,000
+   kws_hybrid         46,300    45,300    25,800    25,200                                26,900   26,900   39,000    27,700
+   kws_qdq_onnx       30,200    30,000    17,900    17,500    124,000       111,000                         refuses   35,400
+   micro_speech       2,540     2,070     1,530     1,250                                 13,900   13,200   30,400    21,500
+   mnist_onnx         13,700    13,300    7,740     7,640     18,600        refuses                         20,900    refuses
+   person_detect      50,400    49,900    28,800    27,900                                refuses  refuses  refuses   refuses
+   resnet8_float      194,000   197,000   102,000   103,000                               116,000  123,000  119,000   108,000
+   sine_mlp_onnx      56.7      11.9      59.6      11.1      1,570         63.2                            5,480     226
+   vww_float          144,000   145,000   85,400    85,600                                109,000  103,000  109,000   93,400
+   demo               103       16.4      109       13.9                                  180      22.6     5,470     320
    =================  ========  ========  ========  ========  ============  ============  =======  =======  ========  ========

@@ -6,19 +6,19 @@
    Model           Target  qdev 256       qdev 512       Target  qdev 256       qdev 512       qdev 256  qdev 512
                    at 32   at 32          at 32          at 1    at 1           at 1           of peak   of peak
    ==============  ======  =============  =============  ======  =============  =============  ========  ========
-   mlp_s_f32       2.5x    3.56x          5.05x          3x      17x            16x            63%       45%
-   mlp_m_f32       1.35x   0.86x (short)  1.60x          3x      3.85x          4.48x          83%       78%
-   cnn1d_f32       2x      0.77x (short)  1.35x (short)  3x      2.80x (short)  4.70x          82%       71%
-   forest          5x      9.90x          9.29x          3x      9.27x          10x
-   mlp_s_int8      2x      1.21x (short)  1.39x (short)  1x      1.70x          1.62x          26%       15%
-   mlp_m_int8      1.8x    0.85x (short)  1.49x (short)  1x      1.39x          1.43x          68%       60%
-   cnn1d_int8      3x      1.23x (short)  2.08x (short)  1x      1.07x          1.52x          50%       42%
-   ids_mlp_int8    1.6x    0.59x (short)  1.04x (short)  1x      0.84x (short)  0.88x (short)  74%       66%
-   ad01_int8       1.6x    0.60x (short)  1.16x (short)  1x      0.84x (short)  1.05x          86%       82%
-   kws_int8        2x      1.09x (short)  1.99x (short)  1x      1.17x          2.09x          55%       51%
-   vww_int8        1.6x    1.15x (short)  1.97x          1x      1.16x          1.95x          50%       43%
-   resnet8_int8    1.5x    0.54x (short)  0.97x (short)  1x      0.55x (short)  0.97x (short)  67%       60%
-   geometric mean          1.18x          1.88x                  1.90x          2.44x
+   mlp_s_f32       2.5x    3.58x          4.87x          3x      16x            17x            65%       44%
+   mlp_m_f32       1.35x   0.85x (short)  1.60x          3x      4.55x          5.38x          92%       86%
+   cnn1d_f32       2x      0.78x (short)  1.35x (short)  3x      2.70x (short)  4.54x          83%       72%
+   forest          5x      9.61x          9.11x          3x      11x            10x
+   mlp_s_int8      2x      1.20x (short)  1.34x (short)  1x      1.73x          1.67x          26%       14%
+   mlp_m_int8      1.8x    0.86x (short)  1.50x (short)  1x      1.33x          1.40x          71%       62%
+   cnn1d_int8      3x      1.31x (short)  2.28x (short)  1x      1.17x          1.93x          52%       45%
+   ids_mlp_int8    1.6x    0.61x (short)  1.14x (short)  1x      0.94x (short)  1.05x          80%       75%
+   ad01_int8       1.6x    0.62x (short)  1.18x (short)  1x      0.91x (short)  0.99x (short)  89%       85%
+   kws_int8        2x      1.07x (short)  1.91x (short)  1x      1.19x          2.08x          57%       51%
+   vww_int8        1.6x    1.08x (short)  1.87x          1x      1.17x          1.99x          52%       45%
+   resnet8_int8    1.5x    0.63x (short)  1.16x (short)  1x      0.64x (short)  1.17x          81%       75%
+   geometric mean          1.19x          1.92x                  2.02x          2.60x
    ==============  ======  =============  =============  ======  =============  =============  ========  ========
 
 .. table:: Nanoseconds per sample, by burst or batch size
@@ -27,16 +27,16 @@
    Model         qdev 256  qdev 256  qdev 512  qdev 512  ONNX Runtime  ONNX Runtime  LiteRT  LiteRT   OpenVINO  OpenVINO
                  at 1      at 32     at 1      at 32     at 1          at 32         at 1    at 32    at 1      at 32
    ============  ========  ========  ========  ========  ============  ============  ======  =======  ========  ========
-   mlp_s_f32     118       27.5      122       19.4      1,990         97.9                           7,630     345
-   mlp_m_f32     703       332       606       178       2,710         285                            7,920     494
-   cnn1d_f32     2,470     2,250     1,470     1,290     6,910         3,580                          10,800    1,740
-   forest        576       288       525       306       5,340         2,850                          refuses   refuses
-   mlp_s_int8    113       16.9      119       14.7                                  192     20.4     6,270     388
-   mlp_m_int8    203       101       198       57.6                                  282     85.9     6,520     430
-   cnn1d_int8    1,070     930       753       549                                   1,140   refuses  11,900    refuses
-   ids_mlp_int8  858       337       817       191                                   718     198      6,930     561
-   ad01_int8     2,330     1,260     1,860     659                                   1,960   762      12,500    1,230
-   kws_int8      20,500    19,700    11,500    10,800                                24,000  23,300   37,200    21,400
-   vww_int8      62,500    61,700    37,000    36,000                                72,300  71,000   104,000   78,600
-   resnet8_int8  75,500    76,300    42,800    42,600                                41,400  41,800   62,100    46,700
+   mlp_s_f32     111       25.0      111       18.4      1,830         89.4                           6,720     310
+   mlp_m_f32     559       283       472       150       2,540         240                            7,220     438
+   cnn1d_f32     2,310     2,080     1,370     1,190     6,240         3,240                          9,700     1,610
+   forest        394       246       415       259       4,250         2,360                          refuses   refuses
+   mlp_s_int8    104       15.6      107       13.9                                  180     18.7     5,590     333
+   mlp_m_int8    185       91.0      176       51.9                                  247     78.2     5,650     373
+   cnn1d_int8    930       833       566       478                                   1,090   refuses  10,700    refuses
+   ids_mlp_int8  667       292       596       156                                   628     178      6,160     478
+   ad01_int8     2,210     1,130     2,050     597                                   2,020   704      11,000    1,110
+   kws_int8      18,400    17,800    10,500    9,990                                 21,900  21,200   33,500    19,100
+   vww_int8      55,700    54,900    32,800    31,700                                65,200  61,200   90,500    59,400
+   resnet8_int8  58,800    58,900    32,100    31,900                                37,500  37,000   55,600    40,800
    ============  ========  ========  ========  ========  ============  ============  ======  =======  ========  ========
