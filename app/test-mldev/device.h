@@ -35,8 +35,7 @@ int device_check_call(const char *subject, const char *function, int result);
 
 int device_find(struct device *device, int16_t id, const struct options *options);
 
-/* The configuration that the options ask for, with room for one model. The defaults are
- * dpdk-test-mldev's. */
+/* What the options ask for, with room for one model. The defaults are dpdk-test-mldev's. */
 struct device_config device_requested_config(const struct device *device);
 
 /* Configures the device, sets up its queue pairs and starts it. */

@@ -103,8 +103,7 @@ port_packet_time(const struct port *port, const struct rte_mbuf *mbuf, int64_t n
 {
 	if ((mbuf->ol_flags & port->timestamp_flag) == 0)
 		return now_us;
-	/* Halving the range keeps differences of even a damaged capture's times from overflowing.
-	 */
+	/* With half the range, no difference of a damaged capture's times overflows. */
 	return (int64_t)(*RTE_MBUF_DYNFIELD(mbuf, port->timestamp_offset, rte_mbuf_timestamp_t *) &
 			 (INT64_MAX / 2));
 }

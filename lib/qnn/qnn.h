@@ -91,9 +91,6 @@ void qnn_model_free(struct qnn_model *model);
 
 const struct qnn_signature *qnn_model_signature(const struct qnn_model *model);
 
-/* Bytes that the model holds, mostly packed weights. */
-size_t qnn_model_memory_size(const struct qnn_model *model);
-
 /* Bytes of scratch that qnn_model_run() needs. It need not be initialised or kept between calls. */
 size_t qnn_model_scratch_size(const struct qnn_model *model);
 

@@ -94,12 +94,6 @@ qnn_model_signature(const struct qnn_model *model)
 }
 
 size_t
-qnn_model_memory_size(const struct qnn_model *model)
-{
-	return sizeof(*model) + model->arena.size;
-}
-
-size_t
 qnn_model_scratch_size(const struct qnn_model *model)
 {
 	return model->plan != NULL ? qnn_plan_scratch_size(model->plan) :

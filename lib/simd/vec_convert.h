@@ -75,8 +75,7 @@ vec_minifloat_decode(vec_i32 code, int bias, int mantissa_bits)
 {
 	vec_f32 normal = (vec_f32)((code + ((VEC_F32_BIAS - bias) << mantissa_bits))
 				   << (VEC_F32_MANTISSA_BITS - mantissa_bits));
-	/* Doubling a subnormal and taking its leading one off makes it smaller, and others larger.
-	 */
+	/* Doubled and less its leading one, a subnormal gets smaller and all others larger. */
 	vec_f32 subnormal =
 		vec_f32_fma(normal, vec_f32_splat(2), vec_f32_splat(-2.0f / (float)(1 << bias)));
 

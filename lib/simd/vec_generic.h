@@ -180,8 +180,7 @@ vec_i8_pack_high(const vec_i32 x[4])
 VEC_INLINE vec_i32
 vec_dot(vec_i32 sum, vec_i32 activations, vec_i32 weights)
 {
-	/* Each product fits 16 bits. Spare lanes hold anything, so the type is one that may wrap.
-	 */
+	/* Each product fits 16 bits, but spare lanes hold anything and so may wrap. */
 	vec_i32 pair = (vec_i32)((vec_u16)activations * (vec_u16)weights);
 
 	return vec_i32_add(sum, (pair >> 16) + ((vec_i32)((vec_u32)pair << 16) >> 16));

@@ -12,9 +12,11 @@
 #include "qdev_launch.h"
 #include "qdev_service.h"
 
-/* An idle thread polls this long, and then sleeps for a growing share of its idle time. It never
+/*
+ * An idle thread polls this long, and then sleeps for a growing share of its idle time. It never
  * yields: on a busy CPU that gives away whole time slices, while a sleeper gets the CPU back at
- * once. */
+ * once.
+ */
 #define POLL_US 200
 #define SLEEP_DIVISOR 16
 #define MAX_SLEEP_US 1000

@@ -139,8 +139,7 @@ scale_f32(const void *params, const struct qnn_plane *shared)
 	const struct qnn_elementwise how = *(const struct qnn_elementwise *)params;
 	const struct qnn_plane plane = *shared;
 
-	/* Two roundings, as the frameworks have them: a tree that follows may compare the result.
-	 */
+	/* Two roundings, as in the frameworks: a tree may go on to compare the result. */
 	FOREACH_ROW(row, plane)
 		for (size_t at = 0; at < plane.length; at += VEC_LANES)
 			store_f32(&plane, row, at,

@@ -49,8 +49,7 @@ enum qnn_panel_slot {
 	QNN_PANEL_BIAS,
 	QNN_PANEL_SCALE,
 	QNN_PANEL_OFFSET,
-	/* TFLite's multiplier and its shift to the left, or ONNX Runtime's float, with ties to
-	 * even. */
+	/* TFLite's multiplier and its shift to the left, or ONNX Runtime's float. */
 	QNN_PANEL_MULTIPLIER,
 	QNN_PANEL_SHIFT,
 	QNN_PANEL_NEGATIVE_OFFSET,
@@ -145,8 +144,7 @@ struct qnn_pooling {
 	struct qnn_s8_range range;
 };
 
-/* A plane of elements that one call of an elementwise or copying kernel covers. Strides in bytes.
- */
+/* What one call of an elementwise or copying kernel covers. Strides are in bytes. */
 #define QNN_MAX_OPERANDS 4
 struct qnn_plane {
 	char *at[QNN_MAX_OPERANDS]; /* The result, then the inputs. */
@@ -265,8 +263,7 @@ struct qnn_kernels {
 	void (*interleave)(const struct qnn_interleave *interleave, const int8_t *in, char *out,
 			   size_t first_line, size_t nb_lines);
 
-	/* copy.c: exact on the side of the rows, and of copy_plane, whose params is a size_t size.
-	 */
+	/* copy.c: exact in the rows and in a plane. copy_plane's params is a size_t size. */
 	void (*gather_rows)(const void *const *rows, char *out, size_t nb_rows, size_t size,
 			    uint8_t flip);
 	void (*scatter_rows)(const char *in, size_t stride, void *const *rows, size_t nb_rows,
@@ -300,8 +297,7 @@ struct qnn_kernels {
 	qnn_plane_fn matmul_f32;
 	qnn_plane_fn matmul_s8;
 
-	/* trees.c: work has a word for each row's keys, leaves of a grove and vectors of targets.
-	 */
+	/* trees.c: work holds each row's keys, leaves of one grove and vectors of targets. */
 	void (*trees)(const struct qnn_trees *trees, const float *in, float *out, size_t nb_rows,
 		      void *work);
 };

@@ -129,8 +129,7 @@ pool_pixels(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool,
 	const size_t step = !is_float && kind == QNN_REDUCE_SUM ? VEC_LANES : VEC_BYTES;
 	const char *first = patch.first;
 
-	/* Right to left, so that the first vector overwrites what the last spills into the next
-	 * pixel. */
+	/* Right to left, so that the first vector overwrites what the last one spills. */
 	for (size_t end = QNN_ROUND_UP(size, step); end > 0;) {
 		const bool is_wide = nb_pixels == 1 && end >= ABREAST * step;
 

@@ -63,8 +63,7 @@ walk(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys,
 			thresholds &= cells[at[tree] + QNN_CELL_THRESHOLD];
 	} while (thresholds != UINT32_MAX);
 
-	/* Volatile keeps these from being gathered into a vector, which the next step takes apart.
-	 */
+	/* Volatile keeps these out of a vector, which the next step would take apart. */
 	VEC_UNROLL
 	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
 		((volatile uint32_t *)leaves)[tree] = cells[at[tree] + QNN_CELL_VALUES];

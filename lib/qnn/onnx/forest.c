@@ -8,8 +8,7 @@
 #define UNSEEN 0
 #define ON_PATH UINT32_MAX
 
-/* Fills the nodes from the back, children first, which gives each a higher index than its parent.
- */
+/* Fills the nodes from the back, children first, so each has a higher index than its parent. */
 struct builder {
 	struct qnn_graph *graph;
 	const struct onnx_forest *source;

@@ -9,8 +9,7 @@
 #include "onnx/compose.h"
 
 enum onnx_flag {
-	/* Only moves its first input's elements, so they may stay quantized or stand for strings.
-	 */
+	/* Only moves its first input's elements, which may be quantized or stand for strings. */
 	ONNX_MOVES = 1 << 0,
 	/* Composed of several steps: 16-bit floats go through them as float32. */
 	ONNX_WIDENS = 1 << 1,

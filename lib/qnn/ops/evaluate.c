@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Arithmetic, comparisons and casts that give plain integers: rare, small, and left to qnn_eval().
- */
+/* Whatever gives plain integers: rare, small, and left to qnn_eval(). */
 
 #include "graph/check.h"
 #include "graph/eval.h"

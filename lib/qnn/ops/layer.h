@@ -16,8 +16,7 @@ struct qnn_layer {
 	struct qnn_window y, x;
 
 	uint32_t group; /* Operands in a word. */
-	/* Neighbouring pixels that share one row of the product, so that few channels fill a
-	 * vector. */
+	/* Neighbouring pixels that share a row, so that few channels fill a vector. */
 	uint32_t fold;
 	uint32_t span; /* Words in a step; see struct qnn_gemm. */
 	/*
@@ -34,8 +33,7 @@ qnn_layer_rows(const struct qnn_layer *layer)
 	return QNN_DIV_UP(layer->out_width, layer->fold);
 }
 
-/* If not, the product goes to a buffer of its own, and the part that counts is copied from there.
- */
+/* If not, the product goes to a buffer of its own, and is trimmed into the result. */
 static inline bool
 qnn_layer_writes_in_place(const struct qnn_layer *layer)
 {

@@ -195,8 +195,7 @@ make_header(const struct packer *packer, const struct qnn_gemm *gemm, uint32_t c
 	if (gemm->finish == QNN_FINISH_F32)
 		return;
 
-	/* The kernel multiplies operands as they are, so the bias takes out what they are off by.
-	 */
+	/* The kernel takes operands as they are, so the bias removes what they are off by. */
 	header[QNN_PANEL_BIAS] -=
 		(qnn_zero_point(x) + packer->kernels->dot_bias) * sum_weights(packer, channel);
 	if (!gemm->is_tflite) {

@@ -9,8 +9,7 @@
 #include "graph/check.h"
 #include "graph/eval.h"
 
-/* Scratch is handed out in powers of two, so that any freed slot of a class fits the next tensor.
- */
+/* Scratch is handed out in powers of two, so that a freed slot fits any tensor of its class. */
 #define NB_SIZE_CLASSES 32
 
 struct step {
