@@ -185,6 +185,17 @@ onnxruntime_refuses_tflite(void **state __rte_unused)
 }
 #else
 static void
+a_refusal_points_to_onnxruntime(void **state __rte_unused)
+{
+	struct rte_ml_model_params file = model_file("determinant.onnx");
+	uint16_t id;
+
+	device_open("", "affine.onnx");
+	assert_int_equal(rte_ml_model_load(DEV, &file, &id), -ENOTSUP);
+	assert_logged("a build with ONNX Runtime may run it");
+}
+
+static void
 a_missing_onnxruntime_fails_the_probe(void **state __rte_unused)
 {
 	log_clear();
@@ -211,6 +222,7 @@ main(void)
 		DEVICE_TEST(onnxruntime_results_ignore_the_burst),
 		DEVICE_TEST(onnxruntime_refuses_tflite),
 #else
+		DEVICE_TEST(a_refusal_points_to_onnxruntime),
 		DEVICE_TEST(a_missing_onnxruntime_fails_the_probe),
 #endif
 	};

@@ -34,6 +34,10 @@ fall_back(struct qdev_program *program, const struct qnn_config *config, const v
 	char *text = program->reason.text;
 	int ret;
 
+	if (engine == NULL && qnn_signature_read(file, size, signature, &second) == 0 &&
+	    signature->format == QNN_FORMAT_ONNX)
+		snprintf(text, sizeof(native.text), "%.900s; a build with ONNX Runtime may run it",
+			 native.text);
 	if (engine == NULL || config->precise)
 		return -ENOTSUP;
 
