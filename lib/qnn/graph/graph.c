@@ -87,7 +87,7 @@ qnn_graph_spend(struct qnn_graph *graph, uint64_t amount)
 }
 
 void *
-qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size)
+qnn_graph_alloc_in(struct qnn_graph *graph, struct qnn_arena *arena, size_t count, size_t size)
 {
 	size_t bytes;
 
@@ -96,9 +96,15 @@ qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size)
 	if (!qnn_graph_spend(graph, bytes))
 		return NULL;
 
-	void *memory = qnn_arena_alloc(&graph->arena, bytes);
+	void *memory = qnn_arena_alloc(arena, bytes);
 
 	return memory != NULL ? memory : qnn_graph_fail(graph, -ENOMEM, "out of memory");
+}
+
+void *
+qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size)
+{
+	return qnn_graph_alloc_in(graph, &graph->arena, count, size);
 }
 
 static void *

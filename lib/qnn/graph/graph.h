@@ -302,7 +302,11 @@ void *qnn_graph_fail(struct qnn_graph *graph, int status, const char *format, ..
 /* Takes bytes or operations from what the file's size allows, or fails the graph. */
 bool qnn_graph_spend(struct qnn_graph *graph, uint64_t amount);
 
-/* Zeroed memory that lives as long as the graph; fails the graph if there is none. */
+/* Zeroed memory from any arena, charged to the graph; fails the graph if there is none. */
+void *qnn_graph_alloc_in(struct qnn_graph *graph, struct qnn_arena *arena, size_t count,
+			 size_t size);
+
+/* The same, in memory that lives as long as the graph. */
 void *qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size);
 
 /* A printable copy of a name from the file, cut to fit QNN_NAME_SIZE. Never NULL. */

@@ -2,22 +2,12 @@
 
 #include "ops/builder.h"
 
-#include <errno.h>
 #include <string.h>
 
 void *
 qnn_builder_alloc(struct qnn_builder *builder, size_t count, size_t size)
 {
-	size_t bytes;
-
-	if (__builtin_mul_overflow(count, size, &bytes))
-		bytes = SIZE_MAX;
-	if (!qnn_graph_spend(builder->graph, bytes))
-		return NULL;
-
-	void *memory = qnn_arena_alloc(builder->arena, bytes);
-
-	return memory != NULL ? memory : qnn_graph_fail(builder->graph, -ENOMEM, "out of memory");
+	return qnn_graph_alloc_in(builder->graph, builder->arena, count, size);
 }
 
 void

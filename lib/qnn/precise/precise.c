@@ -41,14 +41,9 @@ struct copier {
 static void *
 copy(const struct copier *copier, const void *source, size_t size)
 {
-	if (!qnn_graph_spend(copier->graph, size))
-		return NULL;
+	void *memory = qnn_graph_alloc_in(copier->graph, copier->arena, 1, size);
 
-	void *memory = qnn_arena_alloc(copier->arena, size);
-
-	if (memory == NULL)
-		return qnn_graph_fail(copier->graph, -ENOMEM, "out of memory");
-	return source != NULL ? memcpy(memory, source, size) : memory;
+	return memory != NULL && source != NULL ? memcpy(memory, source, size) : memory;
 }
 
 static const struct qnn_forest *
