@@ -11,7 +11,6 @@
 #include "ops/ops.h"
 #include "ops/quantized.h"
 
-#define WORD_SIZE sizeof(uint32_t)
 #define ENDLESS (1u << 31) /* More rows than any tile has, and even. */
 /* Interleaved lines that are written and then read: a share of the first-level cache. */
 #define BAND_SIZE ((size_t)16 * 1024)

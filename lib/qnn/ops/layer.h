@@ -7,6 +7,8 @@
 
 #include "ops/builder.h"
 
+#define WORD_SIZE sizeof(uint32_t) /* See struct qnn_gemm. */
+
 /* A dense layer is a 1 by 1 convolution over one line of pixels. */
 struct qnn_layer {
 	const struct qnn_node *node;

@@ -8,8 +8,6 @@
 #include "ops/quantized.h"
 #include "ops/tflite_rules.h"
 
-#define WORD_SIZE sizeof(uint32_t)
-
 struct packer {
 	const struct qnn_layer *layer;
 	const struct qnn_kernels *kernels;
