@@ -332,6 +332,25 @@ test_depthwise_convolutions(void **state)
 	check_convolutions(DEPTHWISE);
 }
 
+/* The product of these strides is 1 in 32 bits, as that of a pointwise layer's is. */
+static void
+test_huge_strides(void **state)
+{
+	const int8_t images[] = {1, 2, 3, 4, 5, 6, 7, 8}, first_pixels[] = {1, 5}, one = 1;
+
+	(void)state;
+	begin(QNN_FORMAT_TFLITE);
+
+	struct qnn_node *x = typed_input(INT8, QUANT(1, 0), SHAPE(1, 2, 2, 1));
+	struct qnn_node *weights = constant(INT8, QUANT(1, 0), SHAPE(1, 1, 1, 1), &one);
+
+	finish(ADD(CONV, QNN_INPUTS(x, weights),
+		   .conv = {.y = {.size = 1, .stride = 641, .dilation = 1},
+			    .x = {.size = 1, .stride = 6700417, .dilation = 1},
+			    .groups = 1}));
+	assert_exact(&(struct trial){0, {images}, first_pixels, 2, QNN_MAX_BATCH});
+}
+
 int
 main(int argc, char **argv)
 {
@@ -340,6 +359,7 @@ main(int argc, char **argv)
 		GRAPH_TEST(test_dense_shapes),
 		GRAPH_TEST(test_convolutions),
 		GRAPH_TEST(test_depthwise_convolutions),
+		GRAPH_TEST(test_huge_strides),
 	};
 
 	return run_kernel_tests(argc, argv, tests, QNN_DIM(tests));

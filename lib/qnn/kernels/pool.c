@@ -69,9 +69,9 @@ VEC_INLINE void
 store_result(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool, vec_i32 result,
 	     uint32_t count, char *out)
 {
-	const uint32_t divisor = pool->kind != QNN_REDUCE_MEAN ? 1 :
-				 pool->counts_padding	       ? pool->y.size * pool->x.size :
-								 QNN_MAX(count, 1);
+	const int64_t divisor = pool->kind != QNN_REDUCE_MEAN ? 1 :
+				pool->counts_padding ? (int64_t)pool->y.size * pool->x.size :
+						       QNN_MAX(count, 1);
 
 	if (is_float && kind == QNN_REDUCE_SUM)
 		result = (vec_i32)((vec_f32)result / (float)divisor);

@@ -85,7 +85,7 @@ store_s8(void *to, vec_i32 x, struct qnn_s8_range range)
 
 /* Requantizes sums of count int8 elements each; store_s8() does the rest. */
 VEC_INLINE vec_i32
-requantize_sum(const struct qnn_pooling *pool, vec_i32 sum, uint32_t count, uint32_t divisor)
+requantize_sum(const struct qnn_pooling *pool, vec_i32 sum, uint32_t count, int64_t divisor)
 {
 	typedef double vec_f64 __attribute__((vector_size(2 * VEC_BYTES)));
 	vec_i32 centred =

@@ -102,6 +102,12 @@ is_padded(const struct qnn_layer *layer)
 	       0;
 }
 
+static bool
+is_pointwise(const struct qnn_window *window)
+{
+	return window->size == 1 && window->stride == 1;
+}
+
 static size_t
 padded(const struct qnn_window *window, uint32_t length)
 {
@@ -127,8 +133,7 @@ describe(const struct qnn_builder *builder, const struct qnn_node *node)
 
 	if (layer.x.size == 1)
 		layer.x.dilation = 1;
-	if (layer.y.size * layer.x.size * layer.y.stride * layer.x.stride == 1 &&
-	    !is_padded(&layer)) {
+	if (is_pointwise(&layer.y) && is_pointwise(&layer.x) && !is_padded(&layer)) {
 		layer.nb_images = layer.height = layer.out_height = 1;
 		layer.width = layer.out_width = qnn_shape_span(in, 0, in->rank - 1);
 		return layer;
