@@ -6,6 +6,7 @@ npy_dep = declare_dependency(
         sources: files('npy.c', 'scalar.c'),
         dependencies: m_dep)
 
+histogram_inc = include_directories('../../lib/histogram')
 test_mldev_deps = [dpdk_dep, dependency('jansson'), dependency('threads')]
 test_mldev = executable('qdev-test-mldev',
         files(
@@ -13,9 +14,9 @@ test_mldev = executable('qdev-test-mldev',
             'device.c',
             'eal.c',
             'file.c',
-            'histogram.c',
             'inference.c',
             'jobs.c',
+            'latencies.c',
             'main.c',
             'meter.c',
             'model.c',
@@ -36,5 +37,6 @@ test_mldev = executable('qdev-test-mldev',
             'watchdog.c',
             'workload.c',
         ),
+        include_directories: histogram_inc,
         dependencies: [test_mldev_deps, npy_dep],
         install: true)

@@ -53,7 +53,7 @@ struct lane {
 	uint64_t last_stamp;
 	uint32_t sampling_gap; /* The mean number of bursts from one timed burst to the next. */
 	uint32_t countdown;
-	struct histogram latency;
+	struct latencies latency;
 };
 
 static uint64_t
@@ -139,7 +139,7 @@ record_latency(struct lane *lane, struct rte_ml_op **ops, uint16_t count)
 		while (next < count && ops[next]->user_u64 == stamp)
 			ops[next++]->user_u64 = 0;
 		if (stamp != 0)
-			histogram_add(&lane->latency, now - RTE_MIN(stamp, now), next - first);
+			latencies_add(&lane->latency, now - RTE_MIN(stamp, now), next - first);
 	}
 }
 
@@ -288,7 +288,7 @@ sum_up(const struct lane *lanes, uint16_t nb_lanes, struct measurement *measurem
 		start = RTE_MIN(start, lane->start);
 		end = RTE_MAX(end, lane->end);
 		measurement->nb_ops += lane->nb_dequeued;
-		histogram_merge(&measurement->latency, &lane->latency);
+		latencies_merge(&measurement->latency, &lane->latency);
 	}
 	measurement->seconds = (double)(end - start) / (double)rte_get_tsc_hz();
 }

@@ -5,7 +5,7 @@
 
 /* Drives one model's ops through all queue pairs of its device, and times them. */
 
-#include "histogram.h"
+#include "latencies.h"
 #include "workload.h"
 
 /* It ends at whichever limit comes first. */
@@ -21,7 +21,7 @@ struct measurement {
 	uint64_t nb_ops;
 	double seconds;
 	double cpu_share;	  /* How much of the time the main lcore had a CPU. */
-	struct histogram latency; /* In TSC cycles. */
+	struct latencies latency; /* In TSC cycles. */
 };
 
 /* Runs the warm-up, then the trial. Returns 0, or -1 after reporting the error. */

@@ -25,7 +25,7 @@ static const uint16_t default_burst_sizes[] = {1, 8, 32, 128};
 static double
 latency_ns(const struct measurement *measurement, double fraction)
 {
-	return round(histogram_quantile(&measurement->latency, fraction) * NS_PER_S /
+	return round(latencies_quantile(&measurement->latency, fraction) * NS_PER_S /
 		     (double)rte_get_tsc_hz());
 }
 

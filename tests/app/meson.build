@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 test('test_mldev_units', executable('test_mldev_units', 'test_units.c',
-        objects: test_mldev.extract_objects('histogram.c'),
+        objects: test_mldev.extract_objects('latencies.c'),
+        include_directories: histogram_inc,
         dependencies: [cmocka_dep, dpdk_dep, npy_dep]))
 
 wrapped = ['enqueue_burst', 'dequeue_burst', 'io_quantize', 'io_dequantize']

@@ -9,8 +9,9 @@
 #include <string.h>
 
 #include <cmocka.h>
+#include <rte_common.h>
 
-#include "histogram.h"
+#include "latencies.h"
 #include "npy.h"
 
 #define PREAMBLE_SIZE 10
@@ -119,24 +120,24 @@ static void
 test_quantiles_are_within_a_percent(void **state)
 {
 	static const double fractions[] = {0.001, 0.5, 0.99, 0.999, 1};
-	static struct histogram sum, halves[2];
+	static struct latencies sum, halves[2];
 
 	(void)state;
 	/* The value of rank r is r cubed. */
 	for (uint64_t rank = 1; rank <= 100000; rank++)
-		histogram_add(&halves[rank % 2], rank * rank * rank, 3);
-	histogram_merge(&sum, &halves[0]);
-	histogram_merge(&sum, &halves[1]);
+		latencies_add(&halves[rank % 2], rank * rank * rank, 3);
+	latencies_merge(&sum, &halves[0]);
+	latencies_merge(&sum, &halves[1]);
 	for (size_t i = 0; i < RTE_DIM(fractions); i++)
-		assert_float_equal(histogram_quantile(&sum, fractions[i]) /
+		assert_float_equal(latencies_quantile(&sum, fractions[i]) /
 					   pow(fractions[i] * 100000, 3),
 				   1, 0.01);
 
 	memset(&sum, 0, sizeof(sum));
-	histogram_add(&sum, 7, 999);
-	histogram_add(&sum, UINT64_MAX, 1);
-	assert_true(histogram_quantile(&sum, 0.999) == 7);
-	assert_float_equal(histogram_quantile(&sum, 1) / 0x1p64, 1, 0.01);
+	latencies_add(&sum, 7, 999);
+	latencies_add(&sum, UINT64_MAX, 1);
+	assert_true(latencies_quantile(&sum, 0.999) == 7);
+	assert_float_equal(latencies_quantile(&sum, 1) / 0x1p64, 1, 0.01);
 }
 
 int
