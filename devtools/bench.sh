@@ -9,6 +9,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib/environment.sh"
 
 quietly "$root/devtools/build.sh" drivers/ml/qdev/librte_ml_qdev.so bench/peers/libbench_host.so
+install_python_packages test
 install_python_packages bench
 enter_environment
 exec python3 "$root/bench/peers/main.py" "$@"

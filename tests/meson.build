@@ -11,6 +11,7 @@ if with_driver
     subdir('driver')
     subdir('app')
     subdir('examples')
+    subdir('recipes')
     subdir('dpdk')
     subdir('install')
 endif

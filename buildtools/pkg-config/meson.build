@@ -26,6 +26,7 @@ pkgconfig.generate(
             # Nothing refers to the driver: a constructor registers it.
             '-Wl,--whole-archive,-l:librte_ml_qdev.a,--no-whole-archive,--as-needed',
             '-l:libqdev_io.a',
+            dependency('jansson'),
             dependency('libprotobuf-c'),
             onnxruntime_dep,
             m_dep,

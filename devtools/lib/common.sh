@@ -112,7 +112,8 @@ fill_venv() {
 	create_venv
 	cmp -s "$pins" "$installed" && return
 	say "installing Python packages into $venv"
-	quietly "$venv/bin/python3" -m pip install --no-compile --requirement "$pins"
+	# The lists are complete. Left to itself, pip would put tensorflow over tensorflow-cpu for tf_keras.
+	quietly "$venv/bin/python3" -m pip install --no-compile --no-deps --requirement "$pins"
 	cp "$pins" "$installed"
 }
 
