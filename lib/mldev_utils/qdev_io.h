@@ -187,7 +187,8 @@ int qdev_io_shared_multipliers_from_scales(const double *scales, uint32_t nb_sca
 					   int32_t *multipliers, int32_t *fraction_bits);
 
 /**
- * Limit the vectors that this process's conversions use; at first there is no limit.
+ * Limit the vectors that this process's conversions use. At first the limit is 512 bits on a CPU
+ * with AVX512-VBMI2, and 256 on others, whose clock would suffer from more.
  *
  * @param bitwidth
  *   As rte_vect_get_max_simd_bitwidth() returns it: 64 or less selects the generic code.

@@ -17,9 +17,7 @@ struct qdev_io_kernels {
 	struct qdev_io_kernel by_type[QDEV_IO_TYPE_COUNT][QDEV_IO_TO_FLOAT32 + 1];
 };
 
-#define QDEV_IO_DECLARE_KERNELS(name, NAME, bits) \
-	extern const struct qdev_io_kernels qdev_io_kernels_##name;
-SIMD_FOREACH_ISA(QDEV_IO_DECLARE_KERNELS)
+SIMD_DECLARE_TABLE(qdev_io_kernels);
 
 /* Relaxed order suffices: every table is constant, and all give the same results. */
 extern const struct qdev_io_kernels *_Atomic qdev_io_chosen_kernels

@@ -1,31 +1,32 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Chooses an instruction set from a CPU's features and a limit on the width of vectors. */
+
 #include "simd_isa.h"
 
-#if defined(__x86_64__)
-#include <cpuid.h>
-#elif defined(__aarch64__)
-#include <sys/auxv.h>
-#endif
+#include "simd_cpu.h"
 
-#define ISA_ROW(name, NAME, bits) {#name, bits},
+#define NEEDS_GENERIC 0
+#define NEEDS_AVX2 SIMD_FEATURE_X86_V3
+#define NEEDS_AVXVNNI (NEEDS_AVX2 | SIMD_FEATURE_AVX_VNNI)
+#define NEEDS_AVX512BW (NEEDS_AVX2 | SIMD_FEATURE_X86_V4)
+#define NEEDS_AVX512 (NEEDS_AVX512BW | SIMD_FEATURE_AVX512_VNNI)
+#define NEEDS_AVX512VL NEEDS_AVX512
+#define NEEDS_NEON 0
+#define NEEDS_NEONDOT SIMD_FEATURE_ARM_DOTPROD
+
+#define ISA_ROW(name, NAME, bits) {#name, bits, NEEDS_##NAME},
 static const struct {
 	const char *name;
 	unsigned int bitwidth;
+	unsigned int needs;
 } isas[] = {SIMD_FOREACH_ISA(ISA_ROW)};
 
-#if defined(__x86_64__)
-/* Clang 14 has no names for these members of x86-64-v3 in __builtin_cpu_supports(). */
 static bool
-has_f16c_movbe_lzcnt(void)
+runs_with(unsigned int features, enum simd_isa isa)
 {
-	unsigned int eax, ebx, edx, basic = 0, extended = 0;
-
-	__get_cpuid(1, &eax, &ebx, &basic, &edx);
-	__get_cpuid(0x80000001, &eax, &ebx, &extended, &edx);
-	return (basic & bit_F16C) && (basic & bit_MOVBE) && (extended & bit_LZCNT);
+	return (isas[isa].needs & ~features) == 0;
 }
-#endif
 
 const char *
 simd_isa_name(enum simd_isa isa)
@@ -36,33 +37,34 @@ simd_isa_name(enum simd_isa isa)
 bool
 simd_isa_is_supported(enum simd_isa isa)
 {
-	switch (isa) {
-#if defined(__x86_64__)
-	case SIMD_ISA_AVX2:
-		return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-		       __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
-		       has_f16c_movbe_lzcnt();
-	case SIMD_ISA_AVX512VL:
-	case SIMD_ISA_AVX512:
-		return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vl") &&
-		       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-		       __builtin_cpu_supports("avx512cd");
-#elif defined(__aarch64__)
-	case SIMD_ISA_NEONDOT:
-		return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
-#endif
-	default:
-		return true;
-	}
+	return runs_with(simd_cpu_features(), isa);
+}
+
+enum simd_isa
+simd_isa_best_for(unsigned int features, unsigned int max_bitwidth)
+{
+	int isa = SIMD_ISA_COUNT - 1;
+
+	while (isa > SIMD_ISA_GENERIC &&
+	       (isas[isa].bitwidth > max_bitwidth || !runs_with(features, isa)))
+		isa--;
+	return isa;
 }
 
 enum simd_isa
 simd_isa_best(unsigned int max_bitwidth)
 {
-	int isa = SIMD_ISA_COUNT - 1;
+	return simd_isa_best_for(simd_cpu_features(), max_bitwidth);
+}
 
-	while (isa > SIMD_ISA_GENERIC &&
-	       (isas[isa].bitwidth > max_bitwidth || !simd_isa_is_supported(isa)))
-		isa--;
-	return isa;
+unsigned int
+simd_isa_default_bitwidth_for(unsigned int features)
+{
+	return features & SIMD_FEATURE_AVX512_VBMI2 ? 512 : 256;
+}
+
+unsigned int
+simd_isa_default_bitwidth(void)
+{
+	return simd_isa_default_bitwidth_for(simd_cpu_features());
 }

@@ -19,13 +19,34 @@
 
 #include "simd_isa.h"
 
-#if defined(SIMD_TARGET_AVX512)
+/*
+ * What a build has. Other headers test these macros and VEC_BYTES, never a build's name.
+ *
+ *   VEC_ON_X86      AVX2 or later, on 32 or 64 bytes.
+ *   VEC_ON_AVX512   Mask registers, 32 vector registers and the rest of x86-64-v4, at either width.
+ *   VEC_ON_VNNI     x86's dot product of bytes, at either width.
+ *   VEC_ON_NEON     AArch64's vectors.
+ */
+#if defined(SIMD_TARGET_AVX512) || defined(SIMD_TARGET_AVX512BW)
 #define VEC_BYTES 64
-#elif defined(SIMD_TARGET_AVX2) || defined(SIMD_TARGET_AVX512VL)
+#elif defined(SIMD_TARGET_AVX2) || defined(SIMD_TARGET_AVXVNNI) || defined(SIMD_TARGET_AVX512VL)
 #define VEC_BYTES 32
 #else
 #define VEC_BYTES 16
 #endif
+#if VEC_BYTES > 16
+#define VEC_ON_X86
+#endif
+#if VEC_BYTES == 64 || defined(SIMD_TARGET_AVX512VL)
+#define VEC_ON_AVX512
+#endif
+#if defined(SIMD_TARGET_AVX512) || defined(SIMD_TARGET_AVX512VL) || defined(SIMD_TARGET_AVXVNNI)
+#define VEC_ON_VNNI
+#endif
+#if defined(SIMD_TARGET_NEON) || defined(SIMD_TARGET_NEONDOT)
+#define VEC_ON_NEON
+#endif
+
 #define VEC_LANES (VEC_BYTES / 4)
 
 #define VEC_INLINE static inline __attribute__((always_inline))
@@ -141,11 +162,11 @@ vec_i32_add(vec_i32 a, vec_i32 b)
 	return (vec_i32)((vec_u32)a + (vec_u32)b);
 }
 
-#if defined(SIMD_TARGET_AVX512)
+#if VEC_BYTES == 64
 #include "vec_avx512.h"
-#elif defined(SIMD_TARGET_AVX2) || defined(SIMD_TARGET_AVX512VL)
+#elif VEC_BYTES == 32
 #include "vec_avx2.h"
-#elif defined(SIMD_TARGET_NEON) || defined(SIMD_TARGET_NEONDOT)
+#elif defined(VEC_ON_NEON)
 #include "vec_neon.h"
 #else
 #include "vec_generic.h"

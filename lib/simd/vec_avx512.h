@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The vector operations on 512 bits, with VNNI. Include vec.h instead. */
+/* The vector operations on 512 bits. Include vec.h instead. */
 
 #ifndef SIMD_VEC_AVX512_H
 #define SIMD_VEC_AVX512_H
@@ -8,7 +8,9 @@
 #include <immintrin.h>
 
 #define VEC_X86(name) _mm512_##name
+#define VEC_X86_LOAD_HALF _mm256_loadu_si256
 typedef __m512i vec_x86;
+typedef __m256i vec_x86_half;
 
 VEC_INLINE bool
 vec_i32_any(vec_i32 mask)
@@ -62,6 +64,15 @@ VEC_INLINE vec_i32
 vec_x86_high_halves(vec_x86 even, vec_x86 odd)
 {
 	return (vec_i32)_mm512_mask_shuffle_epi32(odd, 0x5555, even, 0xf5);
+}
+
+/* Takes VEC_LANES bytes from each of two addresses in turn. */
+VEC_INLINE vec_x86_half
+vec_x86_zip_bytes(const int8_t *first, const int8_t *second)
+{
+	__m128i a = _mm_loadu_si128((const void *)first), b = _mm_loadu_si128((const void *)second);
+
+	return _mm256_set_m128i(_mm_unpackhi_epi8(a, b), _mm_unpacklo_epi8(a, b));
 }
 
 #include "vec_x86.h"

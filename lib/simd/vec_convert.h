@@ -82,9 +82,9 @@ vec_minifloat_decode(vec_i32 code, int bias, int mantissa_bits)
 	return vec_f32_min(subnormal, normal);
 }
 
-#if defined(VEC_X86)
+#if defined(VEC_ON_X86)
 #include "vec_convert_x86.h"
-#elif defined(SIMD_TARGET_NEON) || defined(SIMD_TARGET_NEONDOT)
+#elif defined(VEC_ON_NEON)
 #include "vec_convert_neon.h"
 #else
 #include "vec_convert_generic.h"

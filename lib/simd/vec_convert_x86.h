@@ -7,10 +7,8 @@
 
 #define VEC_X86_NEAREST (_MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 
-#if defined(SIMD_TARGET_AVX512)
-typedef __m256i vec_x86_half;
+#if VEC_BYTES == 64
 #define VEC_X86_LOAD_QUARTER _mm_loadu_si128
-#define VEC_X86_LOAD_HALF _mm256_loadu_si256
 #define VEC_X86_STORE_HALF _mm256_storeu_si256
 #define VEC_X86_HALF(x, half) \
 	((half) == 0 ? _mm512_castps512_ps256(x) : _mm512_extractf32x8_ps(x, 1))
@@ -34,9 +32,7 @@ vec_f32_fma_stateless(vec_f32 a, vec_f32 b, vec_f32 c)
 	return _mm512_fmadd_round_ps(a, b, c, VEC_X86_NEAREST);
 }
 #else
-typedef __m128i vec_x86_half;
 #define VEC_X86_LOAD_QUARTER _mm_loadu_si64
-#define VEC_X86_LOAD_HALF _mm_loadu_si128
 #define VEC_X86_STORE_HALF _mm_storeu_si128
 #define VEC_X86_HALF(x, half) \
 	((half) == 0 ? _mm256_castps256_ps128(x) : _mm256_extractf128_ps(x, 1))
@@ -60,7 +56,7 @@ vec_x86_narrow_f64(vec_x86_f64 first, vec_x86_f64 last)
 	return VEC_X86_JOIN(VEC_X86(cvtpd_ps)(first), VEC_X86(cvtpd_ps)(last));
 }
 
-#if defined(SIMD_TARGET_AVX2)
+#if !defined(VEC_ON_AVX512)
 
 /* With the mantissa at the top of a lane, the exponent tells how far to shift it down. */
 VEC_INLINE vec_u32

@@ -120,7 +120,7 @@ vec_i32_mul_q31(vec_i32 a, vec_i32 b)
 VEC_INLINE vec_x86
 vec_x86_high_words(vec_i32 even, vec_i32 odd)
 {
-#if defined(SIMD_TARGET_AVX2)
+#if !defined(VEC_ON_AVX512)
 	return _mm256_blend_epi16((vec_x86)odd, (vec_x86)((vec_u32)even >> 16), 0x55);
 #else
 	return VEC_X86(mask_shuffle_epi8)((vec_x86)odd, UINT64_MAX / 5 >> (64 - VEC_BYTES),
@@ -141,11 +141,9 @@ vec_i8_pack_high(const vec_i32 x[4])
 		VEC_X86(shuffle_epi8)(packed, vec_x86_broadcast_128(apart)));
 }
 
-#if defined(SIMD_TARGET_AVX512) || defined(SIMD_TARGET_AVX512VL)
+#if defined(VEC_ON_AVX512)
 
 #define VEC_REGISTERS 32
-#define VEC_DOT_GROUP 4
-#define VEC_DOT_BIAS 128 /* VNNI multiplies unsigned by signed bytes. */
 
 VEC_INLINE uint64_t
 vec_x86_byte_mask(size_t size)
@@ -170,6 +168,19 @@ vec_copy_partial(void *to, const void *from, size_t size)
 {
 	vec_i8_store_partial(to, vec_i8_load_partial(from, size), size);
 }
+
+#else
+
+#define VEC_REGISTERS 16
+
+#include "vec_partial.h"
+
+#endif
+
+#if defined(VEC_ON_VNNI)
+
+#define VEC_DOT_GROUP 4
+#define VEC_DOT_BIAS 128 /* VNNI multiplies unsigned by signed bytes. */
 
 VEC_INLINE vec_i32
 vec_dot(vec_i32 sum, vec_i32 activations, vec_i32 weights)
@@ -206,6 +217,40 @@ vec_dot_interleave(void *to, const int8_t *const rows[VEC_DOT_GROUP], size_t at)
 	vec_i32_store(words + 1, (vec_i32)VEC_X86(unpackhi_epi16)(low01, low23));
 	vec_i32_store(words + 2, (vec_i32)VEC_X86(unpacklo_epi16)(high01, high23));
 	vec_i32_store(words + 3, (vec_i32)VEC_X86(unpackhi_epi16)(high01, high23));
+}
+
+#else
+
+/* Without VNNI the multiply-add of bytes saturates at 16 bits, so operands are widened instead. */
+#define VEC_DOT_GROUP 2
+#define VEC_DOT_BIAS 0
+
+VEC_INLINE vec_i32
+vec_dot(vec_i32 sum, vec_i32 activations, vec_i32 weights)
+{
+	return vec_i32_add(sum,
+			   (vec_i32)VEC_X86(madd_epi16)((vec_x86)activations, (vec_x86)weights));
+}
+
+VEC_INLINE void
+vec_x86_store_widened(void *to, size_t index, vec_x86_half bytes)
+{
+	vec_i8_store((char *)to + index * VEC_BYTES, (vec_i8)VEC_X86(cvtepi8_epi16)(bytes));
+}
+
+VEC_INLINE void
+vec_dot_stage(void *to, const int8_t *from)
+{
+	vec_x86_store_widened(to, 0, VEC_X86_LOAD_HALF((const void *)from));
+	vec_x86_store_widened(to, 1, VEC_X86_LOAD_HALF((const void *)(from + VEC_BYTES / 2)));
+}
+
+VEC_INLINE void
+vec_dot_interleave(void *to, const int8_t *const rows[VEC_DOT_GROUP], size_t at)
+{
+	VEC_UNROLL
+	for (size_t i = 0; i < 4; i++, at += VEC_LANES)
+		vec_x86_store_widened(to, i, vec_x86_zip_bytes(rows[0] + at, rows[1] + at));
 }
 
 #endif

@@ -7,7 +7,7 @@ io_emulated = []
 io_has_simde = 'avx512' in simd_isas and cc.has_header('simde/simde-features.h')
 if io_has_simde
     io_emulated = static_library('io_simde', qdev_io_kernel_sources,
-            c_args: simd_targets['avx2'] + [
+            c_args: known_isas['avx2'][1] + [
                 '-DSIMD_TARGET=simde',
                 '-DSIMD_TARGET_AVX512',
                 '-isystem' + meson.current_source_dir() / 'simde',

@@ -17,3 +17,8 @@ endforeach
 
 test('simd_state',
         executable('test_simd_state', 'test_state.c', dependencies: [simd_dep, cmocka_dep, m_dep]))
+
+test('simd_choice',
+        executable('test_simd_choice', 'test_choice.c',
+                c_args: '-DHAS_ALL_ISAS=@0@'.format(('all' in get_option('isas')).to_int()),
+                dependencies: [simd_dep, cmocka_dep]))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The switch of floating-point state, as <fenv.h> and arithmetic see it, and the choice of ISA. */
+/* The switch of floating-point state, as <fenv.h> and arithmetic see it. */
 
 #include <fenv.h>
 #include <float.h>
@@ -11,7 +11,6 @@
 #include <cmocka.h>
 
 #include "fp_state.h"
-#include "simd_isa.h"
 
 /* The compiler must not do this arithmetic itself, or move it. */
 static volatile float one = 1, zero = 0, normal = FLT_MIN, subnormal = FLT_TRUE_MIN, result;
@@ -125,24 +124,6 @@ test_traps(void **state)
 	assert_state_survives();
 }
 
-#define LIST_BITS(isa, ISA, bits) bits,
-
-static void
-test_best_isa_fits_the_cap(void **state)
-{
-	static const unsigned int bits[] = {SIMD_FOREACH_ISA(LIST_BITS)};
-
-	(void)state;
-	assert_int_equal(simd_isa_best(0), SIMD_ISA_GENERIC);
-	for (unsigned int cap = 64; cap <= 1024; cap *= 2) {
-		enum simd_isa best = simd_isa_best(cap);
-
-		assert_true(simd_isa_is_supported(best) && bits[best] <= cap);
-		for (int faster = (int)best + 1; faster < SIMD_ISA_COUNT; faster++)
-			assert_true(!simd_isa_is_supported(faster) || bits[faster] > cap);
-	}
-}
-
 int
 main(void)
 {
@@ -151,7 +132,6 @@ main(void)
 		cmocka_unit_test_setup_teardown(test_flushing_nests, reset_state, reset_state),
 		cmocka_unit_test_setup_teardown(test_flags, reset_state, reset_state),
 		cmocka_unit_test_setup_teardown(test_traps, reset_state, reset_state),
-		cmocka_unit_test(test_best_isa_fits_the_cap),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
