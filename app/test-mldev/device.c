@@ -143,8 +143,8 @@ static void
 add_counter(json_t *report, const char *name, uint64_t value)
 {
 	report_append(report, "stats",
-		      json_pack("{s:o, s:I}", "counter", report_text(name), "value",
-				(json_int_t)RTE_MIN(value, (uint64_t)INT64_MAX)));
+		      json_pack("{s:o, s:o}", "counter", report_text(name), "value",
+				report_integer(value)));
 }
 
 static int

@@ -8,6 +8,7 @@
 #include "inference.h"
 #include "jobs.h"
 #include "request.h"
+#include "result_paths.h"
 #include "sample_file.h"
 #include "validate.h"
 
@@ -121,7 +122,8 @@ check_result(struct stream *stream, size_t sample)
 		return 0;
 	if (options->debug && workload->files->output != NULL) {
 		snprintf(suffix, sizeof(suffix), ".%zu", sample);
-		sample_file_write(workload->files->output, suffix, &stream->result);
+		if (result_paths_check_debug(options, workload->files->output, suffix) == 0)
+			sample_file_write(workload->files->output, suffix, &stream->result);
 	}
 	return -1;
 }

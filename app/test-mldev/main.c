@@ -8,7 +8,8 @@
 #include <rte_eal.h>
 
 #include "eal.h"
-#include "file.h"
+#include "outcome.h"
+#include "result_paths.h"
 #include "tests.h"
 
 /* A call may take longer than --timeout allows an op: one call can run a burst, or load a model. */
@@ -29,8 +30,6 @@ static const struct test {
 };
 
 static struct options options;
-static json_t *report;
-static FILE *json_stream; /* Standard output, if the JSON goes there. */
 
 /* Returns the index of the argument after which the tool's own options begin. */
 static int
@@ -64,40 +63,13 @@ choose_test(void)
 }
 
 static void
-write_json(FILE *file, const void *content)
-{
-	json_dumpf(content, file, JSON_INDENT(2));
-	fputc('\n', file);
-}
-
-/* Returns the exit status. Any error on the way has failed the test. */
-static int
-conclude(void)
-{
-	const char *error = report_first_error();
-
-	json_object_set_new(report, "result", json_string(error == NULL ? "success" : "failure"));
-	if (error != NULL)
-		json_object_set_new(report, "error", report_text(error));
-	if (json_stream != NULL) {
-		write_json(json_stream, report);
-		if (fclose(json_stream) != 0)
-			report_error("cannot write to standard output: %m");
-	} else if (options.json != NULL) {
-		file_write(options.json, write_json, report);
-	}
-	printf("Result: %s\n", report_first_error() == NULL ? "Success" : "Failed");
-	return report_first_error() == NULL ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-static void
 exit_from_hang(void)
 {
-	_exit(conclude());
+	_exit(outcome_finish());
 }
 
 static void
-run_test(const struct test *test)
+run_test(const struct test *test, json_t *report)
 {
 	struct device device;
 
@@ -109,45 +81,38 @@ run_test(const struct test *test)
 	device_close(&device);
 }
 
-/* Gives standard output to the JSON alone; all else that is printed goes to standard error. */
-static void
-reserve_stdout(void)
-{
-	json_stream = fdopen(dup(STDOUT_FILENO), "w");
-	dup2(STDERR_FILENO, STDOUT_FILENO);
-}
-
 int
 main(int argc, char **argv)
 {
 	int eal_argc, separator = split_arguments(argc, argv, &eal_argc), status;
-	const struct test *test;
-	bool eal_started;
+	const struct test *test = NULL;
+	bool eal_started = false;
+	json_t *report;
 
 	setlinebuf(stdout);
 	/* Past a limit on file size, fail the write and tidy up instead of dying in mid-file. */
 	signal(SIGXFSZ, SIG_IGN);
-	if (options_parse(&options, argc - separator, argv + separator) < 0)
-		return EXIT_FAILURE;
-	if (options.help) {
-		options_print_help();
-		return EXIT_SUCCESS;
+	/* Likewise when a pipe's reader has gone, so that the report tells of it. */
+	signal(SIGPIPE, SIG_IGN);
+	if (options_parse(&options, argc - separator, argv + separator) == 0) {
+		if (options.help) {
+			options_print_help();
+			return outcome_check_stdout() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+		}
+		if (result_paths_check(&options) == 0)
+			test = choose_test();
 	}
-	test = choose_test();
-	if (test == NULL)
-		return EXIT_FAILURE;
-	if (options.json != NULL && strcmp(options.json, "-") == 0)
-		reserve_stdout();
-	report = json_pack("{s:s}", "test", test->name);
-
-	eal_started = eal_start(eal_argc, argv,
-				(struct eal_needs){options.queue_pairs, test->nb_devices}) == 0;
+	report = json_pack("{s:o}", "test", report_text(options.test));
+	if (outcome_begin(options.json, report) == 0 && test != NULL)
+		eal_started =
+			eal_start(eal_argc, argv,
+				  (struct eal_needs){options.queue_pairs, test->nb_devices}) == 0;
 	if (eal_started &&
 	    watchdog_start(options.timeout * TIMEOUTS_PER_CALL, exit_from_hang) == 0) {
-		run_test(test);
+		run_test(test, report);
 		watchdog_stop();
 	}
-	status = conclude();
+	status = outcome_finish();
 	json_decref(report);
 	if (eal_started)
 		rte_eal_cleanup();

@@ -3,18 +3,18 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <rte_common.h>
 #include <rte_memory.h>
 
-#include "file.h"
 #include "options.h"
 #include "report.h"
 
 #define DEFAULT_SHOWN_SAMPLES 3
+#define NOT_AN_OPTION 1 /* From getopt_long(). */
 #define MAX_SECONDS 1e7
 #define MAX_REPETITIONS (UINT64_C(1) << 40)
 
@@ -299,7 +299,10 @@ apply(struct options *options, int code, const char *name, char *value)
 		options->test = value;
 		break;
 	case 'j':
-		options->json = value;
+		if (*value == '\0')
+			report_error("--json needs a file name");
+		else
+			options->json = value;
 		break;
 	default:
 		options->quantized_io |= code == 'z';
@@ -338,43 +341,6 @@ whole_value(int argc, char **argv)
 	return trim(value);
 }
 
-static int
-check_result_path(const struct options *options, const char *path)
-{
-	for (unsigned int i = 0; i < options->nb_models; i++) {
-		const struct filelist *files = &options->files[i];
-		const char *sources[] = {files->model, files->input, files->reference};
-
-		for (unsigned int s = 0; s < RTE_DIM(sources); s++) {
-			if (sources[s] != NULL && file_is_same(path, sources[s]))
-				return FAIL("writing results to %s would destroy a file that the "
-					    "test reads",
-					    path);
-		}
-	}
-	return file_check_writable(path);
-}
-
-static int
-check_result_paths(const struct options *options)
-{
-	for (unsigned int i = 0; i < options->nb_models; i++) {
-		const char *output = options->files[i].output;
-		char companion[PATH_MAX];
-
-		if (output == NULL)
-			continue;
-		snprintf(companion, sizeof(companion), "%s.q", output);
-		if (check_result_path(options, output) < 0 ||
-		    (!file_is_stream(output) && check_result_path(options, companion) < 0))
-			return -1;
-	}
-	if (options->json == NULL || strcmp(options->json, "-") == 0)
-		return 0;
-	return *options->json == '\0' ? FAIL("--json needs a file name") :
-					check_result_path(options, options->json);
-}
-
 int
 options_parse(struct options *options, int argc, char **argv)
 {
@@ -388,18 +354,22 @@ options_parse(struct options *options, int argc, char **argv)
 		.warmup = 0.1,
 		.timeout = 10,
 	};
-	while ((code = getopt_long(argc, argv, "+:h", long_options, &index)) != -1) {
+	/* Going on after a bad option finds --json, whose file must tell of the failure. */
+	while ((code = getopt_long(argc, argv, "-:h", long_options, &index)) != -1) {
 		if (code == ':')
-			return FAIL("%s needs a value", argv[optind - 1]);
-		if (code == '?')
-			return FAIL("invalid option '%s'; see --help", argv[optind - 1]);
-		apply(options, code, long_options[index].name, whole_value(argc, argv));
+			report_error("%s needs a value", argv[optind - 1]);
+		else if (code == '?')
+			report_error("invalid option '%s'; see --help", argv[optind - 1]);
+		else if (code == NOT_AN_OPTION)
+			report_error("unexpected argument '%s'; see --help", optarg);
+		else
+			apply(options, code, long_options[index].name, whole_value(argc, argv));
 	}
 	if (optind < argc)
 		return FAIL("unexpected argument '%s'; see --help", argv[optind]);
 	if (options->ref_dev_id < 0)
 		options->ref_dev_id = (int16_t)(options->dev_id + 1);
-	return report_first_error() != NULL ? -1 : check_result_paths(options);
+	return report_first_error() != NULL ? -1 : 0;
 }
 
 bool

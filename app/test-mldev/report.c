@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +98,12 @@ report_number(double value)
 	if (isinf(value))
 		return json_string(value > 0 ? "inf" : "-inf");
 	return json_real(value);
+}
+
+json_t *
+report_integer(long double value)
+{
+	return value > INT64_MAX ? json_sprintf("%.0Lf", value) : json_integer((json_int_t)value);
 }
 
 json_t *

@@ -28,6 +28,9 @@ json_t *report_text(const char *text);
 /* A JSON number, or the string "nan", "inf" or "-inf", which JSON cannot express. */
 json_t *report_number(double value);
 
+/* A JSON integer, or its digits as a string if it is beyond Jansson's 63 bits. */
+json_t *report_integer(long double value);
+
 /* Appends to the array named key, creating it if need be. Returns the item, now borrowed. */
 json_t *report_append(json_t *object, const char *key, json_t *item);
 

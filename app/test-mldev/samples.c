@@ -76,6 +76,12 @@ samples_are_verbatim(const struct samples *samples, const struct tensor *tensor)
 	       (samples->verbatim == VERBATIM_INTEGERS && integer);
 }
 
+bool
+samples_are_integers(const struct samples *samples, const struct tensor *tensor)
+{
+	return scalar_is_integer(tensor->type) && samples_are_verbatim(samples, tensor);
+}
+
 long double
 samples_value(const struct samples *samples, size_t sample, const struct tensor *tensor,
 	      size_t index)

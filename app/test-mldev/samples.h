@@ -34,6 +34,9 @@ void samples_free(struct samples *samples);
 
 bool samples_are_verbatim(const struct samples *samples, const struct tensor *tensor);
 
+/* Whether the tensor's values are held as integers, which no conversion may round. */
+bool samples_are_integers(const struct samples *samples, const struct tensor *tensor);
+
 /* One element of a tensor, from the form that holds it. */
 long double samples_value(const struct samples *samples, size_t sample, const struct tensor *tensor,
 			  size_t index);

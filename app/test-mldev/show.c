@@ -9,19 +9,13 @@
 #define SHOWN_OUTPUT_VALUES 12
 #define VALUE_TEXT_SIZE 32
 
-static bool
-holds_integers(const struct samples *samples, const struct tensor *tensor)
-{
-	return scalar_is_integer(tensor->type) && samples_are_verbatim(samples, tensor);
-}
-
 static void
 print_tensor(const struct samples *samples, size_t sample, const struct tensor *tensor,
 	     bool is_output)
 {
 	size_t limit = is_output ? SHOWN_OUTPUT_VALUES : SHOWN_INPUT_VALUES;
 	char text[(SHOWN_OUTPUT_VALUES + 4) * VALUE_TEXT_SIZE] = "";
-	int digits = holds_integers(samples, tensor) ? 20 : 4, length = 0;
+	int digits = samples_are_integers(samples, tensor) ? 20 : 4, length = 0;
 	size_t count = tensor->info.nb_elements;
 
 	for (size_t i = 0; i < RTE_MIN(count, limit); i++)
@@ -45,10 +39,10 @@ tensor_values(const struct samples *samples, size_t sample, const struct tensor 
 
 	for (size_t i = 0; i < tensor->info.nb_elements; i++) {
 		long double value = samples_value(samples, sample, tensor, i);
-		bool integer = holds_integers(samples, tensor) && value <= INT64_MAX;
 
-		json_array_append_new(values, integer ? json_integer((json_int_t)value) :
-							report_number((double)value));
+		json_array_append_new(values, samples_are_integers(samples, tensor) ?
+						      report_integer(value) :
+						      report_number((double)value));
 	}
 	return values;
 }

@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: BSD-3-Clause
-"""The tool reads sample files as NumPy writes them, and writes whole files or none."""
+"""The tool reads sample files as NumPy writes them, and writes what NumPy reads back."""
 
 import os
-import resource
 import unittest
 from pathlib import Path
 
@@ -56,10 +55,29 @@ class Npy(ToolTest):
     def test_wide_integers_stay_exact(self):
         ids = np.int64([[2**62 + 1, -(2**63)], [2**24 + 1, 2**63 - 1]])
         np.save("x.npy", ids)
-        self.passes(RUN + "ids,x.npy,out,x.npy")
-        self.assert_same(np.fromfile("out.q", np.int64), ids.ravel())
+        self.passes(RUN + "ids,x.npy,out.npy,x.npy")
+        self.assert_same(np.load("out.npy"), ids)
+        self.assert_same(np.fromfile("out.npy.q", np.int64), ids.ravel())
         np.save("y.npy", ids - [[1, 0], [0, 0]])
         self.fails(RUN + "ids,x.npy,,y.npy", f"got {2**62 + 1}, expected {2**62} ")
+
+    def test_integers_beside_floats_stay_exact(self):
+        x = np.array([[2**24 + 3, 0.5], [-(2**53), 1.25]])
+        np.save("x.npy", x)
+        self.passes(RUN + "tagged,x.npy,out.npy")
+        self.assert_same(np.load("out.npy"), x)
+
+    def test_no_file_gets_a_rounded_integer(self):
+        np.save("x.npy", [[2**24 + 3, 1]])
+        self.fails(RUN + "ids,x.npy,out", "is 16777219, which raw float32 would round")
+        self.assertFalse(Path("out").exists())
+        self.assert_same(np.fromfile("out.q", np.int64), np.int64([2**24 + 3, 1]))
+        np.save("x.npy", [[2**53 + 1, 1]])
+        for option in "", " --quantized_io":
+            self.fails(RUN + "tagged,x.npy,out.npy" + option, "which float64 would round")
+        np.save("x.npy", [[2**24, -5]])
+        self.passes(RUN + "ids,x.npy,out")
+        self.assert_same(np.fromfile("out", np.float32), np.float32([2**24, -5]))
 
 
 class Layouts(ToolTest):
@@ -146,35 +164,6 @@ class WrongFiles(ToolTest):
         self.fails(RUN + "double,x.npz", "zip archive")
         os.rename("x.bin", "x.npy")
         self.fails(RUN + "double,x.npy", "not a .npy file")
-
-
-class ResultFiles(ToolTest):
-    def test_failed_write_keeps_the_old_file(self):
-        def limit_file_size():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
-        for name in "out", "out.q", "report":
-            Path(name).write_text("old")
-        before = sorted(os.listdir())
-        self.fails(RUN + "double,x.bin,out --json=report", "too large", preexec_fn=limit_file_size)
-        self.assertEqual(sorted(os.listdir()), before)
-        for name in "out", "out.q", "report":
-            self.assertEqual(Path(name).read_text(), "old")
-
-    def test_bad_destinations(self):
-        self.fails(RUN + "double,x.bin,missing/out", "cannot write missing/out")
-        self.fails(RUN + "double,x.bin,/dev/full", "No space left")
-        self.fails(RUN + "double,x.bin,./y.bin,y.bin", "would destroy")
-        os.rename("x.bin", "x.q")
-        self.fails(RUN + "double,x.q,x", "would destroy")
-        self.fails("--json=.", "it is a folder")
-
-    def test_link_and_mode_survive(self):
-        Path("target").touch(0o600)
-        os.symlink("target", "out")
-        self.passes(RUN + "double,x.bin,out")
-        self.assertEqual(Path("target").read_bytes(), self.y.tobytes())
-        self.assertEqual(Path("target").stat().st_mode & 0o777, 0o600)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ MODELS = {
     "batch4": "g (float[4,3] x) => (float[4,3] y) { y = Add(x, x) }",
     "half": "g (float16[N,3] x) => (float16[N,3] y) { y = Neg(x) }",
     "ids": "g (int64[N,2] x) => (int64[N,2] y) { y = Identity(x) }",
+    "tagged": """g (int64[N,1] id, float[N,1] x) => (int64[N,1] tag, float[N,1] y) {
+        tag = Identity(id)  y = Abs(x) }""",
     "root": "g (float[N,3] x) => (float[N,3] y) { y = Sqrt(x) }",
     # In float32, adding 1e4 rounds away the low bits.
     "lossy": """g (float[N,3] x, float[N,3] big) => (float[N,3] same, float[N,3] rounded) {
@@ -52,13 +54,14 @@ class ToolTest(unittest.TestCase):
         self.x.tofile("x.bin")
         self.y.tofile("y.bin")
 
-    def run_tool(self, arguments, eal="", fault=None, **options):
+    def run_tool(self, arguments, eal="", fault=None, stdout=subprocess.PIPE, **options):
         if isinstance(arguments, str):
             arguments = arguments.split()
         return subprocess.run(
             [TOOL if fault is None else FAULTY_TOOL, *eal.split(), "--", *arguments],
             env=os.environ | {"FAULT": fault or ""},
-            capture_output=True,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             timeout=120,
             **options,
