@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "graph/forest.h"
 #include "host.h"
 #include "passes/passes.h"
 #include "plan/plan.h"

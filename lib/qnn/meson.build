@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-qnn_sources = files('qnn_format.c', 'qnn_model.c')
+qnn_sources = files('qnn_format.c', 'qnn_model.c', 'qnn_read.c')
 qnn_deps = [qdev_io_dep]
-foreach part : ['graph', 'tflite', 'onnx', 'passes', 'precise', 'kernels', 'ops', 'plan']
+foreach part : ['graph', 'tflite', 'onnx', 'boosters', 'passes', 'precise', 'kernels', 'ops', 'plan']
     subdir(part)
 endforeach
 

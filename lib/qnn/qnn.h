@@ -19,9 +19,9 @@
 #include "simd_isa.h"
 
 #define QNN_MAX_RANK 8
-#define QNN_MAX_IO 32	 /* Inputs of one model, and outputs. */
+#define QNN_MAX_IO 256	 /* Inputs of one model, and outputs. */
 #define QNN_MAX_BATCH 64 /* Samples in one call: one bit each in its result. */
-#define QNN_NAME_SIZE 64
+#define QNN_NAME_SIZE 128
 #define QNN_ALIGN 64 /* Of scratch memory. */
 
 /* Printable ASCII on one line, whatever bytes the model's names hold. */
@@ -48,6 +48,15 @@ struct qnn_port {
 enum qnn_format {
 	QNN_FORMAT_TFLITE,
 	QNN_FORMAT_ONNX,
+	QNN_FORMAT_LIGHTGBM,
+	QNN_FORMAT_XGBOOST,
+	QNN_FORMAT_CATBOOST,
+};
+
+/* Both are valid UTF-8, and may hold control characters. A list is a JSON array. */
+struct qnn_metadata {
+	const char *key;
+	const char *value;
 };
 
 /* What a caller must know of a model to feed it. */
@@ -57,13 +66,24 @@ struct qnn_signature {
 	enum qdev_io_rounding rounding; /* How the format quantizes. */
 	uint32_t nb_inputs;
 	uint32_t nb_outputs;
-	struct qnn_port inputs[QNN_MAX_IO];
-	struct qnn_port outputs[QNN_MAX_IO];
+	uint32_t nb_metadata;
+	/* These belong to the model. */
+	struct qnn_port *inputs;
+	struct qnn_port *outputs;
+	struct qnn_metadata *metadata;
+};
+
+/* Fixes the free dimensions of that name. A name that is a number means that axis of each input. */
+struct qnn_dim {
+	const char *name;
+	uint32_t length;
 };
 
 struct qnn_config {
 	enum simd_isa isa; /* Must be one that the CPU supports. */
 	bool precise;	   /* Evaluate in float64 with plain loops. */
+	uint32_t nb_dims;
+	const struct qnn_dim *dims;
 };
 
 /*
@@ -73,15 +93,18 @@ struct qnn_config {
  */
 struct qnn_batch {
 	uint32_t nb_samples; /* 1 to QNN_MAX_BATCH. */
-	const void *inputs[QNN_MAX_IO][QNN_MAX_BATCH];
-	void *outputs[QNN_MAX_IO][QNN_MAX_BATCH];
+	const void *(*inputs)[QNN_MAX_BATCH];
+	void *(*outputs)[QNN_MAX_BATCH];
 };
 
 struct qnn_model;
 
-/* Reads a model's inputs and outputs, also when the engine lacks some of its operators. */
-int qnn_signature_read(const void *file, size_t size, struct qnn_signature *signature,
-		       struct qnn_error *error);
+/*
+ * Reads only a model's signature, also when the engine lacks some of its operators. Such a model
+ * cannot run.
+ */
+int qnn_model_inspect(const void *file, size_t size, const struct qnn_config *config,
+		      struct qnn_model **model, struct qnn_error *error);
 
 /* The file may have any alignment, and the model keeps no pointer into it. */
 int qnn_model_load(const void *file, size_t size, const struct qnn_config *config,
@@ -90,6 +113,12 @@ int qnn_model_load(const void *file, size_t size, const struct qnn_config *confi
 void qnn_model_free(struct qnn_model *model);
 
 const struct qnn_signature *qnn_model_signature(const struct qnn_model *model);
+
+/* The value of a key of the metadata, or NULL. */
+const char *qnn_signature_metadata(const struct qnn_signature *signature, const char *key);
+
+/* Such as "onnx". */
+const char *qnn_format_name(enum qnn_format format);
 
 /* Bytes of scratch that qnn_model_run() needs. It need not be initialised or kept between calls. */
 size_t qnn_model_scratch_size(const struct qnn_model *model);

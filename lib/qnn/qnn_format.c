@@ -75,3 +75,15 @@ qnn_format_find_reader(struct qnn_graph *graph, const void *file, size_t size)
 					      foreign_formats[i].kind, foreign_formats[i].advice);
 	return qnn_graph_fail(graph, -EINVAL, "the file is neither a TFLite nor an ONNX model");
 }
+
+const char *
+qnn_format_name(enum qnn_format format)
+{
+	static const char *const names[] = {
+		[QNN_FORMAT_TFLITE] = "tflite",	    [QNN_FORMAT_ONNX] = "onnx",
+		[QNN_FORMAT_LIGHTGBM] = "lightgbm", [QNN_FORMAT_XGBOOST] = "xgboost",
+		[QNN_FORMAT_CATBOOST] = "catboost",
+	};
+
+	return names[format];
+}

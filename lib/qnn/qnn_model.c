@@ -6,77 +6,111 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "fp_state.h"
 #include "passes/passes.h"
 #include "plan/plan.h"
 #include "precise/precise.h"
-#include "qnn_format.h"
+#include "qnn_read.h"
 
 struct qnn_model {
-	/* One of these two. */
+	/* One of these two, unless the model was only inspected. */
 	const struct qnn_plan *plan;
 	const struct qnn_precise *precise;
 	struct qnn_arena arena;
 	struct qnn_signature signature;
 };
 
-int
-qnn_signature_read(const void *file, size_t size, struct qnn_signature *signature,
-		   struct qnn_error *error)
+/* Takes a model from its file to whatever form its caller wants. */
+typedef void load_fn(struct qnn_graph *graph, const void *file, size_t size,
+		     struct qnn_model *model);
+
+static const char *
+keep_text(struct qnn_graph *graph, struct qnn_model *model, const char *text)
 {
-	simd_fp_state saved = simd_fp_enter(false);
-	struct qnn_graph graph;
-
-	qnn_graph_init(&graph, size, error);
-
-	const struct qnn_reader *reader = qnn_format_find_reader(&graph, file, size);
-
-	if (reader != NULL && reader->read_signature(&graph, file, size) == 0)
-		*signature = graph.signature;
-	qnn_graph_free(&graph);
-	simd_fp_leave(saved);
-	return graph.status;
+	return qnn_graph_copy_in(graph, &model->arena, text, strlen(text) + 1, 1);
 }
 
-static struct qnn_model *
-prepare(struct qnn_graph *graph, const struct qnn_config *config)
+static void
+keep_signature(struct qnn_graph *graph, struct qnn_model *model)
 {
-	if ((config->precise ? qnn_passes_prune(graph) : qnn_passes_lower(graph)) != 0)
-		return NULL;
+	struct qnn_signature *kept = &model->signature;
 
-	struct qnn_model *model = calloc(1, sizeof(*model));
-
-	if (model == NULL)
-		return qnn_graph_fail(graph, -ENOMEM, "out of memory");
-	model->signature = graph->signature;
-	if (config->precise)
-		model->precise = qnn_precise_create(graph, &model->arena);
-	else
-		model->plan = qnn_plan_create(graph, &model->signature, config->isa, &model->arena);
-	if (graph->status == 0)
-		return model;
-	qnn_model_free(model);
-	return NULL;
+	*kept = graph->signature;
+	kept->inputs = qnn_graph_copy_in(graph, &model->arena, kept->inputs, kept->nb_inputs,
+					 sizeof(*kept->inputs));
+	kept->outputs = qnn_graph_copy_in(graph, &model->arena, kept->outputs, kept->nb_outputs,
+					  sizeof(*kept->outputs));
+	kept->metadata = qnn_graph_copy_in(graph, &model->arena, kept->metadata, kept->nb_metadata,
+					   sizeof(*kept->metadata));
+	for (uint32_t i = 0; i < kept->nb_metadata && graph->status == 0; i++) {
+		kept->metadata[i].key = keep_text(graph, model, kept->metadata[i].key);
+		kept->metadata[i].value = keep_text(graph, model, kept->metadata[i].value);
+	}
 }
 
-int
-qnn_model_load(const void *file, size_t size, const struct qnn_config *config,
-	       struct qnn_model **model, struct qnn_error *error)
+static void
+load_signature(struct qnn_graph *graph, const void *file, size_t size, struct qnn_model *model)
+{
+	if (qnn_read_signature(graph, file, size) == 0)
+		keep_signature(graph, model);
+}
+
+static void
+load_precise(struct qnn_graph *graph, const void *file, size_t size, struct qnn_model *model)
+{
+	if (qnn_read(graph, file, size) != 0 || qnn_passes_prune(graph) != 0)
+		return;
+	keep_signature(graph, model);
+	model->precise = qnn_precise_create(graph, &model->arena);
+}
+
+static void
+load_plan(struct qnn_graph *graph, const void *file, size_t size, struct qnn_model *model)
+{
+	if (qnn_read(graph, file, size) != 0 || qnn_passes_lower(graph) != 0)
+		return;
+	keep_signature(graph, model);
+	model->plan = qnn_plan_create(graph, &model->signature, graph->config->isa, &model->arena);
+}
+
+static int
+create(load_fn *load, const void *file, size_t size, const struct qnn_config *config,
+       struct qnn_model **model, struct qnn_error *error)
 {
 	/* Scales and folded constants must not depend on the caller's rounding mode. */
 	simd_fp_state saved = simd_fp_enter(false);
 	struct qnn_graph graph;
 
 	qnn_graph_init(&graph, size, error);
-
-	const struct qnn_reader *reader = qnn_format_find_reader(&graph, file, size);
-
-	*model = reader != NULL && reader->read(&graph, file, size) == 0 ? prepare(&graph, config) :
-									   NULL;
+	graph.config = config;
+	*model = calloc(1, sizeof(**model));
+	if (*model == NULL)
+		qnn_graph_fail(&graph, -ENOMEM, "out of memory");
+	else
+		load(&graph, file, size, *model);
+	if (graph.status != 0) {
+		qnn_model_free(*model);
+		*model = NULL;
+	}
 	qnn_graph_free(&graph);
 	simd_fp_leave(saved);
 	return graph.status;
+}
+
+int
+qnn_model_inspect(const void *file, size_t size, const struct qnn_config *config,
+		  struct qnn_model **model, struct qnn_error *error)
+{
+	return create(load_signature, file, size, config, model, error);
+}
+
+int
+qnn_model_load(const void *file, size_t size, const struct qnn_config *config,
+	       struct qnn_model **model, struct qnn_error *error)
+{
+	return create(config->precise ? load_precise : load_plan, file, size, config, model, error);
 }
 
 void

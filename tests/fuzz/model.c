@@ -114,11 +114,12 @@ fuzz_model(const uint8_t *data, size_t size)
 {
 	uint8_t *file = memcpy(odd_buffer_new(size), data, size);
 	struct qnn_config config = choose_config(data, size);
-	struct qnn_signature signature;
 	struct qnn_error error = {""};
+	struct qnn_model *model;
+	int status = qnn_model_inspect(file, size, &config, &model, &error);
 
-	require_sound_answer(qnn_signature_read(file, size, &signature, &error), &signature,
-			     &error);
+	require_sound_answer(status, status == 0 ? qnn_model_signature(model) : NULL, &error);
+	qnn_model_free(model);
 	load_and_run(file, size, &config);
 	odd_buffer_free(file);
 }

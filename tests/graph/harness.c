@@ -10,6 +10,8 @@
 #include "passes/passes.h"
 #include "precise/precise.h"
 
+#define MAX_PORTS 32 /* Of a batch, each way. */
+
 static struct qnn_graph the_graph;
 static struct qnn_error error;
 static unsigned short random_state[3];
@@ -244,7 +246,10 @@ batch_create(uint32_t nb_samples)
 	struct qnn_batch *batch = calloc(1, sizeof(*batch));
 
 	assert_built();
+	assert_true(QNN_MAX(graph->signature.nb_inputs, graph->signature.nb_outputs) <= MAX_PORTS);
 	batch->nb_samples = nb_samples;
+	batch->inputs = calloc(MAX_PORTS, sizeof(*batch->inputs));
+	batch->outputs = calloc(MAX_PORTS, sizeof(*batch->outputs));
 	for (uint32_t sample = 0; sample < nb_samples; sample++) {
 		for (uint32_t i = 0; i < graph->signature.nb_inputs; i++)
 			batch->inputs[i][sample] = calloc(1, graph->signature.inputs[i].size);
@@ -257,12 +262,14 @@ batch_create(uint32_t nb_samples)
 void
 batch_free(struct qnn_batch *batch)
 {
-	for (uint32_t i = 0; i < QNN_MAX_IO; i++) {
+	for (uint32_t i = 0; i < MAX_PORTS; i++) {
 		for (uint32_t sample = 0; sample < QNN_MAX_BATCH; sample++) {
 			free((void *)batch->inputs[i][sample]);
 			free(batch->outputs[i][sample]);
 		}
 	}
+	free(batch->inputs);
+	free(batch->outputs);
 	free(batch);
 }
 

@@ -13,6 +13,7 @@
 #include <cmocka.h>
 
 #include "graph/build.h"
+#include "graph/forest.h"
 
 /* The graph under test, which everything here builds into. */
 extern struct qnn_graph *const graph;
@@ -48,6 +49,14 @@ void restart(enum qnn_format format, size_t file_size);
 void seed_random(uint64_t seed);
 uint32_t random_below(uint32_t end);
 double random_between(double min, double max);
+
+#define PICK(type, ...) ((type[]){__VA_ARGS__}[random_below(COUNT(type, __VA_ARGS__))])
+
+static inline bool
+one_in(uint32_t count)
+{
+	return random_below(count) == 0;
+}
 
 /* An input that is marked as one of the model's. */
 struct qnn_node *typed_input(enum qdev_io_type type, struct qnn_quant quant,

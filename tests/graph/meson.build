@@ -3,7 +3,7 @@
 graph_test_deps = [qnn_dep, cmocka_dep]
 graph_harness = static_library('graph_harness', 'harness.c', dependencies: graph_test_deps)
 
-foreach name, more_sources : {'checks': [], 'eval': [], 'passes': [], 'random': ['random_graph.c']}
+foreach name, more_sources : {'checks': [], 'eval': [], 'passes': [], 'random': ['random_forest.c', 'random_graph.c']}
     test('graph_' + name,
             executable('test_graph_' + name, 'test_' + name + '.c', more_sources,
                     link_with: graph_harness,

@@ -17,8 +17,6 @@
 /* What float32 kernels may lose in one operator, relative to the size of its terms. */
 #define KERNEL_ERROR 4e-6
 
-#define PICK(type, ...) ((type[]){__VA_ARGS__}[random_below(COUNT(type, __VA_ARGS__))])
-
 /* A NULL node says that a step does not apply. */
 struct tensor {
 	struct qnn_node *node;
@@ -31,12 +29,6 @@ static struct generator {
 	uint32_t nb_earlier;
 	struct tensor earlier[MAX_STEPS + 1];
 } generator;
-
-static bool
-one_in(uint32_t count)
-{
-	return random_below(count) == 0;
-}
 
 /* Mostly small, but also past one or two vectors of any instruction set. */
 static uint32_t
@@ -614,44 +606,12 @@ step_reshape(struct tensor x)
 static struct tensor
 trees(struct tensor x)
 {
-	enum {
-		TREE_NODES = 15
-	};
-	uint32_t nb_trees = 1 + random_below(20), nb_nodes = nb_trees * TREE_NODES;
-	uint32_t *roots = qnn_graph_alloc(graph, nb_trees, sizeof(*roots));
-	struct qnn_tree_node *nodes = qnn_graph_alloc(graph, nb_nodes, sizeof(*nodes));
-	struct qnn_tree_weight *weights = qnn_graph_alloc(graph, nb_nodes + 2, sizeof(*weights));
-	const struct qnn_forest forest = {
-		PICK(int, QNN_REDUCE_SUM, QNN_REDUCE_SUM, QNN_REDUCE_MAX, QNN_REDUCE_MIN),
-		1 + random_below(PICK(uint32_t, 1, 5, 20)),
-		nb_trees,
-		nb_nodes,
-		nb_nodes + 2,
-		roots,
-		nodes,
-		weights,
-	};
-	uint32_t nb_features = x.node->shape.dim[x.node->shape.rank - 1];
+	const uint32_t nb_features = x.node->shape.dim[x.node->shape.rank - 1];
+	const struct qnn_forest forest = random_forest(nb_features);
 
-	for (uint32_t i = 0; i < forest.nb_weights; i++)
-		weights[i] = (struct qnn_tree_weight){random_below(forest.nb_targets),
-						      (float)random_between(-0.2, 0.2)};
-	for (uint32_t i = 0; i < nb_nodes; i++) {
-		uint32_t root = i - i % TREE_NODES, left = root + 2 * (i - root) + 1;
-
-		roots[i / TREE_NODES] = root;
-		if (left >= root + TREE_NODES || one_in(6))
-			nodes[i] = (struct qnn_tree_node){
-				.is_leaf = true, .first_weight = i, .nb_weights = random_below(3)};
-		else
-			nodes[i] = (struct qnn_tree_node){.feature = random_below(nb_features),
-							  .threshold = (float)random_between(-1, 1),
-							  .left = left,
-							  .right = left + 1};
-	}
 	x.node = qnn_build_reshape_dims(graph, x.node, (const int64_t[]){-1, nb_features}, 2);
 	return stored(ADD(TREES, QNN_INPUTS(x.node), .type = FLOAT32, .forest = &forest),
-		      0.4 * nb_trees, 0);
+		      0.4 * forest.nb_trees, 0);
 }
 
 /* Operators that jump have an error bound only where their operands have no error. */

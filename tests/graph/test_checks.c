@@ -243,7 +243,7 @@ test_limits(void **state)
 	for (int i = 0; i < QNN_MAX_IO; i++)
 		input(SHAPE(1));
 	assert_built();
-	REFUSES(ENOTSUP, "more than 32", input(SHAPE(1)));
+	REFUSES(ENOTSUP, "more than 256", input(SHAPE(1)));
 }
 
 static void

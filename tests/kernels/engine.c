@@ -54,7 +54,9 @@ engine_run(const struct engine *engine, const void *const *inputs, void *output,
 	   uint32_t batch_size)
 {
 	const struct qnn_signature *signature = &graph->signature;
-	static struct qnn_batch batch;
+	static const void *input_rows[QNN_MAX_IO][QNN_MAX_BATCH];
+	void *output_row[QNN_MAX_BATCH];
+	struct qnn_batch batch = {0, input_rows, &output_row};
 
 	for (size_t first = 0; first < nb_samples; first += batch.nb_samples) {
 		batch.nb_samples = QNN_MIN(batch_size, nb_samples - first);

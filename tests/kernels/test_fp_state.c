@@ -134,7 +134,9 @@ static void
 load_and_run(const void *argument, void *results)
 {
 	static _Alignas(QNN_ALIGN) char scratch[1 << 20];
-	static struct qnn_batch batch = {.nb_samples = NB_SAMPLES};
+	const void *input_row[QNN_MAX_BATCH];
+	void *output_row[QNN_MAX_BATCH];
+	const struct qnn_batch batch = {NB_SAMPLES, &input_row, &output_row};
 	const struct file *file = argument;
 	struct qnn_model *model;
 	struct qnn_error error;

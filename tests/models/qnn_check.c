@@ -205,14 +205,19 @@ check_config(struct test_case *test, const struct qnn_config *config, uint8_t **
 static bool
 check_signature(struct test_case *test)
 {
-	struct qnn_signature signature;
+	struct qnn_model *model;
 	struct qnn_error error;
 
 	if (test->ports[0] == '\0')
 		return true;
-	if (qnn_signature_read(test->model.bytes, test->model.size, &signature, &error) != 0)
+	if (qnn_model_inspect(test->model.bytes, test->model.size, &(struct qnn_config){0}, &model,
+			      &error) != 0)
 		return case_fail(test, "the signature is unreadable: %s", error.text);
-	return compare_ports(test, &signature);
+
+	bool agree = compare_ports(test, qnn_model_signature(model));
+
+	qnn_model_free(model);
+	return agree;
 }
 
 static enum verdict

@@ -46,7 +46,9 @@ run_samples(const struct qnn_model *model, const uint8_t *const *inputs, uint32_
 	    uint8_t *outputs, uint8_t scratch_byte)
 {
 	const struct qnn_signature *signature = qnn_model_signature(model);
-	struct qnn_batch batch = {.nb_samples = count};
+	static const void *input_rows[QNN_MAX_IO][QNN_MAX_BATCH];
+	static void *output_rows[QNN_MAX_IO][QNN_MAX_BATCH];
+	struct qnn_batch batch = {count, input_rows, output_rows};
 	uint64_t failed;
 	void *scratch;
 

@@ -32,12 +32,14 @@ fall_back(struct qdev_program *program, const struct qnn_config *config, const v
 	const struct qdev_engine *engine = qdev_engines[QDEV_ENGINE_ONNXRUNTIME];
 	struct qnn_error native = program->reason, second;
 	char *text = program->reason.text;
+	struct qnn_model *inspected = NULL;
 	int ret;
 
-	if (engine == NULL && qnn_signature_read(file, size, signature, &second) == 0 &&
-	    signature->format == QNN_FORMAT_ONNX)
+	if (engine == NULL && qnn_model_inspect(file, size, config, &inspected, &second) == 0 &&
+	    qnn_model_signature(inspected)->format == QNN_FORMAT_ONNX)
 		snprintf(text, sizeof(native.text), "%.900s; a build with ONNX Runtime may run it",
 			 native.text);
+	qnn_model_free(inspected);
 	if (engine == NULL || config->precise)
 		return -ENOTSUP;
 

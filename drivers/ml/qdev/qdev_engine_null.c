@@ -7,13 +7,23 @@
 #include "qdev_engine.h"
 
 static int
-null_load(const void *file, size_t size, const struct qnn_config *config __rte_unused,
-	  void **handle, struct qnn_signature *signature, struct qnn_error *error)
+null_load(const void *file, size_t size, const struct qnn_config *config, void **handle,
+	  struct qnn_signature *signature, struct qnn_error *error)
 {
-	static char nothing;
+	struct qnn_model *model;
+	int ret = qnn_model_inspect(file, size, config, &model, error);
 
-	*handle = &nothing;
-	return qnn_signature_read(file, size, signature, error);
+	if (ret != 0)
+		return ret;
+	*signature = *qnn_model_signature(model);
+	*handle = model;
+	return 0;
+}
+
+static void
+null_unload(void *handle)
+{
+	qnn_model_free(handle);
 }
 
 static void
@@ -37,7 +47,7 @@ null_run(const void *handle __rte_unused, void *context __rte_unused,
 const struct qdev_engine qdev_engine_null = {
 	.name = "null",
 	.load = null_load,
-	.unload = null_free,
+	.unload = null_unload,
 	.context_create = null_context_create,
 	.context_free = null_free,
 	.run = null_run,

@@ -30,6 +30,7 @@ enum port_kind {
 
 /* Inputs come first in each array, then outputs. */
 struct ort_model {
+	struct qnn_model *inspected; /* Owns the signature. */
 	OrtEnv *env;
 	OrtSession *session;
 	OrtAllocator *allocator;
@@ -173,27 +174,31 @@ ort_unload(void *handle)
 		model->allocator->Free(model->allocator, model->names[i]);
 	ort->ReleaseSession(model->session);
 	ort->ReleaseEnv(model->env);
+	qnn_model_free(model->inspected);
 	free(model);
 }
 
 static int
-ort_load(const void *file, size_t size, const struct qnn_config *config __rte_unused, void **handle,
+ort_load(const void *file, size_t size, const struct qnn_config *config, void **handle,
 	 struct qnn_signature *signature, struct qnn_error *error)
 {
-	int ret = qnn_signature_read(file, size, signature, error);
 	struct ort_model *model;
+	int ret;
 
-	if (ret != 0)
-		return ret;
-	if (signature->format != QNN_FORMAT_ONNX)
-		return QDEV_REFUSE(error, ENOTSUP, "ONNX Runtime does not read TFLite files");
 	if (ort == NULL)
 		return QDEV_REFUSE(error, ENOTSUP, "ONNX Runtime is older than the driver's build");
 	model = calloc(1, sizeof(*model));
 	if (model == NULL)
 		return QDEV_REFUSE(error, ENOMEM, "out of memory");
 
-	ret = to_errno(create_session(model, file, size), error);
+	ret = qnn_model_inspect(file, size, config, &model->inspected, error);
+	if (ret == 0) {
+		*signature = *qnn_model_signature(model->inspected);
+		ret = signature->format == QNN_FORMAT_ONNX ?
+			      to_errno(create_session(model, file, size), error) :
+			      QDEV_REFUSE(error, ENOTSUP,
+					  "ONNX Runtime does not read TFLite files");
+	}
 	if (ret == 0)
 		ret = describe_ports(model, signature, error);
 	if (ret != 0) {

@@ -60,7 +60,7 @@ struct qdev_model {
 	struct qdev_program program;
 	enum qnn_format format;
 	struct qdev_model_config config;
-	char name[QNN_NAME_SIZE + 8]; /* The file's, until the device makes it unique. */
+	char name[64 + 8]; /* The file's, until the device makes it unique. */
 	uint64_t wb_size;
 	/* What an xstats reset has taken off the lanes' and tallies' counters. */
 	uint64_t calls_at_reset[QNN_MAX_BATCH + 1];

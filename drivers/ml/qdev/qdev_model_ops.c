@@ -222,7 +222,6 @@ qdev_model_info_get(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_mod
 		.wb_size = model->wb_size,
 	};
 	rte_strscpy(info->name, model->name, sizeof(info->name));
-	rte_strscpy(info->version, model->format == QNN_FORMAT_ONNX ? "onnx" : "tflite",
-		    sizeof(info->version));
+	rte_strscpy(info->version, qnn_format_name(model->format), sizeof(info->version));
 	return 0;
 }

@@ -63,13 +63,14 @@ run_batch(struct qdev_runner *runner, const struct qdev_model *model, uint32_t n
 	uint32_t until_timed = qdev_load(&lane->until_timed);
 	uint64_t failed;
 
-	runner->batch.nb_samples = nb_samples;
+	const struct qnn_batch batch = {nb_samples, runner->inputs, runner->outputs};
+
 	qdev_count(&lane->calls[nb_samples], 1);
 	if (likely(until_timed != 0)) {
 		qdev_store(&lane->until_timed, until_timed - 1);
-		failed = program->engine->run(program->handle, lane->context, &runner->batch);
+		failed = program->engine->run(program->handle, lane->context, &batch);
 	} else {
-		failed = call_engine_timed(program, lane, &runner->batch);
+		failed = call_engine_timed(program, lane, &batch);
 	}
 	if (unlikely((failed | runner->bounce_used) != 0))
 		finish_batch(runner, failed);
@@ -78,7 +79,7 @@ run_batch(struct qdev_runner *runner, const struct qdev_model *model, uint32_t n
 static inline sample_row *
 output_rows(struct qdev_runner *runner)
 {
-	return (sample_row *)runner->batch.outputs;
+	return (sample_row *)runner->outputs;
 }
 
 /* Which samples of an op go to which columns of the batch. */
@@ -117,7 +118,7 @@ point_op(struct qdev_runner *runner, const struct qdev_model *model, const struc
 {
 	const struct qdev_layout *in = &model->inputs.layout, *out = &model->outputs.layout;
 
-	return point_side(in->places, in->nb_tensors, op->input, runner->batch.inputs, slice) &&
+	return point_side(in->places, in->nb_tensors, op->input, runner->inputs, slice) &&
 	       point_side(out->places, out->nb_tensors, op->output, output_rows(runner), slice);
 }
 
@@ -128,7 +129,7 @@ point_chained_side(struct qdev_runner *runner, const struct qdev_model *model,
 {
 	bool is_input = side == &model->inputs;
 	char *large_bounce = model->lanes[runner->lane].bounce;
-	sample_row *rows = is_input ? runner->batch.inputs : output_rows(runner);
+	sample_row *rows = is_input ? runner->inputs : output_rows(runner);
 
 	for (uint32_t t = 0; t < side->layout.nb_tensors; t++) {
 		struct qdev_cursor *cursor = &cursors[side->layout.places[t].list];
@@ -254,7 +255,7 @@ add_plain_ops(struct qdev_runner *runner, const struct qdev_model *model, uint16
 		if (unlikely(op->model_id != model_id || op->nb_batches != 1))
 			break;
 		if (is_one_to_one) {
-			if (unlikely(!point_side(&input, 1, op->input, runner->batch.inputs, one) ||
+			if (unlikely(!point_side(&input, 1, op->input, runner->inputs, one) ||
 				     !point_side(&output, 1, op->output, output_rows(runner), one)))
 				break;
 		} else if (unlikely(!point_op(runner, model, op, one))) {

@@ -34,7 +34,8 @@ struct qdev_runner {
 	uint32_t nb_copies;
 	uint64_t bounce_used;
 	struct rte_ml_op *owners[QNN_MAX_BATCH]; /* The op of each sample in the batch. */
-	struct qnn_batch batch;
+	const void *inputs[QNN_MAX_IO][QNN_MAX_BATCH];
+	void *outputs[QNN_MAX_IO][QNN_MAX_BATCH];
 	struct rte_ml_op *deferred[QDEV_RUNNER_WINDOW];
 	struct qdev_copy_out copies[2 * QNN_MAX_BATCH];
 	char bounce[QDEV_BOUNCE_SIZE];

@@ -34,10 +34,6 @@ bool qnn_check_tensor(struct qnn_graph *graph, const struct qnn_node *node);
 /* The largest multiplier that takes a node's quantized operands to its result, or 0. */
 double qnn_scale_ratio(const struct qnn_node *node);
 
-/* Also gives the most steps that one row can take. */
-bool qnn_check_forest(struct qnn_graph *graph, const struct qnn_forest *forest,
-		      uint32_t nb_features, uint64_t *steps);
-
 /* The axis of another shape that indexes the elements as this one does, or -1. */
 int qnn_shape_follow_axis(const struct qnn_shape *from, uint32_t axis, const struct qnn_shape *to);
 

@@ -7,6 +7,7 @@
 
 #include "graph/build.h"
 #include "graph/check.h"
+#include "graph/forest.h"
 #include "graph/move.h"
 
 /* A rule starts with the first operand's shape in the node, unless the node states its own. */

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "graph/forest.h"
 #include "graph/move.h"
 
 struct eval {
@@ -423,48 +424,10 @@ eval_scale(const struct eval *e)
 	}
 }
 
-static const struct qnn_tree_node *
-find_leaf(const struct eval *e, size_t first_feature, uint32_t root)
-{
-	const struct qnn_tree_node *nodes = e->node->forest->nodes, *at = &nodes[root];
-
-	while (!at->is_leaf) {
-		double x = real_at(e, 0, first_feature + at->feature);
-
-		at = &nodes[(isnan(x) ? at->nan_goes_left : x <= at->threshold) ? at->left :
-										  at->right];
-	}
-	return at;
-}
-
 static void
 eval_trees(const struct eval *e)
 {
-	const struct qnn_forest *forest = e->node->forest;
-	const struct qnn_shape *x = &e->node->inputs[0]->shape;
-	bool is_sum = forest->aggregate == QNN_REDUCE_SUM;
-
-	/* NaN marks a target with no weight yet, which fmax() and fmin() pass over. */
-	for (size_t i = 0; i < e->count; i++)
-		e->output[i].real = is_sum ? 0 : NAN;
-	for (size_t row = 0; row < x->dim[0]; row++) {
-		for (uint32_t tree = 0; tree < forest->nb_trees; tree++) {
-			const struct qnn_tree_node *leaf =
-				find_leaf(e, row * x->dim[1], forest->roots[tree]);
-
-			for (uint32_t i = 0; i < leaf->nb_weights; i++) {
-				struct qnn_tree_weight w = forest->weights[leaf->first_weight + i];
-				double *to = &e->output[row * forest->nb_targets + w.target].real;
-
-				*to = is_sum				  ? *to + w.value :
-				      forest->aggregate == QNN_REDUCE_MAX ? fmax(*to, w.value) :
-									    fmin(*to, w.value);
-			}
-		}
-	}
-	for (size_t i = 0; !is_sum && i < e->count; i++)
-		if (isnan(e->output[i].real))
-			e->output[i].real = 0;
+	qnn_forest_eval(e->node, e->inputs[0], e->output);
 }
 
 static void

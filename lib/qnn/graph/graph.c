@@ -14,6 +14,7 @@
 #include "graph/build.h"
 #include "graph/check.h"
 #include "graph/fold.h"
+#include "graph/forest.h"
 
 /* Enough to dequantize, transpose and rescale every weight, and for small made-up tensors. */
 #define BUDGET_BASE (UINT64_C(1) << 26)
@@ -29,7 +30,10 @@
 void
 qnn_graph_init(struct qnn_graph *graph, size_t file_size, struct qnn_error *error)
 {
+	static const struct qnn_config defaults;
+
 	memset(graph, 0, sizeof(*graph));
+	graph->config = &defaults;
 	graph->error = error;
 	graph->file_size = QNN_MIN(file_size, QNN_MAX_FILE_SIZE);
 	graph->budget = BUDGET_BASE + (uint64_t)graph->file_size * BUDGET_PER_FILE_BYTE;
@@ -44,6 +48,16 @@ qnn_graph_free(struct qnn_graph *graph)
 	graph->nodes = NULL;
 	graph->nb_nodes = 0;
 	graph->max_nodes = 0;
+}
+
+void
+qnn_graph_reset(struct qnn_graph *graph)
+{
+	const struct qnn_config *config = graph->config;
+
+	qnn_graph_free(graph);
+	qnn_graph_init(graph, graph->file_size, graph->error);
+	graph->config = config;
 }
 
 static void
@@ -107,24 +121,34 @@ qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size)
 	return qnn_graph_alloc_in(graph, &graph->arena, count, size);
 }
 
-static void *
-duplicate(struct qnn_graph *graph, const void *source, size_t count, size_t size)
+void *
+qnn_graph_copy_in(struct qnn_graph *graph, struct qnn_arena *arena, const void *source,
+		  size_t count, size_t size)
 {
-	void *copy = qnn_graph_alloc(graph, count, size);
+	void *copy = qnn_graph_alloc_in(graph, arena, count, size);
 
 	if (copy != NULL && source != NULL)
 		memcpy(copy, source, count * size);
 	return copy;
 }
 
-/* The destination is zeroed, and has room for what fits a name. */
-static void
-copy_name(char *name, const void *bytes, size_t length)
+static void *
+duplicate(struct qnn_graph *graph, const void *source, size_t count, size_t size)
 {
-	length = QNN_MIN(length, QNN_NAME_SIZE - 1);
-	if (length > 0)
-		memcpy(name, bytes, length);
-	make_printable(name, length, "\"\\");
+	return qnn_graph_copy_in(graph, &graph->arena, source, count, size);
+}
+
+void *
+qnn_graph_grow(struct qnn_graph *graph, void *array, size_t count, size_t size)
+{
+	if ((count & (count - 1)) != 0)
+		return array;
+
+	void *larger = qnn_graph_alloc(graph, QNN_MAX(2 * count, 1), size);
+
+	if (larger == NULL)
+		return array;
+	return count > 0 ? memcpy(larger, array, count * size) : larger;
 }
 
 const char *
@@ -134,7 +158,10 @@ qnn_graph_name(struct qnn_graph *graph, const void *bytes, size_t length)
 
 	if (name == NULL)
 		return "";
-	copy_name(name, bytes, length);
+	length = QNN_MIN(length, QNN_NAME_SIZE - 1);
+	if (length > 0)
+		memcpy(name, bytes, length);
+	make_printable(name, length, "\"\\");
 	return name;
 }
 
@@ -325,61 +352,4 @@ qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *node)
 	else
 		count_work(graph, &added, work);
 	return qnn_graph_append(graph, duplicate(graph, &added, 1, sizeof(added)));
-}
-
-static bool
-describe_port(struct qnn_graph *graph, struct qnn_port *ports, uint32_t count,
-	      const struct qnn_node *node, const char *name)
-{
-	if (graph->status != 0)
-		return false;
-	if (name == NULL)
-		name = "";
-	if (count == QNN_MAX_IO)
-		qnn_graph_fail(graph, -ENOTSUP, "the model has more than %d inputs or outputs",
-			       QNN_MAX_IO);
-	else if (node->quant.count > 1)
-		qnn_graph_fail(graph, -ENOTSUP,
-			       "'%s' has %u scales; an input or output may have one", name,
-			       node->quant.count);
-	else if (qnn_node_elements(node) == 0)
-		qnn_graph_fail(graph, -ENOTSUP, "'%s' is empty", name);
-	if (graph->status != 0)
-		return false;
-
-	ports[count] = (struct qnn_port){
-		.type = node->type,
-		.shape = node->shape,
-		.nb_elements = qnn_node_elements(node),
-		.size = qnn_node_size(node),
-		.scale = qnn_node_is_quantized(node) ? node->quant.scale[0] : 1.0f,
-		.zero_point = qnn_node_is_quantized(node) ? node->quant.zero_point[0] : 0,
-	};
-	copy_name(ports[count].name, name, strnlen(name, QNN_NAME_SIZE));
-	return true;
-}
-
-void
-qnn_graph_mark_input(struct qnn_graph *graph, struct qnn_node *node, const char *name)
-{
-	struct qnn_signature *signature = &graph->signature;
-
-	if (graph->status != 0)
-		return;
-	if (node->op != QNN_OP_INPUT)
-		qnn_graph_fail(graph, -EINVAL, "an input of the model is constant or computed");
-	for (uint32_t i = 0; i < signature->nb_inputs; i++)
-		if (graph->inputs[i] == node)
-			qnn_graph_fail(graph, -EINVAL, "input %u is listed twice", i);
-	if (describe_port(graph, signature->inputs, signature->nb_inputs, node, name))
-		graph->inputs[signature->nb_inputs++] = node;
-}
-
-void
-qnn_graph_mark_output(struct qnn_graph *graph, struct qnn_node *node, const char *name)
-{
-	struct qnn_signature *signature = &graph->signature;
-
-	if (describe_port(graph, signature->outputs, signature->nb_outputs, node, name))
-		graph->outputs[signature->nb_outputs++] = node;
 }

@@ -145,41 +145,7 @@ struct qnn_window {
 	uint32_t pad_after;
 };
 
-/*
- * Every branch is "x <= threshold goes left"; readers bring other comparisons into this form.
- * Children have higher indices than their parent, so a tree has no cycle. Nodes may be shared.
- */
-struct qnn_tree_node {
-	bool is_leaf;
-	bool nan_goes_left;
-	union {
-		struct {
-			uint32_t feature;
-			float threshold;
-			uint32_t left, right;
-		};
-		struct {
-			uint32_t first_weight, nb_weights;
-		};
-	};
-};
-
-struct qnn_tree_weight {
-	uint32_t target;
-	float value;
-};
-
-/* Each target combines the weights of the leaves reached; one that gets none is 0. */
-struct qnn_forest {
-	enum qnn_reduce aggregate; /* SUM, MAX or MIN. */
-	uint32_t nb_targets;
-	uint32_t nb_trees;
-	uint32_t nb_nodes;
-	uint32_t nb_weights;
-	const uint32_t *roots;
-	const struct qnn_tree_node *nodes;
-	const struct qnn_tree_weight *weights;
-};
+struct qnn_forest;
 
 struct qnn_quant {
 	/* 0: not quantized. 1: per tensor. More: one pair for each index of axis. */
@@ -274,6 +240,7 @@ struct qnn_graph {
 	struct qnn_error *error;
 	const char *context; /* Names the nodes being added, and starts an error's text. */
 
+	const struct qnn_config *config; /* Never NULL. */
 	struct qnn_signature signature;
 	struct qnn_node *inputs[QNN_MAX_IO];
 	struct qnn_node *outputs[QNN_MAX_IO]; /* Any nodes: also inputs, constants or repeats. */
@@ -295,6 +262,9 @@ struct qnn_graph {
 void qnn_graph_init(struct qnn_graph *graph, size_t file_size, struct qnn_error *error);
 void qnn_graph_free(struct qnn_graph *graph);
 
+/* Empties a graph for another try at the same file, under the same configuration. */
+void qnn_graph_reset(struct qnn_graph *graph);
+
 /* Records the first error, as "context: text" made printable. Always returns NULL. */
 void *qnn_graph_fail(struct qnn_graph *graph, int status, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
@@ -306,8 +276,18 @@ bool qnn_graph_spend(struct qnn_graph *graph, uint64_t amount);
 void *qnn_graph_alloc_in(struct qnn_graph *graph, struct qnn_arena *arena, size_t count,
 			 size_t size);
 
-/* The same, in memory that lives as long as the graph. */
+/* A copy in any arena, charged in the same way. A NULL source gives zeros. */
+void *qnn_graph_copy_in(struct qnn_graph *graph, struct qnn_arena *arena, const void *source,
+			size_t count, size_t size);
+
+/* Zeroed memory that lives as long as the graph. */
 void *qnn_graph_alloc(struct qnn_graph *graph, size_t count, size_t size);
+
+/*
+ * Makes room for one more element in an array that has grown from nothing through this function.
+ * If the graph fails, the array comes back as it was.
+ */
+void *qnn_graph_grow(struct qnn_graph *graph, void *array, size_t count, size_t size);
 
 /* A printable copy of a name from the file, cut to fit QNN_NAME_SIZE. Never NULL. */
 const char *qnn_graph_name(struct qnn_graph *graph, const void *bytes, size_t length);

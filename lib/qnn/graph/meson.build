@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
+qnn_deps += dependency('jansson')
 qnn_sources += files(
         'arena.c',
         'build.c',
-        'check_forest.c',
         'check_node.c',
         'check_tensor.c',
         'compose.c',
         'eval.c',
         'fold.c',
+        'forest.c',
+        'forest_check.c',
         'graph.c',
+        'metadata.c',
         'move.c',
+        'ports.c',
         'value.c',
 )

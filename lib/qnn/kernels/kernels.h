@@ -196,46 +196,6 @@ struct qnn_softmax {
 	void (*exact_row)(const struct qnn_softmax *softmax, const int8_t *in, int8_t *out);
 };
 
-/*
- * Trees in walking form. A cell is an index into cells[], where the two children of a branch are
- * neighbours, and each field of a cell lies at a fixed distance from it. A leaf leads to itself.
- */
-enum qnn_cell_field {
-	QNN_CELL_THRESHOLD = 0, /* As qnn_float_key() gives it. */
-	QNN_CELL_KEY = 2,	/* Which key of the row to compare. */
-	QNN_CELL_LEFT = 4,
-	QNN_CELL_VALUES = 6, /* Of a leaf: where its values start. */
-	QNN_CELL_PAIR_SIZE = 8,
-};
-
-#define QNN_GROVE_SIZE 8 /* Enough walks at once to hide the latency of each. */
-
-/* Trees that are walked together. Each tree's leaves hold values for one run of targets. */
-struct qnn_grove {
-	uint32_t depth;
-	uint32_t first_target, end_target;
-	uint32_t root[QNN_GROVE_SIZE];
-	uint32_t tree_first_target[QNN_GROVE_SIZE];
-	uint32_t tree_end_target[QNN_GROVE_SIZE];
-};
-
-struct qnn_trees {
-	const struct qnn_grove *groves;
-	const uint32_t *cells;
-	const float *values; /* With a vector of room on both sides. */
-	uint32_t nb_groves;
-	uint32_t nb_features;
-	uint32_t nb_targets;
-	enum qnn_reduce aggregate;
-};
-
-/*
- * An unsigned number that sorts as the float does. It serves for a vector of bits as for one. Both
- * zeros share a key, and 0 and UINT32_MAX stay free to stand for NaN.
- */
-#define QNN_FLOAT_KEY(bits) \
-	(((((bits)&INT32_MAX) ^ -((bits) >> 31)) + ((bits) >> 31)) ^ 0x80000000u)
-
 struct qnn_matmul {
 	size_t rows, depth, columns;
 	/* For int8, which rounds as TFLite does. */
@@ -296,10 +256,6 @@ struct qnn_kernels {
 	/* matmul.c: one product for each element of the plane. */
 	qnn_plane_fn matmul_f32;
 	qnn_plane_fn matmul_s8;
-
-	/* trees.c: work holds each row's keys, leaves of one grove and vectors of targets. */
-	void (*trees)(const struct qnn_trees *trees, const float *in, float *out, size_t nb_rows,
-		      void *work);
 };
 
 void qnn_kernels_init(struct qnn_kernels *kernels, enum simd_isa isa);
@@ -309,7 +265,7 @@ void qnn_kernels_init(struct qnn_kernels *kernels, enum simd_isa isa);
 	X(gemm, isa) \
 	X(stage, isa) \
 	X(copy, isa) \
-	X(pool, isa) X(rows, isa) X(softmax, isa) X(elementwise, isa) X(matmul, isa) X(trees, isa)
+	X(pool, isa) X(rows, isa) X(softmax, isa) X(elementwise, isa) X(matmul, isa)
 #define QNN_DECLARE_INIT(file, isa) void qnn_##file##_init_##isa(struct qnn_kernels *kernels);
 #define QNN_DECLARE_INITS(isa, ISA, bits) QNN_FOREACH_KERNEL_FILE(QNN_DECLARE_INIT, isa)
 SIMD_FOREACH_ISA(QNN_DECLARE_INITS)

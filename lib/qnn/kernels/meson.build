@@ -10,5 +10,5 @@ qnn_kernel_sources = files(
         'rows.c',
         'softmax.c',
         'stage.c',
-        'trees.c',
 )
+subdir('trees')

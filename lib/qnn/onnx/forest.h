@@ -5,6 +5,7 @@
 #ifndef QNN_ONNX_FOREST_H
 #define QNN_ONNX_FOREST_H
 
+#include "graph/forest.h"
 #include "graph/graph.h"
 
 /* Numbered as the TreeEnsemble operator does, which has no mode for leaves. */

@@ -240,22 +240,13 @@ read_declarations(struct qnn_graph *graph, const Onnx__ModelProto *model)
 int
 qnn_onnx_read_signature(struct qnn_graph *graph, const void *file, size_t size)
 {
+	int status = qnn_onnx_read(graph, file, size);
+
+	if (status == 0 || status == -ENOMEM)
+		return status;
+	qnn_graph_reset(graph);
+
 	const Onnx__ModelProto *model = qnn_onnx_decode(graph, file, size);
-	struct qnn_error error;
-	struct qnn_graph trial;
-	int status;
 
-	if (model == NULL)
-		return graph->status;
-	qnn_graph_init(&trial, size, &error);
-	status = read_model(&trial, model);
-	if (status == 0)
-		graph->signature = trial.signature;
-	qnn_graph_free(&trial);
-
-	if (status == -ENOMEM)
-		qnn_graph_fail(graph, status, "%s", error.text);
-	else if (status != 0)
-		read_declarations(graph, model);
-	return graph->status;
+	return model != NULL ? read_declarations(graph, model) : graph->status;
 }

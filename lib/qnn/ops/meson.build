@@ -18,5 +18,5 @@ qnn_sources += files(
         'softmax.c',
         'tflite_rules.c',
         'tflite_softmax.c',
-        'trees.c',
 )
+subdir('trees')

@@ -8,6 +8,7 @@
 #include "fp_state.h"
 #include "graph/check.h"
 #include "graph/eval.h"
+#include "graph/forest.h"
 
 /* Scratch is handed out in powers of two, so that a freed slot fits any tensor of its class. */
 #define NB_SIZE_CLASSES 32
@@ -24,8 +25,7 @@ struct step {
 
 struct qnn_precise {
 	struct qnn_signature signature;
-	const struct step *inputs[QNN_MAX_IO];
-	const struct step *outputs[QNN_MAX_IO];
+	const struct step **inputs, **outputs;
 	size_t nb_values; /* In the scratch. The list of a node's operands follows them. */
 	size_t max_operands;
 	uint32_t nb_steps;
@@ -44,17 +44,6 @@ copy(const struct copier *copier, const void *source, size_t size)
 	void *memory = qnn_graph_alloc_in(copier->graph, copier->arena, 1, size);
 
 	return memory != NULL && source != NULL ? memcpy(memory, source, size) : memory;
-}
-
-static const struct qnn_forest *
-copy_forest(const struct copier *copier, const struct qnn_forest *source)
-{
-	struct qnn_forest forest = *source;
-
-	forest.roots = copy(copier, forest.roots, forest.nb_trees * sizeof(*forest.roots));
-	forest.nodes = copy(copier, forest.nodes, forest.nb_nodes * sizeof(*forest.nodes));
-	forest.weights = copy(copier, forest.weights, forest.nb_weights * sizeof(*forest.weights));
-	return copy(copier, &forest, sizeof(forest));
 }
 
 static const union qnn_value *
@@ -86,7 +75,7 @@ copy_step(const struct copier *copier, struct qnn_precise *precise, const struct
 	quant->scale = copy(copier, quant->scale, quant->count * sizeof(*quant->scale));
 	quant->zero_point = copy(copier, quant->zero_point, quant->count * sizeof(int32_t));
 	if (node->op == QNN_OP_TREES)
-		node->forest = copy_forest(copier, node->forest);
+		node->forest = qnn_forest_copy(copier->graph, copier->arena, node->forest);
 	if (qnn_node_is_constant(node))
 		step->constant = copy_constant(copier, source);
 	precise->max_operands = QNN_MAX(precise->max_operands, node->nb_inputs);
@@ -148,6 +137,10 @@ qnn_precise_create(struct qnn_graph *graph, struct qnn_arena *arena)
 	struct qnn_precise *precise =
 		copy(&copier, NULL, sizeof(*precise) + graph->nb_nodes * sizeof(struct step));
 
+	if (precise == NULL)
+		return NULL;
+	precise->inputs = copy(&copier, NULL, graph->signature.nb_inputs * sizeof(struct step *));
+	precise->outputs = copy(&copier, NULL, graph->signature.nb_outputs * sizeof(struct step *));
 	for (uint32_t id = 0; id < graph->nb_nodes && graph->status == 0; id++)
 		copy_step(&copier, precise, graph->nodes[id]);
 	if (graph->status != 0)
@@ -194,7 +187,7 @@ run_sample(const struct qnn_precise *precise, union qnn_value *scratch,
 
 	for (uint32_t i = 0; i < signature->nb_inputs; i++)
 		qnn_values_load(&precise->inputs[i]->node, batch->inputs[i][sample], 0,
-				signature->inputs[i].nb_elements,
+				qnn_node_elements(&precise->inputs[i]->node),
 				scratch + precise->inputs[i]->offset);
 
 	for (uint32_t id = 0; id < precise->nb_steps; id++) {
@@ -211,7 +204,8 @@ run_sample(const struct qnn_precise *precise, union qnn_value *scratch,
 	for (uint32_t i = 0; i < signature->nb_outputs; i++)
 		qnn_values_store(&precise->outputs[i]->node, signature->rounding,
 				 values_of(precise->outputs[i], scratch), 0,
-				 signature->outputs[i].nb_elements, batch->outputs[i][sample]);
+				 qnn_node_elements(&precise->outputs[i]->node),
+				 batch->outputs[i][sample]);
 	return true;
 }
 

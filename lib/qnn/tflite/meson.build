@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
+        'arithmetic.c',
         'flatbuffer.c',
         'operator.c',
         'rules_index.c',

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tflite/arithmetic.h"
 #include "tflite/operator.h"
 
 #define CONTEXT_SIZE (2 * QNN_NAME_SIZE)
@@ -58,7 +59,7 @@ open_model(struct reader *reader, struct qnn_graph *graph, const void *file, siz
 		qnn_graph_fail(graph, -EINVAL, "the model has no output");
 
 	graph->signature.format = QNN_FORMAT_TFLITE;
-	graph->signature.rounding = QDEV_IO_ROUND_TIES_AWAY;
+	qnn_tflite_use_arithmetic(graph);
 	snprintf(graph->signature.name, sizeof(graph->signature.name), "%s",
 		 qnn_fb_name(reader->subgraph, TFLITE_SUBGRAPH_NAME));
 	return qnn_tflite_tensors_open(&reader->tensors, model, reader->subgraph);
@@ -317,8 +318,7 @@ qnn_tflite_read_signature(struct qnn_graph *graph, const void *file, size_t size
 
 	if (qnn_tflite_read(graph, file, size) != -ENOTSUP)
 		return graph->status;
-	qnn_graph_free(graph);
-	qnn_graph_init(graph, size, graph->error);
+	qnn_graph_reset(graph);
 	if (open_model(&reader, graph, file, size)) {
 		read_inputs(&reader);
 		read_declared_outputs(&reader);

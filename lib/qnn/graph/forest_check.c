@@ -3,6 +3,7 @@
 /* Makes sure that every walk of a forest stays inside its arrays and ends soon. */
 
 #include "graph/check.h"
+#include "graph/forest.h"
 
 /* The worst of the walks that start at a node. */
 struct walk {

@@ -6,7 +6,7 @@
  */
 
 #include "kernels/across.h"
-#include "kernels/kernels.h"
+#include "kernels/trees/trees.h"
 
 /* Past this depth most walks have ended, so it pays to look whether all have. */
 #define BLIND_DEPTH 10
@@ -149,8 +149,4 @@ walk_trees(const struct qnn_trees *params, const float *in, float *out, size_t n
 		run_trees(params->aggregate, params, in, out, nb_rows, work);
 }
 
-void
-SIMD_NAME(qnn_trees_init)(struct qnn_kernels *kernels)
-{
-	kernels->trees = walk_trees;
-}
+const struct qnn_tree_kernels SIMD_NAME(qnn_tree_kernels) = {.walk = walk_trees};

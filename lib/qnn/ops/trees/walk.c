@@ -6,11 +6,13 @@
 #include <string.h>
 
 #include "graph/check.h"
+#include "graph/forest.h"
+#include "kernels/trees/trees.h"
 #include "ops/ops.h"
 
 struct trees_step {
 	struct qnn_step step;
-	const struct qnn_kernels *kernels;
+	const struct qnn_tree_kernels *kernels;
 	const struct qnn_buffer *in, *out, *work;
 	size_t nb_rows; /* Of one sample. */
 	struct qnn_trees trees;
@@ -38,9 +40,9 @@ run_trees(const struct qnn_step *step, struct qnn_tile *tile)
 {
 	const struct trees_step *self = (const void *)step;
 
-	self->kernels->trees(&self->trees, (const float *)qnn_tile_at(tile, self->in),
-			     (float *)qnn_tile_at(tile, self->out),
-			     self->nb_rows * tile->nb_samples, qnn_tile_at(tile, self->work));
+	self->kernels->walk(&self->trees, (const float *)qnn_tile_at(tile, self->in),
+			    (float *)qnn_tile_at(tile, self->out), self->nb_rows * tile->nb_samples,
+			    qnn_tile_at(tile, self->work));
 }
 
 static void
@@ -232,7 +234,7 @@ qnn_plan_trees(struct qnn_builder *builder, const struct qnn_node *node)
 	const struct qnn_forest *forest = node->forest;
 	struct trees_step step = {
 		.step.run = run_trees,
-		.kernels = builder->kernels,
+		.kernels = SIMD_TABLE(qnn_tree_kernels, builder->isa),
 		.nb_rows = node->shape.dim[0],
 		.trees =
 			{
