@@ -1,4 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
+
+# PyTorch has an environment of its own, so its tests run only with --suite pytorch.
+add_test_setup('default', exclude_suites: 'pytorch', is_default: true)
+
 subdir('graph')
 subdir('kernels')
 subdir('io')

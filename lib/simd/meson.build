@@ -34,6 +34,15 @@ if 'native' in wanted_isas
     endforeach
 endif
 
+emulation = '../../tests/simd/emulation'
+emulation_flags = [
+    '-march=x86-64-v3',
+    '-isystem' + meson.current_source_dir() / emulation,
+    '-flax-vector-conversions',
+    '-Wno-psabi',
+    '-DSIMD_KEEP_LOOPS',
+]
+
 # The flags with which a kernel source is compiled, for each instruction set of this build.
 simd_isas = {}
 isa_rows = []
@@ -42,6 +51,9 @@ foreach isa, facts : known_isas
         continue
     endif
     flags = facts[1]
+    if get_option('emulate_isas') and isa not in ['generic', 'avx2']
+        flags = emulation_flags
+    endif
     # With a check on each access, unrolled kernels take minutes to compile.
     if get_option('b_sanitize') != 'none'
         flags += '-DSIMD_KEEP_LOOPS'
@@ -55,5 +67,6 @@ configure_file(output: 'simd_isa_list.h',
 
 simd_dep = declare_dependency(
         include_directories: '.',
-        link_with: static_library('simd', 'simd_cpu.c', 'simd_isa.c',
+        link_with: static_library('simd', 'simd_isa.c',
+                get_option('emulate_isas') ? emulation / 'simd_cpu.c' : 'simd_cpu.c',
                 gnu_symbol_visibility: 'hidden'))

@@ -11,9 +11,6 @@
 
 #define GUARD_SIZE 65536
 
-/* The AVX-512 kernels, built on simde/immintrin.h. */
-extern const struct qdev_io_kernels qdev_io_kernels_simde;
-
 void
 for_each_conversion(void (*check)(struct conversion *conversion))
 {
@@ -243,13 +240,5 @@ run_on_each_isa(const struct CMUnitTest *tests, size_t count)
 		else
 			print_message("Skipped: this CPU lacks %s\n", simd_isa_name(isa));
 	}
-#if HAS_SIMDE
-	if (simd_isa_is_supported(SIMD_ISA_AVX2))
-		failures += run_with(&qdev_io_kernels_simde, tests, count);
-	else
-		print_message("Skipped: emulating AVX-512 takes avx2\n");
-#elif defined(__x86_64__)
-	print_message("Skipped: emulating AVX-512 takes SIMDe\n");
-#endif
 	return failures != 0;
 }

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * Stands in for the compiler's header, so that the AVX-512 kernels build unchanged for any x86 CPU.
- * SIMDe emulates most intrinsics, and those that it lacks follow here. The real header declares the
- * rest, so using one that nothing emulates fails to compile.
+ * Stands in for the compiler's header, so that the AVX-512 and VNNI kernels build unchanged for a
+ * CPU with AVX2. SIMDe emulates most intrinsics, and those that it lacks follow here. The real
+ * header declares the rest, so one that nothing emulates fails to compile, with "target specific
+ * option mismatch". To add one, write an EMULATE() line and a #define.
  */
 
-#ifndef SIMDE_IMMINTRIN_H
-#define SIMDE_IMMINTRIN_H
+#ifndef EMULATION_IMMINTRIN_H
+#define EMULATION_IMMINTRIN_H
 
 #include_next <immintrin.h>
 
@@ -38,6 +39,7 @@ EMULATE(from_i16, __m512i, int32_t, 16, ((__v16hi)x)[i], __m256i x)
 EMULATE(from_u16, __m512i, int32_t, 16, ((__v16hu)x)[i], __m256i x)
 EMULATE(from_i32, __m512i, int64_t, 8, ((__v8si)x)[i], __m256i x)
 EMULATE(from_u64, __m256, float, 8, (float)((__v8du)x)[i], __m512i x)
+EMULATE(from_4_u64, __m128, float, 4, (float)((__v4du)x)[i], __m256i x)
 EMULATE(from_f64, __m256, float, 8, (float)x[i], __m512d x)
 EMULATE(to_f64, __m512d, double, 8, x[i], __m256 x)
 EMULATE(to_i32, __m512i, int32_t, 16, fabsf(x[i]) < 0x1p31f ? (int32_t)rintf(x[i]) : INT32_MIN,
@@ -46,6 +48,12 @@ EMULATE(to_u32, __m512i, uint32_t, 16, x[i] > -1 && x[i] < 0x1p32f ? (uint32_t)x
 	__m512 x)
 EMULATE(to_u64, __m512i, uint64_t, 8, x[i] > -1 && x[i] < 0x1p64f ? (uint64_t)x[i] : UINT64_MAX,
 	__m256 x)
+EMULATE(to_8_u32, __m256i, uint32_t, 8, x[i] > -1 && x[i] < 0x1p32f ? (uint32_t)x[i] : UINT32_MAX,
+	__m256 x)
+EMULATE(to_4_u64, __m256i, uint64_t, 4, x[i] > -1 && x[i] < 0x1p64f ? (uint64_t)x[i] : UINT64_MAX,
+	__m128 x)
+EMULATE(shuffle_words, __m512i, int32_t, 16, ((__v16si)x)[i / 4 * 4 + (order >> i % 4 * 2 & 3)],
+	__m512i x, int order)
 EMULATE(half_of, __m256, float, 8, x[8 * half + i], __m512 x, int half)
 EMULATE(fused, __m512, float, 16, fmaf(a[i], b[i], c[i]), __m512 a, __m512 b, __m512 c)
 EMULATE(masked_load, __m512i, char, 64, mask >> i & 1 ? from[i] : 0, uint64_t mask,
@@ -68,13 +76,27 @@ masked_store(char *to, uint64_t mask, __m512i x)
 		result; \
 	})
 
+#undef _mm256_mask_shuffle_epi32
 #undef _mm512_cvt_roundepu64_ps
 #undef _mm512_cvtps_ph
 #undef _mm512_extractf32x8_ps
 #undef _mm512_fmadd_round_ps
+#undef _mm512_madd_epi16
+#undef _mm512_mask_shuffle_epi32
 #undef _mm512_mul_round_ps
 
 #define _bzhi_u64(x, bits) ((bits) < 64 ? (x) & ((UINT64_C(1) << (bits)) - 1) : (x))
+#define _mm256_cvtepu64_ps from_4_u64
+#define _mm256_cvttps_epu32 to_8_u32
+#define _mm256_cvttps_epu64 to_4_u64
+#define _mm256_mask_shuffle_epi8(kept, mask, x, order) \
+	_mm256_mask_mov_epi8(kept, mask, _mm256_shuffle_epi8(x, order))
+#define _mm256_mask_shuffle_epi32(kept, mask, x, order) \
+	_mm256_mask_mov_epi32(kept, mask, _mm256_shuffle_epi32(x, order))
+#define _mm256_mask_storeu_epi8(to, mask, x) \
+	masked_store(to, (uint32_t)(mask), _mm512_castsi256_si512(x))
+#define _mm256_maskz_loadu_epi8(mask, from) \
+	_mm512_castsi512_si256(masked_load((uint32_t)(mask), from))
 #define _mm512_cvt_roundepu64_ps(x, rounding) STATELESS(from_u64(x))
 #define _mm512_cvtepi16_epi32 from_i16
 #define _mm512_cvtepi32_epi64 from_i32
@@ -94,9 +116,12 @@ masked_store(char *to, uint64_t mask, __m512i x)
 #define _mm512_cvttps_epu64 to_u64
 #define _mm512_extractf32x8_ps half_of
 #define _mm512_fmadd_round_ps(a, b, c, rounding) STATELESS(fused(a, b, c))
+#define _mm512_madd_epi16 simde_mm512_madd_epi16 /* SIMDe's alias has too many arguments. */
+#define _mm512_mask_shuffle_epi32(kept, mask, x, order) \
+	_mm512_mask_mov_epi32(kept, mask, shuffle_words(x, order))
 #define _mm512_mask_storeu_epi8 masked_store
 #define _mm512_maskz_loadu_epi8 masked_load
 #define _mm512_mul_round_ps(a, b, rounding) STATELESS(_mm512_mul_ps(a, b))
 #define _mm512_stream_si512 _mm512_store_si512
 
-#endif /* SIMDE_IMMINTRIN_H */
+#endif /* EMULATION_IMMINTRIN_H */
