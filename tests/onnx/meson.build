@@ -5,6 +5,7 @@ env_program = find_program('env')
 onnx_tests = {
     'conformance-debian': ['test_conformance.py', 'debian'],
     'conformance-wheel': ['test_conformance.py', 'wheel'],
+    'corners': ['test_corners.py'],
     'exporters': ['test_exporters.py'],
     'files': ['test_files.py'],
     # A sanitizer's shadow memory does not fit under a cap.

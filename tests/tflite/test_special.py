@@ -202,6 +202,15 @@ def write_through_float(folder):
     write_case(folder / "div-uint8", g.file(), [[x.value]], ["lsb 1"])
 
 
+def write_powers(folder):
+    x = np.float32([[0.25, 0.5, 1, 2, 3.5, 7]])
+    exponents = {"fraction": 0.3, "zero": 0, "ninth": 9, "list": [2, -3, 0.5, 0, 1.7, 3]}
+    for name, exponent in exponents.items():
+        g = Graph()
+        g.outputs = [g.add("POW", [g.input(x), constant(exponent, np.float32)])]
+        write_case(folder / f"power-{name}", g.file(), [[x]], ["scaled 0", "relative 1e-5"])
+
+
 def write_bad_indices(folder):
     g, table = Graph(), np.float32(RNG.normal(size=(5, 3)))
     g.outputs = [g.add("GATHER", [constant(table), g.input(np.int32([0]))], like=like(np.float32))]
@@ -288,8 +297,6 @@ BAD_OPERATORS = [
     ("RESHAPE", [X, ints([1] * 17)], None, "unsupported 17 entries"),
     ("TRANSPOSE", [X, ints([0, 1])], None, "invalid 2 entries, not 4"),
     ("ADD", [X, COUNT], None, "invalid float32 and the other int32"),
-    ("POW", [X, X], None, "unsupported one constant"),
-    ("POW", [X, constant(0.3, np.float32)], None, "unsupported exponent 0.3"),
     ("QUANTIZE", [X], None, "invalid has no scale"),
     ("DEQUANTIZE", [COUNT], None, "invalid has no scale"),
     ("CONCATENATION", [X, COUNT], None, "invalid input 1 is int32"),
@@ -308,7 +315,7 @@ BAD_OPERATORS = [
     ("FILL", [ints([-2]), constant(1, np.float32)], None, "invalid dimension is -2"),
     ("FILL", [ints([2**13] * 2), constant(1, np.float32)], None, "unsupported limit"),
     ("RANGE", [ints(0), ints(5), ints(0)], None, "invalid inf values"),
-    ("FLOOR_DIV", [X, X], None, "unsupported only shapes"),
+    ("FLOOR_DIV", [X, X], None, "unsupported only integers"),
     ("SPACE_TO_BATCH_ND", [X, ints([0, 1]), ints([0] * 4)], None, "invalid block is 0 by 1"),
     ("BATCH_TO_SPACE_ND", [X, ints([1, 1]), ints([3] * 4)], None, "invalid cannot crop"),
     ("FULLY_CONNECTED", [X, X], options("FullyConnected", weightsFormat=1), "unsupported shuffled"),
@@ -341,6 +348,7 @@ def main():
     write_wide_pools(folder)
     write_constant_products(folder)
     write_through_float(folder)
+    write_powers(folder)
     write_bad_indices(folder)
     write_damaged(folder)
     write_bad_operators(folder)

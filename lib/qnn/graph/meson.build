@@ -7,6 +7,7 @@ qnn_sources += files(
         'check_node.c',
         'check_tensor.c',
         'compose.c',
+        'compose_math.c',
         'eval.c',
         'fold.c',
         'forest.c',

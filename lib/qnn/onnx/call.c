@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Reads the operands and attributes of an ONNX node. */
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Short forms for the nodes that ONNX operators are most often composed of. */
+
 #include <errno.h>
 
 #include "onnx/compose.h"
@@ -123,19 +125,4 @@ qnn_onnx_scale(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *sca
 {
 	return add_with_optional_third(graph, QNN_OP_SCALE,
 				       (struct qnn_node *[]){x, scale, offset});
-}
-
-struct qnn_node *
-qnn_onnx_move_axis(struct qnn_graph *graph, struct qnn_node *x, uint32_t from, uint32_t to)
-{
-	uint32_t perm[QNN_MAX_RANK];
-
-	if (from == to)
-		return x;
-	for (uint32_t axis = 0; axis < QNN_MAX_RANK; axis++) {
-		uint32_t other = axis > to ? axis - 1 : axis;
-
-		perm[axis] = axis == to ? from : other + (other >= from);
-	}
-	return qnn_build_transpose(graph, x, perm);
 }

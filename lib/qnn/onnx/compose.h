@@ -6,6 +6,7 @@
 #define QNN_ONNX_COMPOSE_H
 
 #include "graph/compose.h"
+#include "graph/compose_math.h"
 
 static inline bool
 onnx_is_float(const struct qnn_node *x)
@@ -59,10 +60,6 @@ struct qnn_node *qnn_onnx_dense(struct qnn_graph *graph, struct qnn_node *x,
 /* x * scale + offset, where the offset may be NULL. */
 struct qnn_node *qnn_onnx_scale(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *scale,
 				struct qnn_node *offset);
-
-/* The other axes keep their order. */
-struct qnn_node *qnn_onnx_move_axis(struct qnn_graph *graph, struct qnn_node *x, uint32_t from,
-				    uint32_t to);
 
 #define ONNX_RESHAPE(graph, x, ...) \
 	qnn_build_reshape_dims(graph, x, (const int64_t[]){__VA_ARGS__}, \

@@ -2,7 +2,6 @@
 
 /* Activations that take parameters, or that are composed of several nodes. */
 
-#include <errno.h>
 #include <math.h>
 
 #include "onnx/operator.h"
@@ -95,17 +94,25 @@ read_selu(struct onnx_call *call)
 	return ONNX_WITH(call->graph, MUL, elu, qnn_onnx_float(call, "gamma", 1.05070102F));
 }
 
+/* max(x, 0) + min(alpha * (exp(x / alpha) - 1), 0) */
 static struct qnn_node *
 read_celu(struct onnx_call *call)
 {
 	float alpha = qnn_onnx_float(call, "alpha", 1);
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *x;
+	struct qnn_node *x = call->inputs[0], *power, *below;
 
-	if (!(alpha > 0))
-		return qnn_graph_fail(graph, -ENOTSUP, "alpha %g is not above 0", alpha);
-	x = qnn_onnx_affine(graph, call->inputs[0], 1 / alpha, 0);
-	return qnn_onnx_affine(graph, with_alpha(graph, QNN_UNARY_ELU, x, 1), alpha, 0);
+	if (alpha > 0) {
+		x = qnn_onnx_affine(graph, x, 1 / alpha, 0);
+		return qnn_onnx_affine(graph, with_alpha(graph, QNN_UNARY_ELU, x, 1), alpha, 0);
+	}
+	if (alpha == 0)
+		return relu(graph, x);
+	/* The power p is positive here. exp(p) - 1 is -ELU(-p) * exp(p), which loses no digits. */
+	power = ONNX_WITH(graph, DIV, qnn_onnx_clip(graph, x, -INFINITY, 0), alpha);
+	below = with_alpha(graph, QNN_UNARY_ELU, ONNX_WITH(graph, MUL, power, -1), -alpha);
+	below = ONNX_BINARY(graph, MUL, below, ONNX_UNARY(graph, EXP, power));
+	return ONNX_BINARY(graph, ADD, relu(graph, x), below);
 }
 
 static struct qnn_node *

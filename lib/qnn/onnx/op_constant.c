@@ -3,7 +3,6 @@
 /* Operators that give a constant, where shape arithmetic starts. */
 
 #include <errno.h>
-#include <math.h>
 
 #include "onnx/operator.h"
 #include "onnx/tensor.h"
@@ -80,33 +79,10 @@ read_size(struct onnx_call *call)
 				  (int64_t)qnn_node_elements(call->inputs[0]), 0);
 }
 
-static double
-range_operand(const struct onnx_call *call, uint32_t index, const char *what)
-{
-	const struct qnn_node *x = qnn_onnx_constant_input(call, index, what);
-
-	return x != NULL && qnn_node_elements(x) == 1 ? qnn_constant_real(x, 0) : NAN;
-}
-
 static struct qnn_node *
 read_range(struct onnx_call *call)
 {
-	double start = range_operand(call, 0, "start");
-	double limit = range_operand(call, 1, "limit");
-	double steps = ceil((limit - start) / range_operand(call, 2, "delta"));
-	struct qnn_graph *graph = call->graph;
-	struct qnn_shape shape;
-	struct qnn_node *range;
-
-	if (!isfinite(steps))
-		return qnn_graph_fail(graph, -EINVAL, "its operands give no finite range");
-	if (!qnn_onnx_shape(graph, &(int64_t){(int64_t)fmin(fmax(steps, 0), UINT32_MAX)}, 1,
-			    &shape))
-		return NULL;
-	range = qnn_build_convert(graph, qnn_build_sequence(graph, &shape, 0, 1),
-				  call->inputs[0]->type, NULL);
-	return ONNX_BINARY(graph, ADD, ONNX_BINARY(graph, MUL, range, call->inputs[2]),
-			   call->inputs[0]);
+	return qnn_build_range(call->graph, call->inputs[0], call->inputs[1], call->inputs[2]);
 }
 
 const struct onnx_operator qnn_onnx_constant_operators[] = {

@@ -22,7 +22,7 @@ struct windows {
 static struct qnn_node *
 transposed(struct qnn_graph *graph, struct qnn_node *matrix)
 {
-	return qnn_onnx_move_axis(graph, matrix, 0, 1);
+	return qnn_build_move_axis(graph, matrix, 0, 1);
 }
 
 static struct qnn_node *
@@ -112,7 +112,7 @@ to_channels_last(struct qnn_graph *graph, struct qnn_node *x)
 	const uint32_t *dim = x->shape.dim;
 	uint32_t rank = x->shape.rank;
 
-	x = qnn_onnx_move_axis(graph, x, 1, rank - 1);
+	x = qnn_build_move_axis(graph, x, 1, rank - 1);
 	return rank == 4 ? x : ONNX_RESHAPE(graph, x, dim[0], 1, dim[2], dim[1]);
 }
 
@@ -121,7 +121,7 @@ to_channels_first(struct qnn_graph *graph, struct qnn_node *x, uint32_t rank)
 {
 	if (rank == 3)
 		x = qnn_build_drop_axes(graph, x, 1U << 1);
-	return qnn_onnx_move_axis(graph, x, rank - 1, 1);
+	return qnn_build_move_axis(graph, x, rank - 1, 1);
 }
 
 /* One of the count values of a list attribute. */

@@ -7,60 +7,42 @@
 #include "onnx/operator.h"
 #include "onnx/tensor.h"
 
-enum comparison {
-	SWAPPED = 1,
-	OR_EQUAL = 2
-};
-
-static struct qnn_node *
-negate(struct qnn_graph *graph, struct qnn_node *x)
+/* Before operator set 7, an attribute could say where the second operand's axes start. */
+static bool
+broadcasts_as_numpy(const struct onnx_call *call)
 {
-	return ONNX_WITH(graph, EQUAL, x, 0);
+	if (qnn_onnx_int(call, "axis", -1) != -1)
+		qnn_graph_fail(call->graph, -ENOTSUP, "export with operator set 7 or later");
+	return call->graph->status == 0;
 }
 
 static struct qnn_node *
-read_binary(struct onnx_call *call)
+read_and_or(struct onnx_call *call)
 {
-	if (qnn_onnx_int(call, "axis", -1) != -1)
-		return qnn_graph_fail(call->graph, -ENOTSUP, "export with operator set 7 or later");
+	if (!broadcasts_as_numpy(call))
+		return NULL;
 	return qnn_build_binary(call->graph, call->variant, call->inputs[0], call->inputs[1]);
 }
 
-/* "Or equal" is not the negation of the other order, because of NaN. */
 static struct qnn_node *
-read_order(struct onnx_call *call)
+read_compare(struct onnx_call *call)
 {
-	bool is_swapped = (call->variant & SWAPPED) != 0;
-	struct qnn_node *operands[] = {call->inputs[is_swapped], call->inputs[!is_swapped]};
-	struct onnx_call ordered = *call;
-	struct qnn_node *less;
-
-	ordered.inputs = operands;
-	ordered.variant = QNN_BINARY_LESS;
-	less = read_binary(&ordered);
-	if ((call->variant & OR_EQUAL) == 0)
-		return less;
-	ordered.variant = QNN_BINARY_EQUAL;
-	return ONNX_BINARY(call->graph, MAX, less, read_binary(&ordered));
+	if (!broadcasts_as_numpy(call))
+		return NULL;
+	return qnn_build_compare(call->graph, call->variant, call->inputs[0], call->inputs[1]);
 }
 
 static struct qnn_node *
 read_not(struct onnx_call *call)
 {
-	return negate(call->graph, call->inputs[0]);
-}
-
-static struct qnn_node *
-read_xor(struct onnx_call *call)
-{
-	return negate(call->graph, read_binary(call));
+	return qnn_build_not(call->graph, call->inputs[0]);
 }
 
 static struct qnn_node *
 read_is_nan(struct onnx_call *call)
 {
-	return negate(call->graph,
-		      ONNX_BINARY(call->graph, EQUAL, call->inputs[0], call->inputs[0]));
+	return qnn_build_compare(call->graph, QNN_COMPARE_NOT_EQUAL, call->inputs[0],
+				 call->inputs[0]);
 }
 
 static struct qnn_node *
@@ -91,7 +73,7 @@ read_cast(struct onnx_call *call)
 		return qnn_graph_fail(graph, -ENOTSUP,
 				      "a cast to or from strings is not supported");
 	if (to == ONNX_BOOL)
-		return negate(graph, negate(graph, qnn_onnx_plain(graph, call->inputs[0])));
+		return qnn_build_to_bool(graph, qnn_onnx_plain(graph, call->inputs[0]));
 	return cast(call, qnn_onnx_type(graph, to));
 }
 
@@ -108,14 +90,14 @@ read_cast_like(struct onnx_call *call)
 const struct onnx_operator qnn_onnx_logic_operators[] = {
 	{"Cast", read_cast, 1, ONNX_MOVES, 0},
 	{"CastLike", read_cast_like, 2, 0, 0},
-	{"Equal", read_binary, 2, 0, QNN_BINARY_EQUAL},
-	{"Less", read_order, 2, 0, 0},
-	{"Greater", read_order, 2, 0, SWAPPED},
-	{"LessOrEqual", read_order, 2, 0, OR_EQUAL},
-	{"GreaterOrEqual", read_order, 2, 0, SWAPPED | OR_EQUAL},
-	{"And", read_binary, 2, 0, QNN_BINARY_MIN},
-	{"Or", read_binary, 2, 0, QNN_BINARY_MAX},
-	{"Xor", read_xor, 2, 0, QNN_BINARY_EQUAL},
+	{"Equal", read_compare, 2, 0, QNN_COMPARE_EQUAL},
+	{"Less", read_compare, 2, 0, QNN_COMPARE_LESS},
+	{"Greater", read_compare, 2, 0, QNN_COMPARE_GREATER},
+	{"LessOrEqual", read_compare, 2, 0, QNN_COMPARE_LESS_EQUAL},
+	{"GreaterOrEqual", read_compare, 2, 0, QNN_COMPARE_GREATER_EQUAL},
+	{"And", read_and_or, 2, 0, QNN_BINARY_MIN},
+	{"Or", read_and_or, 2, 0, QNN_BINARY_MAX},
+	{"Xor", read_compare, 2, 0, QNN_COMPARE_NOT_EQUAL},
 	{"Not", read_not, 1, 0, 0},
 	{"IsNaN", read_is_nan, 1, 0, 0},
 	{"Where", read_where, 3, 0, 0},

@@ -2,13 +2,9 @@
 
 /* Elementwise arithmetic. */
 
-#include <errno.h>
 #include <math.h>
 
 #include "onnx/operator.h"
-
-/* Whole exponents up to this are a few multiplications, which also suit a negative base. */
-#define MAX_WHOLE_EXPONENT 1024
 
 enum rounding {
 	ROUND_DOWN,
@@ -80,107 +76,22 @@ read_neg(struct onnx_call *call)
 }
 
 static struct qnn_node *
-reciprocal(struct qnn_graph *graph, struct qnn_node *x)
-{
-	return ONNX_BINARY(graph, DIV, qnn_build_like(graph, x, 1), x);
-}
-
-static struct qnn_node *
 read_reciprocal(struct onnx_call *call)
 {
-	return reciprocal(call->graph, call->inputs[0]);
-}
-
-/* By repeated squaring. The exponent is at least 1. */
-static struct qnn_node *
-whole_power(struct qnn_graph *graph, struct qnn_node *x, unsigned int exponent)
-{
-	struct qnn_node *result = x;
-
-	for (int bit = 30 - __builtin_clz(exponent); bit >= 0; bit--) {
-		result = qnn_onnx_square(graph, result);
-		if ((exponent >> bit) & 1)
-			result = ONNX_BINARY(graph, MUL, result, x);
-	}
-	return result;
-}
-
-static struct qnn_node *
-real_power(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *exponent)
-{
-	exponent = qnn_build_convert(graph, exponent, x->type, NULL);
-	return ONNX_UNARY(graph, EXP, ONNX_BINARY(graph, MUL, ONNX_UNARY(graph, LOG, x), exponent));
-}
-
-static struct qnn_node *
-scalar_power(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *exponent)
-{
-	double value = qnn_constant_real(exponent, 0);
-	bool is_whole = value == trunc(value);
-	double size = fabs(value);
-
-	if (is_whole && size >= 1 && size <= MAX_WHOLE_EXPONENT)
-		x = whole_power(graph, x, (unsigned int)size);
-	else if (is_whole || !onnx_is_float(x))
-		return qnn_graph_fail(graph, -ENOTSUP, "exponent %g is not supported", value);
-	else if (size == 0.5)
-		x = ONNX_UNARY(graph, SQRT, x);
-	else
-		return real_power(graph, x, exponent);
-	return value < 0 ? reciprocal(graph, x) : x;
-}
-
-static bool
-is_positive_constant(const struct qnn_node *x)
-{
-	bool is_positive = qnn_node_is_constant(x) && onnx_is_float(x);
-
-	for (size_t i = 0; is_positive && i < qnn_node_elements(x); i++)
-		is_positive = qnn_constant_real(x, i) > 0;
-	return is_positive;
+	return qnn_build_reciprocal(call->graph, call->inputs[0]);
 }
 
 static struct qnn_node *
 read_pow(struct onnx_call *call)
 {
-	struct qnn_node *exponent = second_operand(call);
-	struct qnn_graph *graph = call->graph;
-	struct qnn_node *x = call->inputs[0];
-
-	if (exponent == NULL)
-		return NULL;
-	if (qnn_node_is_constant(exponent) && qnn_node_elements(exponent) == 1)
-		return qnn_build_expand(graph, scalar_power(graph, x, exponent), &exponent->shape);
-	if (is_positive_constant(x))
-		return real_power(graph, x, exponent);
-	return qnn_graph_fail(graph, -ENOTSUP,
-			      "it needs one constant exponent, or a positive constant base");
-}
-
-/* With the sign of a. */
-static struct qnn_node *
-remainder_of(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b)
-{
-	return ONNX_BINARY(graph, SUB, a,
-			   ONNX_BINARY(graph, MUL, ONNX_BINARY(graph, DIV, a, b), b));
+	return qnn_build_power(call->graph, call->inputs[0], second_operand(call));
 }
 
 static struct qnn_node *
 read_mod(struct onnx_call *call)
 {
-	struct qnn_node *a = call->inputs[0], *b = call->inputs[1];
-	struct qnn_graph *graph = call->graph;
-	struct qnn_node *rest, *against;
-
-	if (onnx_is_float(a))
-		return qnn_graph_fail(graph, -ENOTSUP, "only integers are supported");
-	rest = remainder_of(graph, a, b);
-	if (qnn_onnx_int(call, "fmod", 0) != 0)
-		return rest;
-	/* Moves a remainder whose sign is not the divisor's. */
-	against = ONNX_BINARY(graph, MUL, qnn_onnx_sign(graph, rest), qnn_onnx_sign(graph, b));
-	against = qnn_build_convert(graph, ONNX_WITH(graph, LESS, against, 0), a->type, NULL);
-	return ONNX_BINARY(graph, ADD, rest, ONNX_BINARY(graph, MUL, against, b));
+	return qnn_build_remainder(call->graph, call->inputs[0], call->inputs[1],
+				   qnn_onnx_int(call, "fmod", 0) == 0);
 }
 
 /* For shape arithmetic. */

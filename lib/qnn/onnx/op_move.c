@@ -7,13 +7,6 @@
 #include "onnx/operator.h"
 #include "onnx/tensor.h"
 
-enum pad_mode {
-	PAD_CONSTANT,
-	PAD_EDGE,
-	PAD_REFLECT,
-	PAD_WRAP
-};
-
 static struct qnn_node *
 read_transpose(struct onnx_call *call)
 {
@@ -129,37 +122,6 @@ read_slice(struct onnx_call *call)
 	return qnn_graph_add(graph, &slice);
 }
 
-/* Where a position outside [0, size) takes its element from. */
-static int64_t
-pad_source(enum pad_mode mode, int64_t position, int64_t size)
-{
-	int64_t period = mode == PAD_WRAP ? size : 2 * (size - 1);
-
-	if (mode == PAD_EDGE || size == 1)
-		return clamp(position, 0, size - 1);
-	position = (position % period + period) % period;
-	return position < size ? position : period - position;
-}
-
-static struct qnn_node *
-pad_with_own_elements(struct qnn_graph *graph, struct qnn_node *x, enum pad_mode mode,
-		      uint32_t axis, uint32_t before, uint32_t after)
-{
-	size_t count;
-	int32_t *indices;
-
-	if (x == NULL || before + after == 0)
-		return x;
-	if (x->shape.dim[axis] == 0)
-		return qnn_graph_fail(graph, -EINVAL, "axis %u is empty", axis);
-	count = before + x->shape.dim[axis] + after;
-	indices = qnn_graph_alloc(graph, count, sizeof(*indices));
-	for (size_t i = 0; indices != NULL && i < count; i++)
-		indices[i] = (int32_t)pad_source(mode, (int64_t)i - before, x->shape.dim[axis]);
-	return qnn_build_gather(graph, x,
-				qnn_onnx_vector(graph, QDEV_IO_TYPE_INT32, indices, count), axis);
-}
-
 /* Notes the positive amounts in the node, and returns x less the negative ones. */
 static struct qnn_node *
 read_pad_amounts(const struct onnx_call *call, struct qnn_node *pad)
@@ -197,17 +159,19 @@ static struct qnn_node *
 read_pad(struct onnx_call *call)
 {
 	static const char *const modes[] = {"constant", "edge", "reflect", "wrap", NULL};
+	static const enum qnn_extend extensions[] = {QNN_EXTEND_EDGE, QNN_EXTEND_REFLECT,
+						     QNN_EXTEND_WRAP};
 	struct qnn_node *fill = qnn_onnx_constant_input(call, 2, "constant_value");
-	enum pad_mode mode = qnn_onnx_choice(call, "mode", modes);
+	int mode = qnn_onnx_choice(call, "mode", modes);
 	struct qnn_node pad = {.op = QNN_OP_PAD};
 	struct qnn_node *x = read_pad_amounts(call, &pad);
 	struct qnn_graph *graph = call->graph;
 	struct qnn_node *operands[2];
 
-	if (mode != PAD_CONSTANT) {
+	if (mode > 0) {
 		for (uint32_t axis = 0; axis < QNN_MAX_RANK; axis++)
-			x = pad_with_own_elements(graph, x, mode, axis, pad.pad.before[axis],
-						  pad.pad.after[axis]);
+			x = qnn_build_extend(graph, x, extensions[mode - 1], axis,
+					     pad.pad.before[axis], pad.pad.after[axis]);
 		return x;
 	}
 	if (fill == NULL || qnn_node_elements(fill) == 0)
@@ -252,34 +216,15 @@ read_expand(struct onnx_call *call)
 }
 
 static struct qnn_node *
-tile_axis(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis, uint32_t repeats)
-{
-	struct qnn_shape shape = x->shape;
-	size_t inner = qnn_shape_span(&shape, axis, shape.rank);
-
-	x = ONNX_RESHAPE(graph, x, qnn_shape_span(&shape, 0, axis), 1, inner);
-	x = qnn_build_expand(graph, x, &(struct qnn_shape){2, {repeats, 1}});
-	shape.dim[axis] *= repeats;
-	return qnn_build_reshape(graph, x, &shape);
-}
-
-static struct qnn_node *
 read_tile(struct onnx_call *call)
 {
 	struct onnx_ints list = qnn_onnx_ints(call, "repeats", 1);
 	struct qnn_node *x = call->inputs[0];
-	struct qnn_shape repeats;
 
 	if (list.count != x->shape.rank)
 		return qnn_graph_fail(call->graph, -EINVAL, "'repeats' has %zu axes, the tensor %u",
 				      list.count, x->shape.rank);
-	if (!qnn_onnx_shape(call->graph, list.values, list.count, &repeats))
-		return NULL;
-	for (uint32_t axis = 0; x != NULL && axis < repeats.rank; axis++) {
-		if (repeats.dim[axis] != 1)
-			x = tile_axis(call->graph, x, axis, repeats.dim[axis]);
-	}
-	return x;
+	return qnn_build_tile(call->graph, x, list.values);
 }
 
 const struct onnx_operator qnn_onnx_move_operators[] = {

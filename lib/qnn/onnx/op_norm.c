@@ -138,9 +138,9 @@ read_lp_norm(struct onnx_call *call)
 
 	if (p != 1 && p != 2)
 		return qnn_graph_fail(graph, -EINVAL, "'p' is %" PRId64 ", not 1 or 2", p);
-	x = qnn_onnx_normalize(graph, qnn_onnx_move_axis(graph, x, axis, last),
+	x = qnn_onnx_normalize(graph, qnn_build_move_axis(graph, x, axis, last),
 			       p == 1 ? QNN_NORM_L1 : QNN_NORM_L2);
-	return qnn_onnx_move_axis(graph, x, last, axis);
+	return qnn_build_move_axis(graph, x, last, axis);
 }
 
 const struct onnx_operator qnn_onnx_norm_operators[] = {

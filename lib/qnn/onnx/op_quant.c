@@ -82,6 +82,13 @@ quantize_input_port(struct qnn_graph *graph, const struct qnn_node *x, struct pa
 	}
 }
 
+static void
+refuse_blocks(const struct onnx_call *call)
+{
+	if (qnn_onnx_int(call, "block_size", 0) != 0)
+		qnn_graph_fail(call->graph, -ENOTSUP, "blocked quantization is not supported");
+}
+
 /* The scale is the given input, and the zero point the next. */
 static struct parameters
 read_parameters(const struct onnx_call *call, uint32_t index)
@@ -91,8 +98,7 @@ read_parameters(const struct onnx_call *call, uint32_t index)
 
 	if (parameters.scale == NULL)
 		qnn_graph_fail(call->graph, -EINVAL, "input %u, a scale, is missing", index);
-	if (qnn_onnx_int(call, "block_size", 0) != 0)
-		qnn_graph_fail(call->graph, -ENOTSUP, "blocked quantization is not supported");
+	refuse_blocks(call);
 	return parameters;
 }
 
@@ -160,11 +166,48 @@ output_type(const struct onnx_call *call, enum qdev_io_type fallback)
 	return data_type != 0 ? qnn_onnx_type(call->graph, data_type) : fallback;
 }
 
+/* Whether a node's quantization can hold the scale. ONNX also allows a negative or computed one. */
+static bool
+is_ordinary_scale(const struct qnn_node *scale)
+{
+	bool is_ordinary = qnn_node_is_constant(scale);
+
+	for (size_t i = 0; is_ordinary && i < qnn_node_elements(scale); i++)
+		is_ordinary = !(qnn_constant_real(scale, i) < 0);
+	return is_ordinary;
+}
+
+/* Leaves ones in place of the scale, and returns it in float32, lined up with the first input. */
+static struct qnn_node *
+take_scale(struct onnx_call *call)
+{
+	struct qnn_node *scale = call->inputs[1];
+	struct qnn_graph *graph = call->graph;
+	uint32_t rank = call->inputs[0]->shape.rank;
+
+	refuse_blocks(call);
+	call->inputs[1] = qnn_build_expand(graph, qnn_build_like(graph, scale, 1), &scale->shape);
+	if (qnn_node_elements(scale) == 1)
+		scale = qnn_build_reshape(graph, scale, &(struct qnn_shape){0});
+	else if (rank > 0)
+		scale = qnn_build_add_axes(graph, scale, 0,
+					   rank - 1 - qnn_onnx_axis(call, 1, rank));
+	return qnn_onnx_to_float(graph, scale);
+}
+
 static struct qnn_node *
 read_dequantize(struct onnx_call *call)
 {
-	return dequantize(call->graph, call->inputs[0], read_parameters(call, 1),
-			  qnn_onnx_int(call, "axis", 1), output_type(call, call->inputs[1]->type));
+	enum qdev_io_type type = output_type(call, call->inputs[1]->type);
+	struct qnn_node *factor = is_ordinary_scale(call->inputs[1]) ? NULL : take_scale(call);
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *y = dequantize(graph, call->inputs[0], read_parameters(call, 1),
+					qnn_onnx_int(call, "axis", 1),
+					factor != NULL ? QDEV_IO_TYPE_FLOAT32 : type);
+
+	if (factor == NULL)
+		return y;
+	return qnn_build_convert(graph, ONNX_BINARY(graph, MUL, y, factor), type, NULL);
 }
 
 static struct qnn_node *
@@ -174,6 +217,9 @@ read_quantize(struct onnx_call *call)
 
 	if (!onnx_is_float(x))
 		x = qnn_onnx_to_float(call->graph, x);
+	if (!is_ordinary_scale(call->inputs[1]))
+		x = ONNX_BINARY(call->graph, DIV, qnn_onnx_to_float(call->graph, x),
+				take_scale(call));
 	return quantize(call->graph, x, read_parameters(call, 1), qnn_onnx_int(call, "axis", 1),
 			output_type(call, QDEV_IO_TYPE_UINT8));
 }

@@ -35,26 +35,6 @@ log_sum_exp(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes)
 	return ONNX_BINARY(graph, ADD, ONNX_UNARY(graph, LOG, x), max);
 }
 
-/* Multiplies the halves of the axis until one element is left. */
-static struct qnn_node *
-product_along(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis)
-{
-	struct qnn_node *odd = NULL;
-
-	while (x != NULL && x->shape.dim[axis] > 1) {
-		uint32_t half = x->shape.dim[axis] / 2;
-		struct qnn_node *low = qnn_build_slice(graph, x, axis, 0, half);
-
-		if (x->shape.dim[axis] % 2 != 0) {
-			struct qnn_node *last = qnn_build_slice(graph, x, axis, 2 * half, 1);
-
-			odd = odd != NULL ? ONNX_BINARY(graph, MUL, odd, last) : last;
-		}
-		x = ONNX_BINARY(graph, MUL, low, qnn_build_slice(graph, x, axis, half, half));
-	}
-	return odd != NULL ? ONNX_BINARY(graph, MUL, x, odd) : x;
-}
-
 static struct qnn_node *
 reduce(struct qnn_graph *graph, int kind, struct qnn_node *x, uint32_t axes)
 {
@@ -70,9 +50,7 @@ reduce(struct qnn_graph *graph, int kind, struct qnn_node *x, uint32_t axes)
 	case REDUCE_LOG_SUM_EXP:
 		return log_sum_exp(graph, x, axes);
 	case REDUCE_PRODUCT:
-		for (; axes != 0; axes &= axes - 1)
-			x = product_along(graph, x, __builtin_ctz(axes));
-		return x;
+		return qnn_build_product(graph, x, axes);
 	default:
 		return qnn_onnx_reduce(graph, kind, x, axes);
 	}
@@ -110,26 +88,15 @@ read_global_pool(struct onnx_call *call)
 }
 
 static struct qnn_node *
-reverse(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis)
-{
-	struct qnn_node slice = {.op = QNN_OP_SLICE, QNN_INPUTS(x), .shape = x->shape};
-
-	for (uint32_t i = 0; i < x->shape.rank; i++)
-		slice.slice.step[i] = i == axis ? -1 : 1;
-	slice.slice.start[axis] = x->shape.dim[axis] - 1;
-	return qnn_graph_add(graph, &slice);
-}
-
-static struct qnn_node *
 read_arg_extreme(struct onnx_call *call)
 {
 	bool takes_last = qnn_onnx_int(call, "select_last_index", 0) != 0;
 	struct qnn_graph *graph = call->graph;
 	struct qnn_node *x = call->inputs[0];
 	uint32_t axis = qnn_onnx_axis(call, 0, x->shape.rank);
-	struct qnn_node *index =
-		qnn_build_reduce(graph, call->variant, takes_last ? reverse(graph, x, axis) : x,
-				 1U << axis, true, QDEV_IO_TYPE_INT64, NULL);
+	struct qnn_node *index = qnn_build_reduce(
+		graph, call->variant, takes_last ? qnn_build_reverse(graph, x, 1U << axis) : x,
+		1U << axis, true, QDEV_IO_TYPE_INT64, NULL);
 
 	if (takes_last) {
 		int64_t last = (int64_t)x->shape.dim[axis] - 1;
@@ -156,8 +123,8 @@ read_softmax(struct onnx_call *call)
 		return qnn_build_reshape(graph, qnn_onnx_softmax(graph, rows, call->variant),
 					 &x->shape);
 	}
-	rows = qnn_onnx_move_axis(graph, x, axis, last);
-	return qnn_onnx_move_axis(graph, qnn_onnx_softmax(graph, rows, call->variant), last, axis);
+	rows = qnn_build_move_axis(graph, x, axis, last);
+	return qnn_build_move_axis(graph, qnn_onnx_softmax(graph, rows, call->variant), last, axis);
 }
 
 const struct onnx_operator qnn_onnx_reduce_operators[] = {

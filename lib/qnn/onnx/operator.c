@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Finds an operator's row among the families, and prepares its inputs as the row asks. */
+
 #include <errno.h>
 #include <string.h>
 

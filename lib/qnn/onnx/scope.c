@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Builds the tensors of an ONNX graph on demand, without recursion along a chain of nodes. */
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Turns ONNX's element types and stored tensors into the graph's types and constants. */
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Follows the offsets of a flatbuffer, and checks each against the size of the file. */
+
 #include "tflite/flatbuffer.h"
 
 #include <errno.h>

@@ -8,7 +8,7 @@
 #define TFLITE_IDENTIFIER "TFL3"
 #define TFLITE_VERSION 3
 
-/* Fields of the tables that hold a model. Those of an operator's options are with its rule. */
+/* Fields of the tables that hold a model. Those of an operator's options are in its op_*.c file. */
 enum {
 	TFLITE_MODEL_VERSION = 0,
 	TFLITE_MODEL_CODES = 1,

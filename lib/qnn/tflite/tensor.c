@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Reads the types, shapes, scales and data of the tensors of a TFLite subgraph. */
+
 #include "tflite/tensor.h"
 
 #include <errno.h>
@@ -66,7 +68,7 @@ buffer_bytes(struct qnn_fb_table buffer)
 }
 
 bool
-qnn_tflite_tensors_open(struct qnn_tflite_tensors *tensors, struct qnn_fb_table model,
+qnn_tflite_tensors_open(struct tflite_tensors *tensors, struct qnn_fb_table model,
 			struct qnn_fb_table subgraph)
 {
 	struct qnn_graph *graph = model.file->graph;
@@ -82,7 +84,7 @@ qnn_tflite_tensors_open(struct qnn_tflite_tensors *tensors, struct qnn_fb_table 
 }
 
 static void
-read_type(struct qnn_tflite_tensor *tensor)
+read_type(struct tflite_tensor *tensor)
 {
 	uint8_t code = qnn_fb_u8(tensor->table, TFLITE_TENSOR_TYPE);
 
@@ -98,7 +100,7 @@ read_type(struct qnn_tflite_tensor *tensor)
 }
 
 static void
-read_shape(struct qnn_tflite_tensor *tensor)
+read_shape(struct tflite_tensor *tensor)
 {
 	struct qnn_fb_vector dims = qnn_fb_list(tensor->table, TFLITE_TENSOR_SHAPE);
 	struct qnn_fb_vector signature = qnn_fb_list(tensor->table, TFLITE_TENSOR_SHAPE_SIGNATURE);
@@ -122,7 +124,7 @@ read_shape(struct qnn_tflite_tensor *tensor)
 }
 
 static bool
-can_be_quantized(const struct qnn_tflite_tensor *tensor)
+can_be_quantized(const struct tflite_tensor *tensor)
 {
 	return tensor->type >= QDEV_IO_TYPE_INT8 && tensor->type <= QDEV_IO_TYPE_UINT64 &&
 	       !tensor->is_bool;
@@ -130,7 +132,7 @@ can_be_quantized(const struct qnn_tflite_tensor *tensor)
 
 /* Published models name an axis that their one-dimensional biases do not have. */
 static uint32_t
-read_quant_axis(const struct qnn_tflite_tensor *tensor, struct qnn_fb_table table, uint32_t count)
+read_quant_axis(const struct tflite_tensor *tensor, struct qnn_fb_table table, uint32_t count)
 {
 	int32_t axis = tensor->shape.rank == 1 ? 0 : qnn_fb_i32(table, TFLITE_QUANT_AXIS, 0);
 
@@ -142,7 +144,7 @@ read_quant_axis(const struct qnn_tflite_tensor *tensor, struct qnn_fb_table tabl
 }
 
 static void
-read_quant(struct qnn_graph *graph, struct qnn_tflite_tensor *tensor)
+read_quant(struct qnn_graph *graph, struct tflite_tensor *tensor)
 {
 	struct qnn_fb_table table = qnn_fb_table(tensor->table, TFLITE_TENSOR_QUANT);
 	struct qnn_fb_vector scales = qnn_fb_vector(table, TFLITE_QUANT_SCALE, sizeof(float));
@@ -176,12 +178,12 @@ read_quant(struct qnn_graph *graph, struct qnn_tflite_tensor *tensor)
 }
 
 bool
-qnn_tflite_tensor_describe(const struct qnn_tflite_tensors *tensors, int32_t index,
-			   struct qnn_tflite_tensor *tensor)
+qnn_tflite_tensor_describe(const struct tflite_tensors *tensors, int32_t index,
+			   struct tflite_tensor *tensor)
 {
 	struct qnn_graph *graph = tensors->graph;
 
-	*tensor = (struct qnn_tflite_tensor){.index = (uint32_t)index};
+	*tensor = (struct tflite_tensor){.index = (uint32_t)index};
 	if (tensor->index >= tensors->tables.length)
 		qnn_graph_fail(graph, -EINVAL, "there is no tensor %d among the model's %u", index,
 			       tensors->tables.length);
@@ -218,7 +220,7 @@ count_elements(const struct qnn_shape *shape)
 }
 
 static const void *
-constant_data(const struct qnn_tflite_tensors *tensors, const struct qnn_tflite_tensor *tensor)
+constant_data(const struct tflite_tensors *tensors, const struct tflite_tensor *tensor)
 {
 	uint32_t buffer = (uint32_t)qnn_fb_i32(tensor->table, TFLITE_TENSOR_BUFFER, 0);
 	double count = count_elements(&tensor->shape);
@@ -248,9 +250,9 @@ constant_data(const struct qnn_tflite_tensors *tensors, const struct qnn_tflite_
 }
 
 struct qnn_node *
-qnn_tflite_tensor_value(struct qnn_tflite_tensors *tensors, int32_t index)
+qnn_tflite_tensor_value(struct tflite_tensors *tensors, int32_t index)
 {
-	struct qnn_tflite_tensor tensor;
+	struct tflite_tensor tensor;
 
 	if (tensors->graph->status == 0 && (uint32_t)index < tensors->tables.length &&
 	    tensors->nodes[index] != NULL)
@@ -272,7 +274,7 @@ qnn_tflite_tensor_value(struct qnn_tflite_tensors *tensors, int32_t index)
 }
 
 struct qnn_node *
-qnn_tflite_tensor_define(struct qnn_tflite_tensors *tensors, const struct qnn_tflite_tensor *tensor,
+qnn_tflite_tensor_define(struct tflite_tensors *tensors, const struct tflite_tensor *tensor,
 			 struct qnn_node *node)
 {
 	if (tensors->graph->status != 0)

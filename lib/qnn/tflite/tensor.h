@@ -7,7 +7,7 @@
 
 #include "tflite/flatbuffer.h"
 
-struct qnn_tflite_tensors {
+struct tflite_tensors {
 	struct qnn_graph *graph;
 	struct qnn_fb_vector tables;
 	struct qnn_fb_vector buffers;
@@ -15,7 +15,7 @@ struct qnn_tflite_tensors {
 };
 
 /* What the file declares of a tensor. */
-struct qnn_tflite_tensor {
+struct tflite_tensor {
 	struct qnn_fb_table table;
 	uint32_t index;
 	const char *name;
@@ -31,21 +31,21 @@ struct qnn_tflite_tensor {
 
 /* These four return false or NULL once the graph has failed. */
 
-bool qnn_tflite_tensors_open(struct qnn_tflite_tensors *tensors, struct qnn_fb_table model,
+bool qnn_tflite_tensors_open(struct tflite_tensors *tensors, struct qnn_fb_table model,
 			     struct qnn_fb_table subgraph);
 
-bool qnn_tflite_tensor_describe(const struct qnn_tflite_tensors *tensors, int32_t index,
-				struct qnn_tflite_tensor *tensor);
+bool qnn_tflite_tensor_describe(const struct tflite_tensors *tensors, int32_t index,
+				struct tflite_tensor *tensor);
 
 /* The node of a constant, a model input or the result of an earlier operator. */
-struct qnn_node *qnn_tflite_tensor_value(struct qnn_tflite_tensors *tensors, int32_t index);
+struct qnn_node *qnn_tflite_tensor_value(struct tflite_tensors *tensors, int32_t index);
 
 /*
  * Gives a tensor its value. The node's bytes take the tensor's quantization, since an operator
  * that only moves data copies them unchanged.
  */
-struct qnn_node *qnn_tflite_tensor_define(struct qnn_tflite_tensors *tensors,
-					  const struct qnn_tflite_tensor *tensor,
+struct qnn_node *qnn_tflite_tensor_define(struct tflite_tensors *tensors,
+					  const struct tflite_tensor *tensor,
 					  struct qnn_node *node);
 
 #endif /* QNN_TFLITE_TENSOR_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Walks a model's main subgraph: its inputs, each operator by its rule, then its outputs. */
+/* Walks a model's main subgraph: its inputs, each operator, then its outputs. */
 
 #include "tflite/tflite.h"
 
@@ -21,7 +21,7 @@ struct reader {
 	struct qnn_fb_vector operators;
 	struct qnn_fb_vector inputs;
 	struct qnn_fb_vector outputs;
-	struct qnn_tflite_tensors tensors;
+	struct tflite_tensors tensors;
 };
 
 #define OP_NAME(NAME) #NAME,
@@ -88,20 +88,6 @@ builtin_code(struct qnn_fb_table table)
 	return QNN_MAX(short_code, (uint32_t)long_code);
 }
 
-static const struct qnn_tflite_rule *
-find_rule(uint32_t code)
-{
-	static const struct qnn_tflite_rule *const families[] = {
-		qnn_tflite_layer_rules, qnn_tflite_math_rules, qnn_tflite_logic_rules,
-		qnn_tflite_shape_rules, qnn_tflite_move_rules, qnn_tflite_index_rules,
-	};
-
-	for (size_t i = 0; code < TFLITE_OP_COUNT && i < QNN_DIM(families); i++)
-		if (families[i][code].build != NULL)
-			return &families[i][code];
-	return NULL;
-}
-
 /* Adds ", NAME," to a list that ends in a comma, unless it is there. False once it is full. */
 static bool
 list_operator(char *list, size_t size, struct qnn_fb_table table)
@@ -135,7 +121,7 @@ refuse_unsupported(const struct reader *reader)
 		struct qnn_fb_table code =
 			code_table(reader, qnn_fb_table_at(reader->operators, i));
 
-		if (has_room && find_rule(builtin_code(code)) == NULL)
+		if (has_room && qnn_tflite_find_operator(builtin_code(code)) == NULL)
 			has_room = list_operator(list, sizeof(list), code);
 	}
 	if (list[0] != '\0')
@@ -157,7 +143,7 @@ set_context(struct qnn_graph *graph, const char *kind, uint32_t index, const cha
 /* Describes an input or output of the model, which errors then name. */
 static bool
 describe_port(const struct reader *reader, const char *kind, struct qnn_fb_vector ports,
-	      uint32_t index, struct qnn_tflite_tensor *tensor)
+	      uint32_t index, struct tflite_tensor *tensor)
 {
 	reader->graph->context = kind;
 	if (!qnn_tflite_tensor_describe(&reader->tensors, qnn_fb_i32_at(ports, index), tensor))
@@ -168,7 +154,7 @@ describe_port(const struct reader *reader, const char *kind, struct qnn_fb_vecto
 
 /* A node that the caller feeds, with a free batch read as 1. */
 static struct qnn_node *
-add_placeholder(struct qnn_graph *graph, const struct qnn_tflite_tensor *tensor)
+add_placeholder(struct qnn_graph *graph, const struct tflite_tensor *tensor)
 {
 	struct qnn_node node = {
 		.op = QNN_OP_INPUT,
@@ -190,7 +176,7 @@ add_placeholder(struct qnn_graph *graph, const struct qnn_tflite_tensor *tensor)
 static void
 read_inputs(struct reader *reader)
 {
-	struct qnn_tflite_tensor tensor;
+	struct tflite_tensor tensor;
 
 	for (uint32_t i = 0; i < reader->inputs.length; i++) {
 		if (!describe_port(reader, "input", reader->inputs, i, &tensor))
@@ -204,23 +190,23 @@ read_inputs(struct reader *reader)
 }
 
 static void
-read_operands(struct qnn_tflite_op *op, struct qnn_fb_table table, uint32_t nb_required)
+read_operands(struct tflite_call *call, struct qnn_fb_table table, uint32_t nb_required)
 {
 	struct qnn_fb_vector inputs = qnn_fb_list(table, TFLITE_OPERATOR_INPUTS);
 
-	if (nb_required == QNN_TFLITE_ALL_INPUTS)
+	if (nb_required == TFLITE_ALL_INPUTS)
 		nb_required = QNN_MAX(inputs.length, 1);
 	if (inputs.length < nb_required)
-		qnn_graph_fail(op->graph, -EINVAL, "it has %u inputs, but needs %u", inputs.length,
-			       nb_required);
-	op->nb_inputs = inputs.length;
-	op->in = qnn_graph_alloc(op->graph, inputs.length, sizeof(struct qnn_node *));
-	for (uint32_t i = 0; i < inputs.length && op->graph->status == 0; i++) {
+		qnn_graph_fail(call->graph, -EINVAL, "it has %u inputs, but needs %u",
+			       inputs.length, nb_required);
+	call->nb_inputs = inputs.length;
+	call->inputs = qnn_graph_alloc(call->graph, inputs.length, sizeof(struct qnn_node *));
+	for (uint32_t i = 0; i < inputs.length && call->graph->status == 0; i++) {
 		int32_t index = qnn_fb_i32_at(inputs, i);
 
 		/* -1 leaves out an optional input. */
 		if (index != -1 || i < nb_required)
-			op->in[i] = qnn_tflite_tensor_value(op->tensors, index);
+			call->inputs[i] = qnn_tflite_tensor_value(call->tensors, index);
 	}
 }
 
@@ -243,23 +229,23 @@ read_operator(struct reader *reader, uint32_t index)
 	struct qnn_graph *graph = reader->graph;
 	struct qnn_fb_table table = qnn_fb_table_at(reader->operators, index);
 	uint32_t code = builtin_code(code_table(reader, table));
-	const struct qnn_tflite_rule *rule = find_rule(code);
-	struct qnn_tflite_op op = {graph, &reader->tensors, .variant = rule->variant};
+	const struct tflite_operator *op = qnn_tflite_find_operator(code);
+	struct tflite_call call = {graph, &reader->tensors, .variant = op->variant};
 
 	set_context(graph, "operator", index, op_names[code]);
-	op.options = read_options(table, rule->options);
-	op.outputs = qnn_fb_list(table, TFLITE_OPERATOR_OUTPUTS);
-	if (op.outputs.length == 0 || (op.outputs.length > 1 && !rule->has_many_outputs))
-		qnn_graph_fail(graph, -EINVAL, "it has %u outputs", op.outputs.length);
-	read_operands(&op, table, rule->nb_inputs);
-	if (qnn_tflite_tensor_describe(op.tensors, qnn_fb_i32_at(op.outputs, 0), &op.out))
-		qnn_tflite_tensor_define(op.tensors, &op.out, rule->build(&op));
+	call.options = read_options(table, op->options);
+	call.outputs = qnn_fb_list(table, TFLITE_OPERATOR_OUTPUTS);
+	if (call.outputs.length == 0 || (call.outputs.length > 1 && !op->has_many_outputs))
+		qnn_graph_fail(graph, -EINVAL, "it has %u outputs", call.outputs.length);
+	read_operands(&call, table, op->nb_required);
+	if (qnn_tflite_tensor_describe(call.tensors, qnn_fb_i32_at(call.outputs, 0), &call.out))
+		qnn_tflite_tensor_define(call.tensors, &call.out, op->read(&call));
 }
 
 static void
 read_outputs(struct reader *reader)
 {
-	struct qnn_tflite_tensor tensor;
+	struct tflite_tensor tensor;
 
 	for (uint32_t i = 0; i < reader->outputs.length; i++) {
 		if (!describe_port(reader, "output", reader->outputs, i, &tensor))
@@ -284,7 +270,7 @@ static void
 read_declared_outputs(const struct reader *reader)
 {
 	struct qnn_graph *graph = reader->graph;
-	struct qnn_tflite_tensor tensor;
+	struct tflite_tensor tensor;
 
 	for (uint32_t i = 0; i < reader->outputs.length; i++) {
 		if (!describe_port(reader, "output", reader->outputs, i, &tensor))

@@ -1,0 +1,306 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Composes comparisons, powers, remainders and the like from the nodes of the graph. */
+
+#include "graph/compose_math.h"
+
+#include <math.h>
+
+#include "graph/check.h"
+#include "graph/compose.h"
+
+#define BINARY(kind, a, b) qnn_build_binary(graph, QNN_BINARY_##kind, a, b)
+#define WITH(kind, x, value) qnn_build_with_scalar(graph, QNN_BINARY_##kind, x, value)
+
+/* Whole exponents up to this are a few multiplications. */
+#define MAX_SQUARING_EXPONENT 1024
+/* From here on, every float32 is a whole, even number. */
+#define FIRST_ALWAYS_EVEN 0x1p24F
+
+struct qnn_node *
+qnn_build_like(struct qnn_graph *graph, const struct qnn_node *x, float value)
+{
+	if (x == NULL)
+		return NULL;
+	return qnn_build_convert(graph, qnn_build_scalar(graph, value), x->type, NULL);
+}
+
+struct qnn_node *
+qnn_build_with_scalar(struct qnn_graph *graph, enum qnn_binary kind, struct qnn_node *x,
+		      float value)
+{
+	return qnn_build_binary(graph, kind, x, qnn_build_like(graph, x, value));
+}
+
+struct qnn_node *
+qnn_build_zero(struct qnn_graph *graph, const struct qnn_node *x)
+{
+	if (graph->status != 0)
+		return NULL;
+	return qnn_build_convert(graph, qnn_build_scalar(graph, 0), x->type,
+				 qnn_node_is_quantized(x) ? &x->quant : NULL);
+}
+
+struct qnn_node *
+qnn_build_not(struct qnn_graph *graph, struct qnn_node *x)
+{
+	return BINARY(EQUAL, x, qnn_build_zero(graph, x));
+}
+
+struct qnn_node *
+qnn_build_to_bool(struct qnn_graph *graph, struct qnn_node *x)
+{
+	return qnn_build_not(graph, qnn_build_not(graph, x));
+}
+
+struct qnn_node *
+qnn_build_compare(struct qnn_graph *graph, enum qnn_compare kind, struct qnn_node *a,
+		  struct qnn_node *b)
+{
+	struct qnn_node *strict;
+
+	if (kind == QNN_COMPARE_EQUAL)
+		return BINARY(EQUAL, a, b);
+	if (kind == QNN_COMPARE_NOT_EQUAL)
+		return qnn_build_not(graph, BINARY(EQUAL, a, b));
+	strict = kind >= QNN_COMPARE_GREATER ? BINARY(LESS, b, a) : BINARY(LESS, a, b);
+	if (kind == QNN_COMPARE_LESS || kind == QNN_COMPARE_GREATER)
+		return strict;
+	/* Not the negation of the opposite order, which would be true for NaN. */
+	return BINARY(MAX, strict, BINARY(EQUAL, a, b));
+}
+
+/* The index of each element of x, in the shape of x. */
+static struct qnn_node *
+element_indices(struct qnn_graph *graph, const struct qnn_node *x, size_t first)
+{
+	return qnn_build_convert(graph, qnn_build_sequence(graph, &x->shape, (int64_t)first, 1),
+				 QDEV_IO_TYPE_INT32, NULL);
+}
+
+/* Lays both sides end to end, and gathers by indices that the condition moves between them. */
+struct qnn_node *
+qnn_build_where(struct qnn_graph *graph, struct qnn_node *condition, struct qnn_node *if_true,
+		struct qnn_node *if_false)
+{
+	struct qnn_node *sides, *index, *jump;
+
+	if (graph->status != 0)
+		return NULL;
+	index = element_indices(graph, if_false, 0);
+	jump = qnn_build_binary(graph, QNN_BINARY_SUB,
+				element_indices(graph, if_true, qnn_node_elements(if_false)),
+				index);
+	condition = qnn_build_convert(graph, condition, QDEV_IO_TYPE_INT32, NULL);
+	index = qnn_build_binary(graph, QNN_BINARY_ADD,
+				 qnn_build_binary(graph, QNN_BINARY_MUL, condition, jump), index);
+	if_false = qnn_build_flatten(graph, if_false);
+	if_true = qnn_build_flatten(graph, if_true);
+	sides = qnn_graph_add(
+		graph, &(struct qnn_node){.op = QNN_OP_CONCAT, QNN_INPUTS(if_false, if_true)});
+	return qnn_build_gather(graph, sides, index, 0);
+}
+
+struct qnn_node *
+qnn_build_reciprocal(struct qnn_graph *graph, struct qnn_node *x)
+{
+	return BINARY(DIV, qnn_build_like(graph, x, 1), x);
+}
+
+/* By repeated squaring. The exponent is at least 1. */
+static struct qnn_node *
+whole_power(struct qnn_graph *graph, struct qnn_node *x, unsigned int exponent)
+{
+	struct qnn_node *result = x;
+
+	for (int bit = 30 - __builtin_clz(exponent); bit >= 0; bit--) {
+		result = BINARY(MUL, result, result);
+		if ((exponent >> bit) & 1)
+			result = BINARY(MUL, result, x);
+	}
+	return result;
+}
+
+/* For an exponent that is a multiple of a half. */
+static struct qnn_node *
+power_by_products(struct qnn_graph *graph, struct qnn_node *x, double exponent)
+{
+	unsigned int whole = (unsigned int)fabs(exponent);
+	struct qnn_node *result = NULL;
+
+	if (exponent == 0)
+		return qnn_build_expand(graph, qnn_build_like(graph, x, 1), &x->shape);
+	if (exponent != trunc(exponent))
+		result = qnn_build_unary(graph, QNN_UNARY_SQRT, x);
+	if (whole > 0)
+		result = result != NULL ? BINARY(MUL, result, whole_power(graph, x, whole)) :
+					  whole_power(graph, x, whole);
+	return exponent < 0 ? qnn_build_reciprocal(graph, result) : result;
+}
+
+/* (-1)^exponent: 1 if it is even, -1 if it is odd, and NaN if it is not whole. */
+static struct qnn_node *
+power_of_minus_one(struct qnn_graph *graph, struct qnn_node *exponent)
+{
+	struct qnn_node *size =
+		WITH(MIN, qnn_build_unary(graph, QNN_UNARY_ABS, exponent), FIRST_ALWAYS_EVEN);
+	struct qnn_node *whole = qnn_build_convert(graph, size, QDEV_IO_TYPE_INT32, NULL);
+	struct qnn_node *is_odd =
+		qnn_build_remainder(graph, whole, qnn_build_like(graph, whole, 2), false);
+	struct qnn_node *sign =
+		qnn_build_convert(graph, WITH(ADD, WITH(MUL, is_odd, -2), 1), exponent->type, NULL);
+	struct qnn_node *is_whole =
+		BINARY(EQUAL, qnn_build_convert(graph, whole, exponent->type, NULL), size);
+
+	return qnn_build_where(graph, is_whole, sign, qnn_build_like(graph, exponent, NAN));
+}
+
+static struct qnn_node *
+exp_of_product(struct qnn_graph *graph, struct qnn_node *logarithm, struct qnn_node *exponent)
+{
+	return qnn_build_unary(graph, QNN_UNARY_EXP, BINARY(MUL, logarithm, exponent));
+}
+
+/* As C's pow(), for finite operands of any sign. */
+static struct qnn_node *
+any_power(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *exponent)
+{
+	struct qnn_node *size = qnn_build_unary(graph, QNN_UNARY_ABS, x);
+	struct qnn_node *one = qnn_build_like(graph, x, 1), *sign;
+
+	/* Anything to the power of 0 is 1, also a base whose logarithm is infinite. */
+	size = qnn_build_where(graph, qnn_build_not(graph, exponent), one, size);
+	size = exp_of_product(graph, qnn_build_unary(graph, QNN_UNARY_LOG, size), exponent);
+	sign = qnn_build_where(graph, WITH(LESS, x, 0), power_of_minus_one(graph, exponent), one);
+	return BINARY(MUL, size, sign);
+}
+
+static bool
+is_positive(double value)
+{
+	return value > 0;
+}
+
+static bool
+is_fraction(double value)
+{
+	return value != trunc(value);
+}
+
+static bool
+is_constant_where_all(const struct qnn_node *x, bool (*holds)(double))
+{
+	bool result = qnn_node_is_constant(x);
+
+	for (size_t i = 0; result && i < qnn_node_elements(x); i++)
+		result = holds(qnn_constant_real(x, i));
+	return result;
+}
+
+struct qnn_node *
+qnn_build_power(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *exponent)
+{
+	if (graph->status != 0)
+		return NULL;
+
+	bool is_integer = qnn_node_is_integer(x);
+
+	if (qnn_node_is_constant(exponent) && qnn_node_elements(exponent) == 1) {
+		double value = qnn_constant_real(exponent, 0);
+
+		if (fabs(value) <= MAX_SQUARING_EXPONENT &&
+		    !is_fraction(is_integer ? value : 2 * value))
+			return qnn_build_expand(graph, power_by_products(graph, x, value),
+						&exponent->shape);
+	}
+	if (!QNN_SUPPORTED(graph, !is_integer, "an integer needs one constant, whole exponent"))
+		return NULL;
+	exponent = qnn_build_convert(graph, exponent, x->type, NULL);
+	if (exponent == NULL)
+		return NULL;
+	/* In these cases a negative base cannot occur, or rightly gives NaN. */
+	if (is_constant_where_all(x, is_positive) || is_constant_where_all(exponent, is_fraction))
+		return exp_of_product(graph, qnn_build_unary(graph, QNN_UNARY_LOG, x), exponent);
+	return any_power(graph, x, exponent);
+}
+
+struct qnn_node *
+qnn_build_remainder(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b,
+		    bool is_floored)
+{
+	struct qnn_node *rest, *must_move;
+
+	if (graph->status != 0 ||
+	    !QNN_SUPPORTED(graph, qnn_node_is_integer(a), "only integers are supported"))
+		return NULL;
+	rest = BINARY(SUB, a, BINARY(MUL, BINARY(DIV, a, b), b));
+	if (!is_floored)
+		return rest;
+	must_move = qnn_build_compare(graph, QNN_COMPARE_NOT_EQUAL, WITH(LESS, rest, 0),
+				      WITH(LESS, b, 0));
+	must_move = BINARY(MIN, must_move, qnn_build_to_bool(graph, rest));
+	return BINARY(ADD, rest,
+		      BINARY(MUL, qnn_build_convert(graph, must_move, a->type, NULL), b));
+}
+
+/* Multiplies the halves of the axis until one element is left. */
+static struct qnn_node *
+product_along(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis)
+{
+	struct qnn_node *odd = NULL;
+
+	while (x != NULL && x->shape.dim[axis] > 1) {
+		uint32_t half = x->shape.dim[axis] / 2;
+		struct qnn_node *low = qnn_build_slice(graph, x, axis, 0, half);
+
+		if (x->shape.dim[axis] % 2 != 0) {
+			struct qnn_node *last = qnn_build_slice(graph, x, axis, 2 * half, 1);
+
+			odd = odd != NULL ? BINARY(MUL, odd, last) : last;
+		}
+		x = BINARY(MUL, low, qnn_build_slice(graph, x, axis, half, half));
+	}
+	return odd != NULL ? BINARY(MUL, x, odd) : x;
+}
+
+struct qnn_node *
+qnn_build_product(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes)
+{
+	for (; axes != 0; axes &= axes - 1)
+		x = product_along(graph, x, __builtin_ctz(axes));
+	return x;
+}
+
+static double
+range_operand(struct qnn_graph *graph, const struct qnn_node *x)
+{
+	if (!QNN_SUPPORTED(graph, qnn_node_is_constant(x),
+			   "the range must be a constant, but depends on the model's input"))
+		return NAN;
+	return qnn_node_elements(x) == 1 ? qnn_constant_real(x, 0) : NAN;
+}
+
+struct qnn_node *
+qnn_build_range(struct qnn_graph *graph, struct qnn_node *start, struct qnn_node *limit,
+		struct qnn_node *step)
+{
+	if (graph->status != 0)
+		return NULL;
+
+	double count = ceil((range_operand(graph, limit) - range_operand(graph, start)) /
+			    range_operand(graph, step));
+
+	if (!QNN_VALID(graph, isfinite(count), "its operands give no finite range, but %g values",
+		       count))
+		return NULL;
+
+	struct qnn_shape list = {1, {(uint32_t)fmin(fmax(count, 0), UINT32_MAX)}};
+
+	if (!qnn_check_shape(graph, &list))
+		return NULL;
+
+	struct qnn_node *positions =
+		qnn_build_convert(graph, qnn_build_sequence(graph, &list, 0, 1), start->type, NULL);
+
+	return BINARY(ADD, BINARY(MUL, positions, step), start);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * Arithmetic and logic that both readers compose from the nodes of the graph. Errors are sticky,
+ * as in graph.h. A boolean is 0 or 1 in a uint8.
+ */
+
+#ifndef QNN_COMPOSE_MATH_H
+#define QNN_COMPOSE_MATH_H
+
+#include "graph/build.h"
+
+enum qnn_compare {
+	QNN_COMPARE_EQUAL,
+	QNN_COMPARE_NOT_EQUAL,
+	QNN_COMPARE_LESS,
+	QNN_COMPARE_LESS_EQUAL,
+	QNN_COMPARE_GREATER,
+	QNN_COMPARE_GREATER_EQUAL,
+};
+
+/* A constant of rank 0 in the type of x, without quantization. */
+struct qnn_node *qnn_build_like(struct qnn_graph *graph, const struct qnn_node *x, float value);
+
+/* A constant of rank 0 whose real value is 0, in the type and quantization of x. */
+struct qnn_node *qnn_build_zero(struct qnn_graph *graph, const struct qnn_node *x);
+
+/* x (kind) value */
+struct qnn_node *qnn_build_with_scalar(struct qnn_graph *graph, enum qnn_binary kind,
+				       struct qnn_node *x, float value);
+
+/* With a NaN, only NOT_EQUAL is true. */
+struct qnn_node *qnn_build_compare(struct qnn_graph *graph, enum qnn_compare kind,
+				   struct qnn_node *a, struct qnn_node *b);
+
+/* Whether x is zero, and whether it is not. */
+struct qnn_node *qnn_build_not(struct qnn_graph *graph, struct qnn_node *x);
+struct qnn_node *qnn_build_to_bool(struct qnn_graph *graph, struct qnn_node *x);
+
+/* Selects exactly, so a NaN or infinity on the other side does no harm. */
+struct qnn_node *qnn_build_where(struct qnn_graph *graph, struct qnn_node *condition,
+				 struct qnn_node *if_true, struct qnn_node *if_false);
+
+struct qnn_node *qnn_build_reciprocal(struct qnn_graph *graph, struct qnn_node *x);
+
+/* In the type of x. An integer x needs one constant, whole exponent. */
+struct qnn_node *qnn_build_power(struct qnn_graph *graph, struct qnn_node *x,
+				 struct qnn_node *exponent);
+
+/* Of integers. It has the sign of b if the quotient is floored, and else that of a. */
+struct qnn_node *qnn_build_remainder(struct qnn_graph *graph, struct qnn_node *a,
+				     struct qnn_node *b, bool is_floored);
+
+/* The product over the axes of a mask, which stay with size 1. */
+struct qnn_node *qnn_build_product(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes);
+
+/* start, start + step, ... up to but not including the limit. Each is one constant. */
+struct qnn_node *qnn_build_range(struct qnn_graph *graph, struct qnn_node *start,
+				 struct qnn_node *limit, struct qnn_node *step);
+
+#endif /* QNN_COMPOSE_MATH_H */
