@@ -4,12 +4,14 @@
 They give weights, shapes and axes as inputs, where a real model has constants. So each also runs
 with all inputs but the first turned into initializers.
 
-Usage: test_conformance.py debian|wheel
+The tests named in passing/SOURCE.txt must pass. After adding an operator, run with --pin to add
+those that pass now.
+
+Usage: test_conformance.py debian|wheel [--pin]
 """
 
 import shutil
 import sys
-from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -23,10 +25,11 @@ SOURCES = {
     # The pinned Python package has the current operator sets.
     "wheel": [Path(onnx.__file__).parent / "backend/test/data/node"],
 }
-# By the number of tests in a release: how many pass as they are, and how many with constants.
-PASSING = {1049: (517, 248), 1405: (559, 386), 1765: (648, 584)}
+PIN_HEADER = "# SPDX-License-Identifier: BSD-3-Clause
+# A test, and the forms in which it passes.
+"
 # In ONNX 1.17 these expect a wrapped result. Later releases and ONNX Runtime saturate.
-MISTAKEN = {1405: "test_qlinearmatmul_?D_int8_*"}
+MISTAKEN = {"1.17": "test_qlinearmatmul_?D_int8_*"}
 
 # ONNX's runner allows a relative 1e-3. Sums that cancel need an absolute part too.
 TOLERANCE = ["scaled 1e-6", "relative 1e-3", "absolute 1e-7"]
@@ -81,16 +84,30 @@ def variants(folder):
         yield "constants", make_case(model, inputs[:1], outputs)
 
 
+def read_pins(path):
+    rows = [line.split() for line in path.read_text().splitlines() if not line.startswith("#")]
+    return {f"{test}.{variant}" for test, *forms in rows for variant in forms}
+
+
+def write_pins(path, names):
+    forms = {}
+    for name in sorted(names):
+        test, variant = name.rsplit(".", 1)
+        forms.setdefault(test, []).append(variant)
+    path.write_text(PIN_HEADER + "".join(f"{test} {' '.join(forms[test])}\n" for test in forms))
+
+
 def main():
     source = sys.argv[1]
     tests = [path.parent for folder in SOURCES[source] for path in folder.glob("*/model.onnx")]
     if not tests:
         print(f"Skipping ONNX's operator tests: {SOURCES[source][0]} has none")
         sys.exit(77)
+    release = onnx.__version__.rsplit(".", 1)[0] if source == "wheel" else None
     cases = {
         f"{test.parent.name}.{test.name}.{variant}": case
         for test in tests
-        if not fnmatch(test.name, MISTAKEN.get(len(tests), ""))
+        if not fnmatch(test.name, MISTAKEN.get(release, ""))
         for variant, case in variants(test)
     }
     folders = write(source, cases)
@@ -99,14 +116,22 @@ def main():
     for folder in set(folders) - passed:
         shutil.rmtree(folder)
 
-    counts = Counter(path.suffix for path in passed)
-    found = counts[".plain"], counts[".constants"]
+    names = {path.name for path in passed}
+    plain = sum(name.endswith(".plain") for name in names)
     either = len({path.stem for path in passed})
-    print(f"Of {len(tests)} tests, {found} pass plain and with constants; {either} either way")
-    if len(tests) not in PASSING:
-        print("No counts are pinned for this release of the tests")
-    elif found != PASSING[len(tests)]:
-        sys.exit(f"Expected {PASSING[len(tests)]}")
+    print(f"Of {len(tests)} tests, {plain} pass as they are, and {either} either way")
+
+    path = Path(__file__).parent / "passing" / f"{source}.txt"
+    pinned = read_pins(path)
+    # Another release of ONNX may lack some of the tests.
+    if lost := (pinned & cases.keys()) - names:
+        sys.exit("These no longer pass: " + " ".join(sorted(lost)))
+    if len(pinned & names) < len(pinned) // 2:
+        sys.exit(f"Most of the tests in {path} do not exist")
+    if "--pin" in sys.argv:
+        write_pins(path, pinned | names)
+    elif names - pinned:
+        print("These pass, and --pin would add them:", *sorted(names - pinned))
 
 
 if __name__ == "__main__":
