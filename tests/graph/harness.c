@@ -9,6 +9,7 @@
 #include "graph/value.h"
 #include "passes/passes.h"
 #include "precise/precise.h"
+#include "tflite/arithmetic.h"
 
 #define MAX_PORTS 32 /* Of a batch, each way. */
 
@@ -24,8 +25,8 @@ restart(enum qnn_format format, size_t file_size)
 	qnn_graph_free(graph);
 	qnn_graph_init(graph, file_size, &error);
 	graph->signature.format = format;
-	graph->signature.rounding =
-		format == QNN_FORMAT_ONNX ? QDEV_IO_ROUND_TIES_EVEN : QDEV_IO_ROUND_TIES_AWAY;
+	if (format == QNN_FORMAT_TFLITE)
+		qnn_tflite_use_arithmetic(graph);
 }
 
 int
@@ -286,8 +287,7 @@ batch_randomize(const struct qnn_batch *batch)
 			if (qnn_node_is_integer(x))
 				value.integer = is_unsigned ? random_below(9) :
 							      (int64_t)random_below(17) - 8;
-			qnn_values_store(x, QDEV_IO_ROUND_TIES_EVEN, &value,
-					 k % qnn_node_elements(x), 1,
+			qnn_values_store(x, &value, k % qnn_node_elements(x), 1,
 					 (void *)batch->inputs[i][k / qnn_node_elements(x)]);
 		}
 	}

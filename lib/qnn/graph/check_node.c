@@ -345,7 +345,8 @@ check_constant_indices(struct check *c, const struct qnn_node *indices, uint32_t
 	for (size_t i = 0; i < qnn_node_elements(indices); i++) {
 		int64_t index = qnn_constant_integer(indices, i);
 
-		if (!VALID(qnn_gather_position(index, length, c->graph->signature.format) >= 0,
+		if (!VALID(qnn_gather_position(index, length,
+					       c->node->arithmetic.fails_on_negative_index) >= 0,
 			   "index %" PRId64 " is outside a dimension of %u", index, length))
 			return false;
 	}

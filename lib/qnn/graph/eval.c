@@ -474,17 +474,16 @@ apply_range(const struct qnn_node *node, union qnn_value *values, size_t count)
 }
 
 bool
-qnn_eval(const struct qnn_node *node, const struct qnn_signature *signature,
-	 const void *const *inputs, union qnn_value *output)
+qnn_eval(const struct qnn_node *node, const void *const *inputs, union qnn_value *output)
 {
 	struct eval e = {node, inputs, output, qnn_node_elements(node)};
 
 	if (loops[node->op] == NULL)
-		return qnn_move(node, signature->format, inputs, sizeof(*output), output);
+		return qnn_move(node, inputs, sizeof(*output), output);
 	loops[node->op](&e);
 	if (node->op == QNN_OP_RESHAPE) {
 		if (node->quant.count > 1 || !qnn_node_same_format(node, node->inputs[0]))
-			qnn_values_relabel(node->inputs[0], node, signature->rounding, output);
+			qnn_values_relabel(node->inputs[0], node, output);
 		return true;
 	}
 	qnn_values_cast(computed_as(node), node, e.count, output);

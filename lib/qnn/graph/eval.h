@@ -11,8 +11,7 @@
  * Computes a node from the values of its operands, which the output must not overlap. A real result
  * is held to the node's range, but not rounded. Returns false for an index that is out of range.
  */
-bool qnn_eval(const struct qnn_node *node, const struct qnn_signature *signature,
-	      const void *const *inputs, union qnn_value *output);
+bool qnn_eval(const struct qnn_node *node, const void *const *inputs, union qnn_value *output);
 
 /* Before any range is applied. */
 double qnn_eval_unary(enum qnn_unary kind, double alpha, double x);

@@ -24,7 +24,7 @@ convert(struct qnn_graph *graph, const struct qnn_node *from, const struct qnn_n
 
 		qnn_values_of_constant(from, first, length, values);
 		qnn_values_cast(from, to, length, values);
-		qnn_values_store(to, graph->signature.rounding, values, first, length, data);
+		qnn_values_store(to, values, first, length, data);
 	}
 	return data;
 }
@@ -105,10 +105,10 @@ compute(struct qnn_graph *graph, const struct qnn_node *node, uint64_t work)
 
 	/* Neither can fail, since constant indices have been checked. */
 	if (graph->status == 0 && moves) {
-		qnn_move(node, graph->signature.format, inputs, size, data);
+		qnn_move(node, inputs, size, data);
 	} else if (graph->status == 0) {
-		qnn_eval(node, &graph->signature, inputs, values);
-		qnn_values_store(node, graph->signature.rounding, values, 0, count, data);
+		qnn_eval(node, inputs, values);
+		qnn_values_store(node, values, 0, count, data);
 	}
 	qnn_arena_free(&arena);
 	return data;

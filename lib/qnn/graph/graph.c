@@ -240,8 +240,6 @@ count_work(struct qnn_graph *graph, const struct qnn_node *node, uint64_t work)
 	uint64_t max_constants =
 		CONSTANTS_BASE + (uint64_t)graph->file_size * CONSTANTS_PER_FILE_BYTE;
 
-	if (graph->is_complete)
-		return;
 	graph->work += work;
 	if (graph->work > QNN_MAX_WORK)
 		qnn_graph_fail(graph, -ENOTSUP,
@@ -256,6 +254,14 @@ count_work(struct qnn_graph *graph, const struct qnn_node *node, uint64_t work)
 			       "the layers use %" PRIu64 " weights, "
 			       "past the limit for a file of %zu bytes",
 			       graph->constants_used, graph->file_size);
+}
+
+static void
+accept_from_reader(struct qnn_graph *graph, struct qnn_node *node, uint64_t work)
+{
+	count_work(graph, node, work);
+	if (graph->fixed_point_of != NULL && graph->status == 0)
+		node->arithmetic.fixed = graph->fixed_point_of(graph, node);
 }
 
 /* Replaces what the node borrows from its caller with copies. */
@@ -326,6 +332,8 @@ qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *node)
 	struct qnn_node added = *node;
 
 	added.marks = (struct qnn_pass_marks){0};
+	added.arithmetic = graph->arithmetic;
+	added.arithmetic.fixed = node->arithmetic.fixed;
 	take_ownership(graph, &added);
 	if (graph->status != 0 || !qnn_check_node(graph, &added, &work))
 		return NULL;
@@ -349,7 +357,7 @@ qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *node)
 	else if (qnn_node_elements(&added) == 0)
 		qnn_graph_fail(graph, -ENOTSUP, "a tensor of shape %s is empty",
 			       qnn_shape_text(&added.shape).text);
-	else
-		count_work(graph, &added, work);
+	else if (!graph->is_complete)
+		accept_from_reader(graph, &added, work);
 	return qnn_graph_append(graph, duplicate(graph, &added, 1, sizeof(added)));
 }

@@ -16,6 +16,7 @@
 #define QNN_GRAPH_H
 
 #include "graph/arena.h"
+#include "graph/arithmetic.h"
 #include "qnn.h"
 
 /* Limits, far above real dataplane models. A model past one is refused with -ENOTSUP. */
@@ -58,7 +59,7 @@ enum qnn_op {
 	QNN_OP_SCALE,
 	/*
 	 * The same real value in another type: quantize, dequantize, requantize or cast. A float
-	 * goes to a quantized type by the format's rounding, and to a plain integer by truncation.
+	 * goes to a quantized type by the node's rounding, and to a plain integer by truncation.
 	 */
 	QNN_OP_CONVERT,
 
@@ -68,7 +69,7 @@ enum qnn_op {
 	QNN_OP_CONCAT,
 	/* x, constant scalar to fill with */
 	QNN_OP_PAD,
-	/* data, integer indices. Negative ones count from the end in ONNX, and fail in TFLite. */
+	/* data, integer indices. The node's arithmetic says what a negative one means. */
 	QNN_OP_GATHER,
 	/* The same bytes under the shape, and possibly the quantization, that the node states. */
 	QNN_OP_RESHAPE,
@@ -170,7 +171,8 @@ struct qnn_node {
 	enum qdev_io_type type;
 	struct qnn_quant quant;
 	struct qnn_shape shape;
-	struct qnn_range range; /* For DENSE, CONV, POOL, UNARY, BINARY and SCALE. */
+	struct qnn_range range;		  /* For DENSE, CONV, POOL, UNARY, BINARY and SCALE. */
+	struct qnn_arithmetic arithmetic; /* Set by qnn_graph_add(), from the graph's. */
 
 	union {
 		/*
@@ -184,13 +186,10 @@ struct qnn_node {
 		struct {
 			struct qnn_window y, x;
 			uint32_t groups;
-			bool was_unsigned; /* As in a pool. */
 		} conv;
 		struct {
 			struct qnn_window y, x;
 			enum qnn_pool kind;
-			/* Was uint8 before lowering: TFLite then rounds an average's ties up. */
-			bool was_unsigned;
 		} pool;
 		struct {
 			enum qnn_reduce kind;
@@ -239,6 +238,11 @@ struct qnn_graph {
 	int status; /* 0, or the first error. */
 	struct qnn_error *error;
 	const char *context; /* Names the nodes being added, and starts an error's text. */
+
+	/* The rules of the nodes being added. While a file is read, the function adds constants. */
+	struct qnn_arithmetic arithmetic;
+	const struct qnn_fixed_point *(*fixed_point_of)(struct qnn_graph *graph,
+							const struct qnn_node *node);
 
 	const struct qnn_config *config; /* Never NULL. */
 	struct qnn_signature signature;
@@ -375,6 +379,19 @@ static inline bool
 qnn_node_is_integer(const struct qnn_node *node)
 {
 	return qnn_type_is_integer(node->type) && !qnn_node_is_quantized(node);
+}
+
+/* Quantized per tensor, to int8 or uint8. */
+static inline bool
+qnn_is_8bit(const struct qnn_node *node)
+{
+	return node->quant.count == 1 && qdev_io_type_size(node->type) == 1;
+}
+
+static inline bool
+qnn_is_layer(const struct qnn_node *node)
+{
+	return node->op == QNN_OP_DENSE || node->op == QNN_OP_CONV;
 }
 
 /* Whether the nodes have the same type and quantization. */

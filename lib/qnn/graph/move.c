@@ -166,8 +166,7 @@ pad(const struct qnn_node *node, const void *const *inputs, size_t size, char *o
 }
 
 static bool
-gather(const struct qnn_node *node, enum qnn_format format, const void *const *inputs, size_t size,
-       char *output)
+gather(const struct qnn_node *node, const void *const *inputs, size_t size, char *output)
 {
 	const struct qnn_shape *shape = &node->inputs[0]->shape;
 	const union qnn_value *indices = inputs[1];
@@ -179,7 +178,8 @@ gather(const struct qnn_node *node, enum qnn_format format, const void *const *i
 
 	for (size_t t = 0; t < nb_tables; t++, table += length * row_size) {
 		for (size_t i = 0; i < nb_indices; i++, output += row_size) {
-			int64_t row = qnn_gather_position(indices[i].integer, length, format);
+			int64_t row = qnn_gather_position(indices[i].integer, length,
+							  node->arithmetic.fails_on_negative_index);
 
 			if (row < 0)
 				return false;
@@ -190,11 +190,10 @@ gather(const struct qnn_node *node, enum qnn_format format, const void *const *i
 }
 
 bool
-qnn_move(const struct qnn_node *node, enum qnn_format format, const void *const *inputs,
-	 size_t element_size, void *output)
+qnn_move(const struct qnn_node *node, const void *const *inputs, size_t element_size, void *output)
 {
 	if (node->op == QNN_OP_GATHER)
-		return gather(node, format, inputs, element_size, output);
+		return gather(node, inputs, element_size, output);
 	if (node->op == QNN_OP_TRANSPOSE)
 		transpose(node, inputs[0], element_size, output);
 	else if (node->op == QNN_OP_SLICE)

@@ -11,14 +11,14 @@
  * Runs a TRANSPOSE, SLICE, CONCAT, PAD or GATHER with a result that is not empty. A gather's
  * indices come as values, whatever the size. Returns false if one is out of range.
  */
-bool qnn_move(const struct qnn_node *node, enum qnn_format format, const void *const *inputs,
-	      size_t element_size, void *output);
+bool qnn_move(const struct qnn_node *node, const void *const *inputs, size_t element_size,
+	      void *output);
 
 /* Where an index points in a dimension, or -1. */
 static inline int64_t
-qnn_gather_position(int64_t index, uint32_t length, enum qnn_format format)
+qnn_gather_position(int64_t index, uint32_t length, bool fails_if_negative)
 {
-	if (index < 0 && format == QNN_FORMAT_ONNX)
+	if (index < 0 && !fails_if_negative)
 		index += length;
 	return index >= 0 && index < length ? index : -1;
 }

@@ -178,18 +178,18 @@ next_channel(struct channel_walk *walk)
 }
 
 static int64_t
-quantize(enum qdev_io_type type, enum qdev_io_rounding rounding, struct channel channel,
-	 double real)
+quantize(const struct qnn_node *node, struct channel channel, double real)
 {
 	double steps = real / channel.scale;
 
 	/* Both formats divide in float32, which decides ties. Wider types need all the digits. */
-	if (qdev_io_type_size(type) <= sizeof(int16_t))
+	if (qdev_io_type_size(node->type) <= sizeof(int16_t))
 		steps = (float)steps;
 	if (isnan(steps))
 		steps = 0;
-	steps = rounding == QDEV_IO_ROUND_TIES_AWAY ? round(steps) : nearbyint(steps);
-	return truncate_real(type, steps + channel.zero_point);
+	steps = node->arithmetic.rounding == QDEV_IO_ROUND_TIES_AWAY ? round(steps) :
+								       nearbyint(steps);
+	return truncate_real(node->type, steps + channel.zero_point);
 }
 
 void
@@ -214,8 +214,8 @@ qnn_values_load(const struct qnn_node *node, const void *bytes, size_t first, si
 }
 
 void
-qnn_values_store(const struct qnn_node *node, enum qdev_io_rounding rounding,
-		 const union qnn_value *values, size_t first, size_t count, void *bytes)
+qnn_values_store(const struct qnn_node *node, const union qnn_value *values, size_t first,
+		 size_t count, void *bytes)
 {
 	size_t size = qdev_io_type_size(node->type);
 	union qnn_value quantized[CHUNK];
@@ -228,8 +228,8 @@ qnn_values_store(const struct qnn_node *node, enum qdev_io_rounding rounding,
 			struct channel_walk walk = start_walk(node, first + done);
 
 			for (size_t i = 0; i < length; i++)
-				quantized[i].integer = quantize(
-					node->type, rounding, next_channel(&walk), stored[i].real);
+				quantized[i].integer =
+					quantize(node, next_channel(&walk), stored[i].real);
 			stored = quantized;
 		}
 		store_stored(node->type, stored, length, (char *)bytes + (first + done) * size);
@@ -263,8 +263,7 @@ qnn_values_saturate(const struct qnn_node *node, union qnn_value *values)
 }
 
 void
-qnn_values_relabel(const struct qnn_node *from, const struct qnn_node *to,
-		   enum qdev_io_rounding rounding, union qnn_value *values)
+qnn_values_relabel(const struct qnn_node *from, const struct qnn_node *to, union qnn_value *values)
 {
 	size_t count = qnn_node_elements(to);
 
@@ -278,7 +277,7 @@ qnn_values_relabel(const struct qnn_node *from, const struct qnn_node *to,
 			if (qnn_node_is_quantized(to))
 				values[i].real = real / channel.scale + channel.zero_point;
 			else
-				values[i].integer = quantize(to->type, rounding, channel, real);
+				values[i].integer = quantize(to, channel, real);
 		}
 	}
 	if (qnn_node_is_quantized(to)) {

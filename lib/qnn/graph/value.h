@@ -29,8 +29,8 @@ int64_t qnn_type_wrap(enum qdev_io_type type, int64_t value);
  */
 void qnn_values_load(const struct qnn_node *node, const void *bytes, size_t first, size_t count,
 		     union qnn_value *values);
-void qnn_values_store(const struct qnn_node *node, enum qdev_io_rounding rounding,
-		      const union qnn_value *values, size_t first, size_t count, void *bytes);
+void qnn_values_store(const struct qnn_node *node, const union qnn_value *values, size_t first,
+		      size_t count, void *bytes);
 
 /* As qnn_values_load(), for any constant, lazy ones included. */
 void qnn_values_of_constant(const struct qnn_node *constant, size_t first, size_t count,
@@ -41,7 +41,7 @@ void qnn_values_saturate(const struct qnn_node *node, union qnn_value *values);
 
 /* What the bytes of one whole tensor would mean under the quantization of another. */
 void qnn_values_relabel(const struct qnn_node *from, const struct qnn_node *to,
-			enum qdev_io_rounding rounding, union qnn_value *values);
+			union qnn_value *values);
 
 /* Casts as C does, but a real value saturates, and NaN gives 0. */
 void qnn_values_cast(const struct qnn_node *from, const struct qnn_node *to, size_t count,

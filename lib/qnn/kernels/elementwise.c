@@ -159,7 +159,7 @@ binary_s8_exactly(const struct qnn_binary_s8 *how, const struct qnn_plane *plane
 		vec_i32 a = load_s8(plane, 1, row, at + i * VEC_LANES) - how->zero_point[0];
 		vec_i32 b = load_s8(plane, 2, row, at + i * VEC_LANES) - how->zero_point[1];
 
-		if (!how->is_tflite) {
+		if (!how->is_fixed_point) {
 			results[i] = round_saturated(
 				apply_binary(how->kind, vec_f32_from_i32(a) * how->scale[0],
 					     vec_f32_from_i32(b) * how->scale[1]) /
@@ -168,7 +168,7 @@ binary_s8_exactly(const struct qnn_binary_s8 *how, const struct qnn_plane *plane
 			results[i] = apply_multiplier(a * b, &how->output_multiplier);
 		} else {
 			const bool squares = how->kind == QNN_BINARY_SQUARED_DIFFERENCE;
-			const int shift = squares ? QNN_TFLITE_SQUARE_SHIFT : QNN_TFLITE_ADD_SHIFT;
+			const int shift = squares ? QNN_FIXED_SQUARE_SHIFT : QNN_FIXED_ADD_SHIFT;
 
 			a = apply_multiplier(a * (1 << shift), &how->multiplier[0]);
 			b = apply_multiplier(b * (1 << shift), &how->multiplier[1]);

@@ -162,11 +162,11 @@ requantize(const struct qnn_gemm *gemm, const char *panel, vec_i32 sum)
 	vec_i32 shift = load_slot(panel, QNN_PANEL_SHIFT);
 	vec_i32 left = vec_i32_max(shift, vec_i32_splat(0)), most = INT32_MAX >> left;
 
-	if (!gemm->is_tflite)
+	if (!gemm->is_fixed_point)
 		return round_saturated(vec_f32_from_i32(sum) * (vec_f32)multiplier);
 	/* A sum that the shift would overflow saturates, as its estimate does. */
 	return clamp_i32(
-		multiply_tflite(clamp_i32(sum, ~most, most), left, multiplier, left - shift),
+		multiply_fixed(clamp_i32(sum, ~most, most), left, multiplier, left - shift),
 		vec_i32_splat(-SATURATED), vec_i32_splat(SATURATED));
 }
 

@@ -16,13 +16,6 @@
 #define QNN_SLACK 256
 #define QNN_MAX_LANES 16
 
-/* TFLite's form of a scale: x is shifted left, multiplied in Q0.31 and shifted right, rounding. */
-struct qnn_multiplier {
-	int32_t left_shift;
-	int32_t value;
-	int32_t right_shift;
-};
-
 /* The zero point and the bounds of an int8 result. */
 struct qnn_s8_range {
 	int8_t zero_point;
@@ -93,7 +86,7 @@ struct qnn_gemm {
 	size_t out_row_size;
 
 	enum qnn_finish finish;
-	bool is_tflite;
+	bool is_fixed_point;
 	int32_t estimate_error; /* In units of the last fractional bit. */
 	float min, max;
 	struct qnn_s8_range range;
@@ -167,7 +160,7 @@ struct qnn_elementwise {
 
 struct qnn_binary_s8 {
 	enum qnn_binary kind;
-	bool is_tflite; /* For all but MAX and MIN: use the multipliers. */
+	bool is_fixed_point; /* For all but MAX and MIN: use the multipliers. */
 	int32_t zero_point[2];
 	float scale[2];
 	float output_scale;
@@ -179,11 +172,6 @@ struct qnn_binary_s8 {
 	float factor[2], offset;
 	int32_t estimate_error;
 };
-
-/* TFLite widens the operands of an int8 addition by this many bits. */
-#define QNN_TFLITE_ADD_SHIFT 20
-/* And those of a squared difference by this many. */
-#define QNN_TFLITE_SQUARE_SHIFT 7
 
 #define QNN_RECIPROCAL_BITS 8
 

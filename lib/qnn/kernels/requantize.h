@@ -13,7 +13,7 @@
 
 /* TFLite's two roundings: ties go up in the product, and away from zero in the shift. */
 VEC_INLINE vec_i32
-multiply_tflite(vec_i32 x, vec_i32 left_shift, vec_i32 multiplier, vec_i32 right_shift)
+multiply_fixed(vec_i32 x, vec_i32 left_shift, vec_i32 multiplier, vec_i32 right_shift)
 {
 	vec_i32 product = vec_i32_mul_q31((vec_i32)((vec_u32)x << (vec_u32)left_shift), multiplier);
 	/* Rounding on the last bit alone cannot overflow, as adding a half first could. */
@@ -26,9 +26,9 @@ multiply_tflite(vec_i32 x, vec_i32 left_shift, vec_i32 multiplier, vec_i32 right
 VEC_INLINE vec_i32
 apply_multiplier(vec_i32 x, const struct qnn_multiplier *multiplier)
 {
-	return multiply_tflite(x, vec_i32_splat(multiplier->left_shift),
-			       vec_i32_splat(multiplier->value),
-			       vec_i32_splat(multiplier->right_shift));
+	return multiply_fixed(x, vec_i32_splat(multiplier->left_shift),
+			      vec_i32_splat(multiplier->value),
+			      vec_i32_splat(multiplier->right_shift));
 }
 
 /* Ties to even. Values far outside int8 stay outside it. */

@@ -23,7 +23,7 @@ bound_estimate(struct qnn_binary_s8 *how)
 	const double a = (double)how->scale[0] / how->output_scale;
 	const double b =
 		(double)how->scale[1] / how->output_scale * (how->kind == QNN_BINARY_SUB ? -1 : 1);
-	const double error = ceil(2 + (how->is_tflite ? 3 : 6) * (a + fabs(b)));
+	const double error = ceil(2 + (how->is_fixed_point ? 3 : 6) * (a + fabs(b)));
 
 	if (error > MAX_ESTIMATE_ERROR)
 		return;

@@ -95,10 +95,4 @@ qnn_builder_failed(const struct qnn_builder *builder)
 	return builder->graph->status != 0;
 }
 
-static inline bool
-qnn_builder_is_tflite(const struct qnn_builder *builder)
-{
-	return builder->graph->signature.format == QNN_FORMAT_TFLITE;
-}
-
 #endif /* QNN_BUILDER_H */

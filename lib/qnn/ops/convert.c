@@ -4,9 +4,9 @@
 
 #include <errno.h>
 
+#include "graph/fixed_point.h"
 #include "ops/ops.h"
 #include "ops/quantized.h"
-#include "ops/tflite_rules.h"
 #include "qdev_io_converter.h"
 
 struct convert_step {
@@ -35,7 +35,7 @@ plan_step(struct qnn_builder *builder, enum qdev_io_direction direction,
 		{.run = run_convert}, in, out, .nb_elements = qnn_node_elements(node)};
 	struct qdev_io_format format = {
 		.type = node->type,
-		.rounding = builder->signature->rounding,
+		.rounding = node->arithmetic.rounding,
 		.scale = qnn_node_is_quantized(node) ? qnn_scale(node) : 1,
 		.zero_point = qnn_node_is_quantized(node) ? qnn_zero_point(node) : 0,
 	};
@@ -57,15 +57,19 @@ plan_requantize(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	const struct qnn_node *x = node->inputs[0];
 	const struct qnn_limits from = qnn_type_limits(x->type), to = qnn_type_limits(node->type);
+	const struct qnn_multiplier ratio =
+		qnn_fixed_multiplier((double)qnn_scale(x) / qnn_scale(node));
 	int8_t table[256];
 
 	for (int32_t stored = (int32_t)from.min; stored <= from.max; stored++) {
-		if (qnn_builder_is_tflite(builder))
+		const int32_t value = stored - qnn_zero_point(x);
+
+		if (node->arithmetic.is_fixed_point)
 			table[(uint8_t)stored] = (int8_t)(int32_t)qnn_clamp(
-				qnn_tflite_map(node, stored), to.min, to.max);
+				(double)qnn_fixed_apply(value, ratio) + qnn_zero_point(node),
+				to.min, to.max);
 		else
-			table[(uint8_t)stored] = qnn_quantize(
-				builder, node, qnn_scale(x) * (float)(stored - qnn_zero_point(x)));
+			table[(uint8_t)stored] = qnn_quantize(node, qnn_scale(x) * (float)value);
 	}
 	qnn_plan_lookup(builder, node, table);
 }

@@ -7,7 +7,6 @@
 #include "ops/nest.h"
 #include "ops/ops.h"
 #include "ops/quantized.h"
-#include "ops/tflite_rules.h"
 
 static struct qnn_view
 view_of(const struct qnn_buffer *buffer, const struct qnn_node *operand,
@@ -54,19 +53,19 @@ static void
 plan_unary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	const struct qnn_node *x = node->inputs[0];
-	const struct qnn_s8_range range = qnn_s8_range(builder, node);
+	const struct qnn_s8_range range = qnn_s8_range(node);
 	int8_t table[256];
 
 	for (int32_t stored = INT8_MIN; stored <= INT8_MAX; stored++) {
 		float real = qnn_scale(x) * (float)(stored - qnn_zero_point(x));
 		int32_t result;
 
-		if (qnn_builder_is_tflite(builder))
-			result = qnn_tflite_map(node, stored);
+		if (node->arithmetic.fixed != NULL)
+			result =
+				node->arithmetic.fixed->table[stored - INT8_MIN] + range.zero_point;
 		else
-			result = qnn_quantize(
-				builder, node,
-				(float)qnn_eval_unary(node->unary.kind, node->unary.alpha, real));
+			result = qnn_quantize(node, (float)qnn_eval_unary(node->unary.kind,
+									  node->unary.alpha, real));
 		table[(uint8_t)stored] = (int8_t)QNN_MIN(QNN_MAX(result, range.min), range.max);
 	}
 	qnn_plan_lookup(builder, node, table);
@@ -89,20 +88,23 @@ static void
 plan_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	const struct qnn_node *a = node->inputs[0], *b = node->inputs[1];
+	const struct qnn_fixed_point *fixed = node->arithmetic.fixed;
 	struct qnn_binary_s8 how = {
 		.kind = node->binary,
-		.is_tflite = qnn_builder_is_tflite(builder) && node->binary != QNN_BINARY_MAX &&
-			     node->binary != QNN_BINARY_MIN,
+		.is_fixed_point = fixed != NULL,
 		.zero_point = {qnn_zero_point(a), qnn_zero_point(b)},
 		.scale = {qnn_scale(a), qnn_scale(b)},
 		.output_scale = qnn_scale(node),
-		.range = qnn_s8_range(builder, node),
+		.range = qnn_s8_range(node),
 	};
 	struct qnn_nest nest =
 		start_nest(builder, node, builder->kernels->binary_s8, &how, sizeof(how));
 
-	if (how.is_tflite)
-		qnn_tflite_binary(node, &how);
+	if (fixed != NULL) {
+		how.multiplier[0] = fixed->operands[0];
+		how.multiplier[1] = fixed->operands[1];
+		how.output_multiplier = fixed->multipliers[0];
+	}
 	if (how.kind == QNN_BINARY_ADD || how.kind == QNN_BINARY_SUB)
 		qnn_add_estimate(builder->kernels, qnn_node_elements(node), &how);
 	qnn_plan_nest(builder, &nest);

@@ -12,7 +12,6 @@
 
 struct evaluate_step {
 	struct qnn_step step;
-	const struct qnn_signature *signature;
 	const struct qnn_node *node;
 	const struct qnn_buffer *in[MAX_INPUTS], *out, *work;
 };
@@ -37,9 +36,8 @@ run_evaluate(const struct qnn_step *step, struct qnn_tile *tile)
 			inputs[i] = values;
 			values += count;
 		}
-		qnn_eval(node, self->signature, inputs, values);
-		qnn_values_store(node, self->signature->rounding, values, 0,
-				 qnn_node_elements(node),
+		qnn_eval(node, inputs, values);
+		qnn_values_store(node, values, 0, qnn_node_elements(node),
 				 qnn_tile_at(tile, self->out) + sample * self->out->sample_size);
 	}
 }
@@ -55,8 +53,7 @@ run_cast(const struct qnn_step *step, struct qnn_tile *tile)
 
 	qnn_values_load(node->inputs[0], qnn_tile_at(tile, self->in[0]), 0, count, values);
 	qnn_values_cast(node->inputs[0], node, count, values);
-	qnn_values_store(node, self->signature->rounding, values, 0, count,
-			 qnn_tile_at(tile, self->out));
+	qnn_values_store(node, values, 0, count, qnn_tile_at(tile, self->out));
 }
 
 /* The graph goes away after the load. Lowering has left only per-tensor quantization. */
@@ -86,7 +83,7 @@ void
 qnn_plan_evaluate(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	struct qnn_node *kept = keep_node(builder, node);
-	struct evaluate_step step = {{.run = run_evaluate}, builder->signature, .node = kept};
+	struct evaluate_step step = {{.run = run_evaluate}, .node = kept};
 	size_t nb_values = qnn_node_elements(node);
 
 	if (kept == NULL || !QNN_SUPPORTED(builder->graph, nb_values <= QNN_MAX_INTEGER_ELEMENTS,

@@ -14,7 +14,7 @@ struct index_step {
 	size_t outer, length, inner;
 	size_t nb_indices; /* Of a gather's sample. */
 	bool is_wide;	   /* The indices are int64. */
-	enum qnn_format format;
+	bool fails_if_negative;
 	bool is_float;
 	float sign; /* -1 turns the smallest element into the largest. */
 };
@@ -30,7 +30,7 @@ gather_sample(const struct index_step *self, const char *data, const char *indic
 			int64_t at =
 				qnn_gather_position(self->is_wide ? ((const int64_t *)indices)[i] :
 								    ((const int32_t *)indices)[i],
-						    self->length, self->format);
+						    self->length, self->fails_if_negative);
 
 			all_in_range &= at >= 0;
 			memcpy(out, data + QNN_MAX(at, 0) * size, size);
@@ -85,7 +85,7 @@ qnn_plan_gather(struct qnn_builder *builder, const struct qnn_node *node)
 	step.indices = qnn_builder_read(builder, node->inputs[1]);
 	step.nb_indices = qnn_node_elements(node->inputs[1]);
 	step.is_wide = node->inputs[1]->type == QDEV_IO_TYPE_INT64;
-	step.format = builder->signature->format;
+	step.fails_if_negative = node->arithmetic.fails_on_negative_index;
 	qnn_builder_add_step(builder, &step.step, sizeof(step));
 }
 

@@ -5,7 +5,6 @@
 #include "ops/nest.h"
 #include "ops/ops.h"
 #include "ops/quantized.h"
-#include "ops/tflite_rules.h"
 
 static struct qnn_view
 matrices(const struct qnn_buffer *buffer, const struct qnn_node *node)
@@ -28,8 +27,8 @@ qnn_plan_matmul(struct qnn_builder *builder, const struct qnn_node *node)
 		nest.kernel = builder->kernels->matmul_s8;
 		sizes.zero_point[0] = qnn_zero_point(a);
 		sizes.zero_point[1] = qnn_zero_point(b);
-		sizes.multiplier = qnn_tflite_layer_multiplier(node, 0);
-		sizes.range = qnn_s8_range(builder, node);
+		sizes.multiplier = node->arithmetic.fixed->multipliers[0];
+		sizes.range = qnn_s8_range(node);
 	}
 	nest.shape.rank -= 2;
 	nest.views[1] = matrices(qnn_builder_read(builder, a), a);

@@ -16,7 +16,6 @@ qnn_sources += files(
         'pool.c',
         'port.c',
         'softmax.c',
-        'tflite_rules.c',
-        'tflite_softmax.c',
+        'fixed_softmax.c',
 )
 subdir('trees')

@@ -6,7 +6,6 @@
 
 #include "ops/layer.h"
 #include "ops/quantized.h"
-#include "ops/tflite_rules.h"
 
 struct packer {
 	const struct qnn_layer *layer;
@@ -196,7 +195,7 @@ make_header(const struct packer *packer, const struct qnn_gemm *gemm, uint32_t c
 	/* The kernel takes operands as they are, so the bias removes what they are off by. */
 	header[QNN_PANEL_BIAS] -=
 		(qnn_zero_point(x) + packer->kernels->dot_bias) * sum_weights(packer, channel);
-	if (!gemm->is_tflite) {
+	if (!gemm->is_fixed_point) {
 		float scale = qnn_scale(x) * quant->scale[quant->count > 1 ? channel : 0] /
 			      qnn_scale(node);
 
@@ -205,7 +204,8 @@ make_header(const struct packer *packer, const struct qnn_gemm *gemm, uint32_t c
 		return;
 	}
 
-	struct qnn_multiplier multiplier = qnn_tflite_layer_multiplier(node, channel);
+	struct qnn_multiplier multiplier =
+		qnn_fixed_channel_multiplier(node->arithmetic.fixed, channel);
 	int32_t shift = multiplier.left_shift - multiplier.right_shift;
 
 	header[QNN_PANEL_MULTIPLIER] = multiplier.value;
@@ -294,10 +294,10 @@ qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer, struc
 	gemm->max = qnn_range_max(layer->node);
 	gemm->finish = QNN_FINISH_F32;
 	if (!layer->is_float) {
-		gemm->range = qnn_s8_range(builder, layer->node);
+		gemm->range = qnn_s8_range(layer->node);
 		gemm->estimate_error = bound_estimate_error(&packer);
-		gemm->is_tflite = qnn_builder_is_tflite(builder);
-		gemm->finish = gemm->is_tflite && gemm->range.min < gemm->range.zero_point ?
+		gemm->is_fixed_point = layer->node->arithmetic.fixed != NULL;
+		gemm->finish = gemm->is_fixed_point && gemm->range.min < gemm->range.zero_point ?
 				       QNN_FINISH_S8_SIGNED :
 				       QNN_FINISH_S8;
 		packer.operands = qnn_graph_alloc(builder->graph, packer.nb_taps, sizeof(int16_t));

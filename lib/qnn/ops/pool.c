@@ -4,7 +4,6 @@
 
 #include "ops/ops.h"
 #include "ops/quantized.h"
-#include "ops/tflite_rules.h"
 
 struct pool_step {
 	struct qnn_step step;
@@ -27,18 +26,23 @@ static void
 add_step(struct qnn_builder *builder, const struct qnn_node *node, struct pool_step *step)
 {
 	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_fixed_point *fixed = node->arithmetic.fixed;
 	struct qnn_pooling *pooling = &step->pooling;
 
 	pooling->min = qnn_range_min(node);
 	pooling->max = qnn_range_max(node);
 	if (qnn_node_is_quantized(node)) {
-		pooling->range = qnn_s8_range(builder, node);
+		pooling->range = qnn_s8_range(node);
 		pooling->input_zero_point = qnn_zero_point(x);
 		pooling->rule = QNN_SUM_SCALE;
 		pooling->scale = qnn_scale(x) / qnn_scale(node);
-		/* TFLite has no average that counts the padding, and so no rule for it. */
-		if (qnn_builder_is_tflite(builder) && !pooling->counts_padding)
-			qnn_tflite_sum_rule(node, pooling);
+	}
+	if (fixed != NULL && node->op == QNN_OP_POOL) {
+		pooling->rule = QNN_SUM_DIVIDE_ROUNDED;
+		pooling->input_zero_point += fixed->tie_origin;
+	} else if (fixed != NULL) {
+		pooling->rule = QNN_SUM_MULTIPLIER;
+		pooling->multiplier = fixed->multipliers[0];
 	}
 	step->step.run = run_pool;
 	step->in = qnn_builder_read(builder, x);

@@ -36,21 +36,19 @@ qnn_range_max(const struct qnn_node *node)
 
 /* A real value in a node's own 8-bit type, as bits. */
 static inline int8_t
-qnn_quantize(const struct qnn_builder *builder, const struct qnn_node *node, double real)
+qnn_quantize(const struct qnn_node *node, double real)
 {
 	int8_t bits;
 
-	qnn_values_store(node, builder->graph->signature.rounding, &(union qnn_value){.real = real},
-			 0, 1, &bits);
+	qnn_values_store(node, &(union qnn_value){.real = real}, 0, 1, &bits);
 	return bits;
 }
 
 static inline struct qnn_s8_range
-qnn_s8_range(const struct qnn_builder *builder, const struct qnn_node *node)
+qnn_s8_range(const struct qnn_node *node)
 {
-	return (struct qnn_s8_range){qnn_zero_point(node),
-				     qnn_quantize(builder, node, qnn_range_min(node)),
-				     qnn_quantize(builder, node, qnn_range_max(node))};
+	return (struct qnn_s8_range){qnn_zero_point(node), qnn_quantize(node, qnn_range_min(node)),
+				     qnn_quantize(node, qnn_range_max(node))};
 }
 
 #endif /* QNN_QUANTIZED_H */

@@ -2,9 +2,9 @@
 
 /* SOFTMAX and NORMALIZE, which rescale each row. */
 
+#include "ops/fixed_softmax.h"
 #include "ops/ops.h"
 #include "ops/quantized.h"
-#include "ops/tflite_rules.h"
 
 struct row_step {
 	struct qnn_step step;
@@ -22,7 +22,7 @@ exact_row(const struct qnn_softmax *softmax, const int8_t *in, int8_t *out)
 	const struct row_step *self =
 		(const void *)((const char *)softmax - offsetof(struct row_step, softmax));
 
-	qnn_tflite_softmax_row(self->exps, in, out, softmax->length);
+	qnn_fixed_softmax_row(self->exps, in, out, softmax->length);
 }
 
 static void
@@ -80,7 +80,7 @@ qnn_plan_softmax(struct qnn_builder *builder, const struct qnn_node *node)
 
 		if (exps == NULL)
 			return;
-		qnn_tflite_softmax_table(node, exps);
+		qnn_fixed_softmax_table(node->arithmetic.fixed->multipliers[0], exps);
 		step.exps = exps;
 		step.work =
 			qnn_builder_temporary(builder, qnn_node_elements(node) * sizeof(float), 0);

@@ -30,15 +30,15 @@ widens_integer(const struct qnn_node *convert)
 	       qnn_type_limits(convert->type).max >= qnn_type_limits(x->type).max;
 }
 
-/* ONNX defines requantizing as this very pair, while TFLite does it in fixed point. */
+/* Requantizing in fixed point differs from dequantizing and quantizing, unless nothing changes. */
 static bool
-requantizes(const struct qnn_graph *graph, const struct qnn_node *node)
+requantizes(const struct qnn_node *node)
 {
 	const struct qnn_node *x = qnn_dequantized_from(node->inputs[0]);
 
 	return x != NULL && qnn_is_8bit(node) && x->quant.scale[0] > MIN_NORMAL_SCALE &&
 	       x->quant.scale[0] < MAX_NORMAL_SCALE &&
-	       (graph->signature.format == QNN_FORMAT_ONNX || qnn_node_same_format(node, x));
+	       (!node->arithmetic.is_fixed_point || qnn_node_same_format(node, x));
 }
 
 struct qnn_node *
@@ -55,7 +55,7 @@ qnn_rule_merge_converts(struct qnn_graph *graph, struct qnn_node *node)
 	if (qnn_scale_ratio(&merged) >= QNN_MAX_SCALE_RATIO)
 		return NULL;
 	if (qnn_is_sign_shift(first) || qnn_is_sign_shift(node) || widens_float(first) ||
-	    widens_integer(first) || requantizes(graph, node))
+	    widens_integer(first) || requantizes(node))
 		return qnn_convert_like(graph, first->inputs[0], node);
 	return NULL;
 }

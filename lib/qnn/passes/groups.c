@@ -18,6 +18,20 @@ slice_rows(struct qnn_graph *graph, struct qnn_node *constant, uint32_t first, u
 	return qnn_build_relabel(graph, constant, &quant);
 }
 
+static const struct qnn_fixed_point *
+slice_multipliers(struct qnn_graph *graph, const struct qnn_node *layer, uint32_t first,
+		  uint32_t count)
+{
+	const struct qnn_fixed_point *fixed = layer->arithmetic.fixed;
+
+	if (fixed == NULL || fixed->nb_multipliers == 1)
+		return fixed;
+
+	const struct qnn_fixed_point part = {count, .multipliers = fixed->multipliers + first};
+
+	return qnn_graph_copy_in(graph, &graph->arena, &part, 1, sizeof(part));
+}
+
 /* With each input channel repeated for its outputs, the layer is depthwise. */
 static struct qnn_node *
 repeat_channels(struct qnn_graph *graph, const struct qnn_node *node, uint32_t multiplier)
@@ -58,6 +72,7 @@ qnn_rule_split_groups(struct qnn_graph *graph, struct qnn_node *node)
 		struct qnn_node conv = qnn_draft(node, inputs);
 
 		conv.conv.groups = 1;
+		conv.arithmetic.fixed = slice_multipliers(graph, node, group * width, width);
 		inputs[0] = qnn_build_slice(graph, inputs[0], 3, group * depth, depth);
 		for (uint32_t i = 1; i < conv.nb_inputs; i++)
 			inputs[i] = slice_rows(graph, inputs[i], group * width, width);

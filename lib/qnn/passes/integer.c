@@ -78,15 +78,16 @@ has_8bit_weights(const struct qnn_node *layer)
 					qdev_io_type_size(weights->type) == 1);
 }
 
+/* The fixed-point softmax gives probabilities in steps of 1/256, from the lowest value up. */
 static bool
-is_tflite_softmax(const struct qnn_node *node)
+fills_8_bits(const struct qnn_node *node)
 {
 	return !node->softmax.is_log && node->softmax.beta > 0 && node->quant.scale[0] == 0x1p-8f &&
 	       node->quant.zero_point[0] == (node->type == QDEV_IO_TYPE_INT8 ? INT8_MIN : 0);
 }
 
 static bool
-has_kernel(const struct qnn_graph *graph, const struct qnn_node *node)
+has_kernel(const struct qnn_node *node)
 {
 	if (!qnn_is_8bit(node->inputs[0]) || !(qnn_is_8bit(node) || qnn_node_finds_index(node)) ||
 	    qnn_scale_ratio(node) >= QNN_MAX_SCALE_RATIO)
@@ -99,11 +100,11 @@ has_kernel(const struct qnn_graph *graph, const struct qnn_node *node)
 	case QNN_OP_BINARY:
 		return qnn_is_8bit(node->inputs[1]) && node->binary != QNN_BINARY_DIV;
 	case QNN_OP_MATMUL:
-		return graph->signature.format == QNN_FORMAT_TFLITE && qnn_is_8bit(node->inputs[1]);
+		return node->arithmetic.fixed != NULL && qnn_is_8bit(node->inputs[1]);
 	case QNN_OP_POOL:
 		return qnn_is_max_pool(node) || qnn_node_same_format(node, node->inputs[0]);
 	case QNN_OP_SOFTMAX:
-		return graph->signature.format == QNN_FORMAT_TFLITE && is_tflite_softmax(node);
+		return node->arithmetic.fixed != NULL && fills_8_bits(node);
 	case QNN_OP_REDUCE:
 	case QNN_OP_UNARY:
 		return true;
@@ -119,7 +120,7 @@ integer_bias(struct qnn_graph *graph, const struct qnn_node *layer)
 	const struct qnn_quant *weights = &layer->inputs[1]->quant;
 	struct qnn_node *bias = layer->inputs[2];
 
-	if (graph->signature.format == QNN_FORMAT_TFLITE && bias->type == QDEV_IO_TYPE_INT32)
+	if (layer->arithmetic.is_fixed_point && bias->type == QDEV_IO_TYPE_INT32)
 		return bias;
 
 	const struct qnn_node *exact = bias->quantized != NULL ? bias->quantized : bias;
@@ -152,11 +153,10 @@ qnn_integer_form(struct qnn_graph *graph, const struct qnn_node *draft)
 {
 	struct qnn_node *inputs[QNN_MAX_OPERANDS];
 
-	if (graph->status != 0 || !has_kernel(graph, draft))
+	if (graph->status != 0 || !has_kernel(draft))
 		return NULL;
 
 	struct qnn_node node = qnn_draft(draft, inputs);
-	bool was_unsigned = inputs[0]->type == QDEV_IO_TYPE_UINT8;
 	bool requantizes_after = only_selects(draft) && !qnn_node_same_format(draft, inputs[0]);
 
 	if (requantizes_after && draft->range.is_set)
@@ -168,11 +168,6 @@ qnn_integer_form(struct qnn_graph *graph, const struct qnn_node *draft)
 	}
 	for (uint32_t i = 0; i < QNN_MIN(node.nb_inputs, 2); i++)
 		inputs[i] = qnn_to_int8(graph, inputs[i]);
-	if (node.op == QNN_OP_POOL)
-		node.pool.was_unsigned = was_unsigned;
-	else if (node.op == QNN_OP_CONV)
-		node.conv.was_unsigned = was_unsigned;
-
 	if (requantizes_after) {
 		node.type = QDEV_IO_TYPE_UNKNOWN;
 		return qnn_convert_like(graph, qnn_graph_add(graph, &node), draft);

@@ -129,6 +129,7 @@ through_float(struct qnn_graph *graph, const struct qnn_node *node)
 	if (has_own_result_type(node))
 		return qnn_graph_add(graph, &draft);
 	draft.type = QDEV_IO_TYPE_UNKNOWN;
+	draft.arithmetic.fixed = NULL;
 	return from_float(graph, qnn_graph_add(graph, &draft), node);
 }
 

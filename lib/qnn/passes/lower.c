@@ -34,10 +34,7 @@ qnn_passes_lower(struct qnn_graph *graph)
 	optimize(graph, qnn_rule_fold_into_layers);
 	optimize(graph, qnn_rule_fuse_clip);
 
-	/* In TFLite a float operator between conversions is meant to run in float. */
-	if (graph->signature.format == QNN_FORMAT_ONNX)
-		optimize(graph, qnn_rule_fuse_qdq);
-
+	optimize(graph, qnn_rule_fuse_qdq);
 	/* Fusing has brought together nodes that were apart. */
 	optimize(graph, qnn_rule_sink_layout);
 	optimize(graph, qnn_rule_merge_converts);

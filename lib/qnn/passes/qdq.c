@@ -131,6 +131,9 @@ sink_dequantize(struct qnn_graph *graph, const struct qnn_node *node)
 struct qnn_node *
 qnn_rule_fuse_qdq(struct qnn_graph *graph, struct qnn_node *node)
 {
+	/* Where integer operators round in their own way, a float one is meant to run in float. */
+	if (node->arithmetic.is_fixed_point)
+		return NULL;
 	if (node->op == QNN_OP_CONVERT && qnn_is_8bit(node) && qnn_is_float32(node->inputs[0]))
 		return quantized(graph, node->inputs[0], &(struct target){node, QNN_MAX_LOOK_BACK});
 	if (qnn_node_finds_index(node))

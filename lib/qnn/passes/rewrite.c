@@ -115,6 +115,7 @@ qnn_rewrite(struct qnn_graph *graph, qnn_rule *rule, bool is_optional)
 
 		follow_replacements(node->inputs, node->nb_inputs);
 		graph->context = node->name;
+		graph->arithmetic = node->arithmetic;
 		if (qnn_graph_append(graph, node) != NULL && node->nb_inputs > 0 &&
 		    graph->budget >= reserve)
 			replacement = rule(graph, node);

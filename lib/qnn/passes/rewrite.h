@@ -82,19 +82,6 @@ qnn_is_float32(const struct qnn_node *node)
 	return node->type == QDEV_IO_TYPE_FLOAT32;
 }
 
-/* Quantized per tensor, to int8 or uint8. */
-static inline bool
-qnn_is_8bit(const struct qnn_node *node)
-{
-	return node->quant.count == 1 && qdev_io_type_size(node->type) == 1;
-}
-
-static inline bool
-qnn_is_layer(const struct qnn_node *node)
-{
-	return node->op == QNN_OP_DENSE || node->op == QNN_OP_CONV;
-}
-
 static inline bool
 qnn_is_max_pool(const struct qnn_node *node)
 {

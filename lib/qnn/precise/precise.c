@@ -196,16 +196,14 @@ run_sample(const struct qnn_precise *precise, union qnn_value *scratch,
 
 		for (uint32_t i = 0; i < node->nb_inputs; i++)
 			operands[i] = values_of(&precise->steps[node->inputs[i]->id], scratch);
-		if (node->nb_inputs > 0 &&
-		    !qnn_eval(node, signature, operands, scratch + step->offset))
+		if (node->nb_inputs > 0 && !qnn_eval(node, operands, scratch + step->offset))
 			return false;
 	}
 
 	for (uint32_t i = 0; i < signature->nb_outputs; i++)
-		qnn_values_store(&precise->outputs[i]->node, signature->rounding,
-				 values_of(precise->outputs[i], scratch), 0,
-				 qnn_node_elements(&precise->outputs[i]->node),
-				 batch->outputs[i][sample]);
+		qnn_values_store(
+			&precise->outputs[i]->node, values_of(precise->outputs[i], scratch), 0,
+			qnn_node_elements(&precise->outputs[i]->node), batch->outputs[i][sample]);
 	return true;
 }
 

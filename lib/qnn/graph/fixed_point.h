@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* TFLite's fixed-point arithmetic on single numbers, for what is worked out at load or rarely. */
+/* Fixed-point arithmetic on single numbers, for what is worked out at load or rarely. */
 
-#ifndef QNN_TFLITE_FIXED_H
-#define QNN_TFLITE_FIXED_H
+#ifndef QNN_GRAPH_FIXED_POINT_H
+#define QNN_GRAPH_FIXED_POINT_H
 
 #include <math.h>
 
-#include "kernels/kernels.h"
+#include "graph/graph.h"
 
 /* The product of two Q0.31 numbers; ties go up. */
 static inline int32_t
@@ -58,27 +58,4 @@ qnn_fixed_apply(int32_t x, struct qnn_multiplier multiplier)
 		multiplier.right_shift);
 }
 
-/* 1 / sqrt(x) for x below 2^29, by five Newton steps in Q3.28 from a guess of 1. */
-static inline struct qnn_multiplier
-qnn_fixed_inverse_root(int32_t x)
-{
-	if (x <= 1)
-		return (struct qnn_multiplier){.value = INT32_MAX};
-
-	/* Powers of 4 bring x to [2^27, 2^29). */
-	const int pairs = (__builtin_clz(x) - 1) / 2 - 1, shift = 11 - pairs;
-	const int32_t half = qnn_fixed_shift_right((x << (2 * pairs)) >> 1, 1);
-	int32_t y = 1 << 28;
-
-	for (int i = 0; i < 5; i++) {
-		int32_t cube = qnn_fixed_shift_left_saturating(
-			qnn_fixed_multiply(qnn_fixed_multiply(y, y), y), 6);
-
-		y = qnn_fixed_shift_left_saturating(
-			qnn_fixed_multiply(3 << 27, y) - qnn_fixed_multiply(half, cube), 3);
-	}
-	y = qnn_fixed_multiply(y, (int32_t)lround(ldexp(M_SQRT1_2, 31)));
-	return qnn_fixed_with_exponent(y << QNN_MAX(-shift, 0), QNN_MIN(-shift, 0));
-}
-
-#endif /* QNN_TFLITE_FIXED_H */
+#endif /* QNN_GRAPH_FIXED_POINT_H */

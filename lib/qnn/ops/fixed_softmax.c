@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The int8 softmax of TFLite's reference kernels. Qm.n has m integer and n fractional bits. */
+/* The int8 softmax in fixed point. Qm.n has m integer and n fractional bits. */
 
+#include "ops/fixed_softmax.h"
+#include "graph/fixed_point.h"
 #include "ops/quantized.h"
-#include "ops/tflite_fixed.h"
-#include "ops/tflite_rules.h"
 
-#define DIFFERENCE_BITS 26 /* Differences from the largest element are Q5.26, */
-#define SUM_BITS 19	   /* and the sum of their exponentials Q12.19. */
+#define DIFFERENCE_BITS QNN_FIXED_SOFTMAX_BITS /* Differences from the largest element are Q5.26, \
+						*/
+#define SUM_BITS 19			       /* and the sum of their exponentials Q12.19. */
 
 static int32_t
 to_fixed(double value, int fraction_bits)
@@ -46,10 +47,8 @@ exp_of_negative(int32_t a, const int32_t factors[7])
 }
 
 void
-qnn_tflite_softmax_table(const struct qnn_node *node, int32_t exps[256])
+qnn_fixed_softmax_table(struct qnn_multiplier scale, int32_t exps[256])
 {
-	const struct qnn_multiplier scale = qnn_fixed_multiplier(
-		ldexp((double)node->softmax.beta * qnn_scale(node->inputs[0]), DIFFERENCE_BITS));
 	/* A larger difference would not fit, and counts as minus infinity. */
 	const int32_t radius = (31 << DIFFERENCE_BITS) >> scale.left_shift;
 	int32_t factors[7];
@@ -78,7 +77,7 @@ reciprocal_of_one_plus(int32_t x)
 }
 
 void
-qnn_tflite_softmax_row(const int32_t exps[256], const int8_t *in, int8_t *out, size_t length)
+qnn_fixed_softmax_row(const int32_t exps[256], const int8_t *in, int8_t *out, size_t length)
 {
 	int max = INT8_MIN;
 	uint64_t sum = 0;
