@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Reads a case folder and its expectations. */
+
 #include "case.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "odd_buffer.h"
 
@@ -23,25 +23,6 @@ case_fail(struct test_case *test, const char *format, ...)
 	vsnprintf(test->problem, sizeof(test->problem), format, arguments);
 	va_end(arguments);
 	return false;
-}
-
-static bool
-read_file(const char *folder, const char *name, struct blob *blob)
-{
-	char path[PATH_MAX];
-	struct stat status;
-	FILE *file;
-
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	if (stat(path, &status) != 0)
-		return false;
-	file = fopen(path, "rb");
-	if (file == NULL)
-		return false;
-	blob->bytes = odd_buffer_new((size_t)status.st_size);
-	blob->size = fread(blob->bytes, 1, (size_t)status.st_size, file);
-	fclose(file);
-	return true;
 }
 
 static bool
@@ -109,12 +90,12 @@ case_open(struct test_case *test, const char *folder, const char *extra)
 	bool is_sound = true;
 
 	*test = (struct test_case){.tolerance.scaled = DEFAULT_SCALED};
-	if (!read_file(folder, "model.tflite", &test->model) &&
-	    !read_file(folder, "model.onnx", &test->model))
-		return case_fail(test, "there is no model.tflite or model.onnx");
-	read_file(folder, "input.q.bin", &test->inputs);
-	read_file(folder, "output.q.bin", &test->outputs);
-	if (read_file(folder, "expect.txt", &expect))
+	test->tolerance.absolute = folder_tolerance(folder);
+	if (!folder_read(folder, "model.*", &test->model))
+		return case_fail(test, "there is no file model.*");
+	folder_read(folder, "input.q.bin", &test->inputs);
+	folder_read(folder, "output.q.bin", &test->outputs);
+	if (folder_read(folder, "expect.txt", &expect))
 		is_sound = parse_lines(test, (const char *)expect.bytes, expect.size);
 	odd_buffer_free(expect.bytes);
 	return is_sound && (extra == NULL || parse_lines(test, extra, strlen(extra)));

@@ -5,12 +5,8 @@
 #ifndef CASE_H
 #define CASE_H
 
+#include "folder.h"
 #include "qnn.h"
-
-struct blob {
-	uint8_t *bytes;
-	size_t size;
-};
 
 /* An element may be off by absolute + relative * |reference| + scaled * its tensor's largest. */
 struct tolerance {

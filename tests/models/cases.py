@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Writes the case folders that qnn-check judges.
 
-A folder holds model.tflite or model.onnx, and input.q.bin and output.q.bin: samples in the model's
-own types, one after another, each with its tensors in the model's order. An optional expect.txt
-has one of these to a line:
+A folder is as models/README.md describes, less the two float32 files. An optional expect.txt has
+one of these to a line:
 
 absolute X        a float may be off by X,
 relative X        plus X times its reference,

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Compares a model's results and ports with what its case expects. */
+
 #include "compare.h"
 
 #include <math.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Runs samples through a model, with each tensor in a guarded buffer of its own. */
+
 #include "run.h"
 
 #include "odd_buffer.h"
