@@ -25,9 +25,10 @@ SOURCES = {
     # The pinned Python package has the current operator sets.
     "wheel": [Path(onnx.__file__).parent / "backend/test/data/node"],
 }
-PIN_HEADER = "# SPDX-License-Identifier: BSD-3-Clause
+PIN_HEADER = """\
+# SPDX-License-Identifier: BSD-3-Clause
 # A test, and the forms in which it passes.
-"
+"""
 # In ONNX 1.17 these expect a wrapped result. Later releases and ONNX Runtime saturate.
 MISTAKEN = {"1.17": "test_qlinearmatmul_?D_int8_*"}
 
