@@ -34,5 +34,5 @@ pkgconfig.generate(
 
 # For programs that link to the driver, which is installed where EAL looks for it.
 install_symlink('librte_ml_qdev.so',
-        pointing_to: get_option('prefix') / dpdk_pmd_dir / 'librte_ml_qdev.so',
+        pointing_to: dpdk_pmd_dir / 'librte_ml_qdev.so',
         install_dir: get_option('libdir'))

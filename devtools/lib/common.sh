@@ -38,6 +38,13 @@ locked() (
 	"${@:2}"
 )
 
+# Makes $work, which lasts until the shell exits. /tmp may not allow a build to run its programs.
+make_work_folder() {
+	mkdir -p "$cache"
+	work=$(mktemp -d "$cache/work.XXXXXX")
+	trap 'rm -rf "$work"' EXIT
+}
+
 digest() {
 	sha256sum | cut -c1-12
 }

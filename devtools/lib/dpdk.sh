@@ -6,6 +6,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 dpdk_release_url=https://fast.dpdk.org/rel/dpdk-24.11.3.tar.xz
+dpdk_release_sha256=d5ae4cfaef05d6aa491af643d61b83d840e53ced96f9c9f60fda986313ed84b2
 # shellcheck disable=SC2054 # the commas are Meson's
 dpdk_options=(
 	--libdir=lib
@@ -25,7 +26,7 @@ installed_dpdk_fits() {
 		[[ -e $(pkg-config --variable=includedir libdpdk)/rte_mldev_pmd.h ]]
 }
 
-# unpack_dpdk FOLDER: leaves DPDK's source in FOLDER/source.
+# unpack_dpdk FOLDER: leaves DPDK's source in FOLDER/source. apt checks what it downloads.
 unpack_dpdk() {
 	local tarball=${QDEV_DPDK_TARBALL:-}
 	if [[ -z $tarball ]] && debian_mirror >/dev/null; then
@@ -35,26 +36,35 @@ unpack_dpdk() {
 	elif [[ -z $tarball ]]; then
 		tarball=$1/dpdk.tar.xz
 		quietly curl --fail --location --output "$tarball" "$dpdk_release_url"
+		sha256sum --check --status <<<"$dpdk_release_sha256  $tarball" ||
+			die "$dpdk_release_url does not have the SHA-256 sum $dpdk_release_sha256"
 	fi
 	mkdir "$1/source"
 	tar -xf "$tarball" -C "$1/source" --strip-components=1 --no-same-owner
 }
 
-build_dpdk() {
-	local work=$cached_dpdk.work
-	[[ ! -e $cached_dpdk/complete ]] || return 0
-	say "building DPDK into $cached_dpdk (once, about a minute)"
-	rm -rf "$work" "$cached_dpdk"
-	mkdir -p "$work"
+# install_dpdk PREFIX
+install_dpdk() (
+	say "building DPDK into $1 (once, about a minute)"
+	make_work_folder
 	unpack_dpdk "$work"
+	# DPDK runs the first python3 on PATH, which must be the one that has Debian's elftools.
+	locked venv create_venv
+	PATH=$venv/bin:$PATH
 	# Every checkout shares the result, so one build's compiler and flags must not shape it.
-	quietly env -u CC -u CFLAGS -u LDFLAGS \
-		meson setup "$work/build" "$work/source" --prefix="$cached_dpdk" "${dpdk_options[@]}"
+	unset CC CFLAGS LDFLAGS
+	quietly meson setup "$work/build" "$work/source" --prefix="$1" "${dpdk_options[@]}"
 	quietly meson install -C "$work/build"
-	rm -rf "$work"
-	touch "$cached_dpdk/complete"
+)
+
+# The tag comes last, so it marks a finished build. It also tells Meson not to install in there.
+fill_dpdk_cache() {
+	[[ ! -e $cached_dpdk/CACHEDIR.TAG ]] || return 0
+	rm -rf "$cached_dpdk"
+	install_dpdk "$cached_dpdk"
+	echo 'Signature: 8a477f597d28d172789f06886806bc55' >"$cached_dpdk/CACHEDIR.TAG"
 }
 
 provide_dpdk() {
-	installed_dpdk_fits || locked dpdk build_dpdk
+	installed_dpdk_fits || locked dpdk fill_dpdk_cache
 }

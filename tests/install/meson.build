@@ -2,8 +2,10 @@
 
 test('installed', find_program('staged.sh'),
         args: [meson.project_build_root(), get_option('prefix'), get_option('libdir'),
-               get_option('prefix') / dpdk_pmd_dir, dpdk_libdir],
+               dpdk_pmd_dir, dpdk_libdir],
         depends: [qdev_plugin, qdev_archive,
                   qdev_io_lib.get_shared_lib(), test_mldev],
         suite: 'install',
         timeout: 300)
+
+test('DPDK source', find_program('dpdk_source.sh'), suite: 'install')

@@ -1,25 +1,45 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-3-Clause
 # For devtools/check-install.sh, in a throwaway Debian 12: a user without root installs qdev from a
-# clone and from the tarball made of it, deletes the source, and builds an application.
+# clone with Meson, and from the tarball made of it with install.sh. Each must work once its source
+# is gone, and the second without the cache too.
 
 set -euo pipefail
 # shellcheck source=devtools/lib/environment.sh
 . "$(dirname "$0")/../../devtools/lib/environment.sh"
 
-# install_and_use SOURCE
-install_and_use() (
-	local prefix=$HOME/installed
-	meson setup "$1/build" "$1" --prefix="$prefix" --libdir=lib
-	meson install -C "$1/build"
-	[[ ! -d $1/.git ]] || { meson dist -C "$1/build" && cp "$1"/build/meson-dist/*.tar.xz .; }
-	rm -rf "$1"
+prefix=$HOME/installed
+
+# use_installed [EAL-OPTION]...
+use_installed() (
+	"$root/tests/install/tool.sh" "$prefix"
 	prepend PATH "$prefix/bin"
 	prepend LD_LIBRARY_PATH "$prefix/lib"
 	prepend PKG_CONFIG_PATH "$prefix/lib/pkgconfig"
-	"$root/tests/install/application.sh"
-	rm -r "$prefix" "$cached_dpdk"/lib/dpdk/*/librte_ml_qdev.*
+	"$root/tests/install/application.sh" "$@"
+	rm -r "$prefix"
 )
+
+from_clone() (
+	provide_dpdk
+	use_dpdk
+	git clone "file://$root" clone
+	touch started
+	meson setup clone/build clone --prefix="$prefix" --libdir=lib
+	meson install -C clone/build
+	[[ -z $(find "$cache" -newer started) ]] || die "the install wrote to the cache"
+	meson dist -C clone/build --no-tests
+	cp clone/build/meson-dist/*.tar.xz .
+	rm -rf clone
+	use_installed -d "$prefix/lib/qdev"
+)
+
+from_tarball() {
+	tar -xf qdev-*.tar.xz
+	qdev-*/devtools/install.sh "$prefix"
+	rm -rf qdev-*/ "$cache"
+	use_installed
+}
 
 if ((UID == 0)); then
 	install_packages build
@@ -29,10 +49,6 @@ if ((UID == 0)); then
 	exec runuser -u user -- "$0"
 fi
 
-provide_dpdk
-use_dpdk
 cd "$(mktemp -d)"
-git clone "file://$root" clone
-install_and_use clone
-tar -xf qdev-*.tar.xz
-install_and_use qdev-*/
+from_clone
+from_tarball
