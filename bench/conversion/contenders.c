@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Repeats one conversion through each interface that the benchmark compares. */
+
 #include <errno.h>
 #include <string.h>
 
 #include <rte_mldev.h>
 
 #include "contenders.h"
-
-/* Neither is a special case for anyone: not a power of two, and not zero. */
-#define SCALE 0.0371f
-#define ZERO_POINT 3
 
 #define REPEAT(call) \
 	do { \
@@ -27,14 +25,14 @@
 		REPEAT(prefix##_##name##_to_float32(work->codes, work->floats, __VA_ARGS__))
 
 #define DPDK_TYPE_CASES(prefix) \
-	CASE(prefix, int8, INT8, work->count, SCALE, ZERO_POINT); \
-	CASE(prefix, uint8, UINT8, work->count, SCALE, ZERO_POINT); \
-	CASE(prefix, int16, INT16, work->count, SCALE, ZERO_POINT); \
-	CASE(prefix, uint16, UINT16, work->count, SCALE, ZERO_POINT); \
-	CASE(prefix, int32, INT32, work->count, SCALE, ZERO_POINT); \
-	CASE(prefix, uint32, UINT32, work->count, SCALE, ZERO_POINT); \
-	CASE(prefix, int64, INT64, work->count, SCALE, ZERO_POINT); \
-	CASE(prefix, uint64, UINT64, work->count, SCALE, ZERO_POINT); \
+	CASE(prefix, int8, INT8, work->count, work->scale, ZERO_POINT); \
+	CASE(prefix, uint8, UINT8, work->count, work->scale, ZERO_POINT); \
+	CASE(prefix, int16, INT16, work->count, work->scale, ZERO_POINT); \
+	CASE(prefix, uint16, UINT16, work->count, work->scale, ZERO_POINT); \
+	CASE(prefix, int32, INT32, work->count, work->scale, ZERO_POINT); \
+	CASE(prefix, uint32, UINT32, work->count, work->scale, ZERO_POINT); \
+	CASE(prefix, int64, INT64, work->count, work->scale, ZERO_POINT); \
+	CASE(prefix, uint64, UINT64, work->count, work->scale, ZERO_POINT); \
 	CASE(prefix, float16, FLOAT16, work->count); \
 	CASE(prefix, bfloat16, BFLOAT16, work->count)
 
@@ -47,7 +45,7 @@ run_general(const struct work *work, size_t calls)
 
 	if (work->channels != NO_CHANNELS) {
 		for (int c = 0; c < NB_CHANNELS; c++)
-			scales[c] = SCALE * (float)(1 + c);
+			scales[c] = work->scale * (float)(1 + c);
 		tensor.nb_dims = 2;
 		tensor.axis = work->channels == LAST_AXIS;
 		tensor.shape = &shapes[tensor.axis];

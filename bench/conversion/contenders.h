@@ -7,6 +7,7 @@
 
 #include "qdev_io.h"
 
+#define ZERO_POINT 3
 #define DEVICE_ID 0
 #define NO_MODEL UINT16_MAX
 
@@ -23,6 +24,7 @@ struct work {
 	enum qdev_io_type type;
 	enum qdev_io_direction direction;
 	uint32_t count;
+	float scale;
 	enum channels channels;
 	void *floats;
 	void *codes;

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Writes the model field by field. The fields' numbers are those of onnx.proto. */
+
 #include <string.h>
 
 #include "identity_model.h"
 
 #define WIRE_TYPE_BYTES 2
+#define ONNX_FLOAT 1
 
 /* TensorProto.DataType. */
 static const uint8_t onnx_types[] = {
@@ -43,7 +46,10 @@ both(struct message first, struct message second)
 static struct message
 nested(uint8_t field, struct message content)
 {
-	return both((struct message){{field << 3 | WIRE_TYPE_BYTES, content.size}, 2}, content);
+	struct message head = number(field, content.size);
+
+	head.bytes[0] |= WIRE_TYPE_BYTES;
+	return both(head, content);
 }
 
 static struct message
@@ -52,19 +58,45 @@ text(uint8_t field, const char *string)
 	return nested(field, append((struct message){0}, string, strlen(string)));
 }
 
-/* The numbers are those of the fields in onnx.proto. */
+static struct message
+scalar(const char *name, uint8_t onnx_type, const void *value, size_t size)
+{
+	struct message data = nested(9, append((struct message){0}, value, size));
+
+	return nested(5, both(both(number(2, onnx_type), text(8, name)), data));
+}
+
+static struct message
+node(const char *operation, const char *from, struct message more_inputs, const char *to)
+{
+	return nested(
+		1, both(both(text(1, from), more_inputs), both(text(2, to), text(4, operation))));
+}
+
+static struct message
+nodes_for(enum qdev_io_type type, float scale, uint8_t zero_point)
+{
+	struct message constants = both(scalar("s", ONNX_FLOAT, &scale, sizeof(scale)),
+					scalar("z", onnx_types[type], &zero_point, 1));
+	struct message names = both(text(1, "s"), text(1, "z"));
+
+	if (type != QDEV_IO_TYPE_INT8 && type != QDEV_IO_TYPE_UINT8)
+		return node("Identity", "x", (struct message){0}, "y");
+	return both(constants, both(node("DequantizeLinear", "x", names, "real"),
+				    node("QuantizeLinear", "real", names, "y")));
+}
+
 struct message
-identity_model(enum qdev_io_type type, uint32_t count)
+identity_model(enum qdev_io_type type, uint32_t count, float scale, uint8_t zero_point)
 {
 	struct message shape = both(nested(1, number(1, 1)), nested(1, number(1, count)));
 	struct message tensor =
 		nested(2, nested(1, both(number(1, onnx_types[type]), nested(2, shape))));
 	struct message input = nested(11, both(text(1, "x"), tensor));
 	struct message output = nested(12, both(text(1, "y"), tensor));
-	struct message node =
-		nested(1, both(both(text(1, "x"), text(2, "y")), text(4, "Identity")));
+	struct message nodes = nodes_for(type, scale, zero_point);
 	struct message graph =
-		nested(7, both(both(node, text(2, "identity")), both(input, output)));
+		nested(7, both(both(nodes, text(2, "identity")), both(input, output)));
 	struct message ir_version = number(1, 9), opset = nested(8, number(2, 19));
 
 	return both(both(ir_version, graph), opset);

@@ -25,6 +25,9 @@
 #define ELEMENTS_PER_ROUND (1u << 20)
 #define ROUNDS 7
 #define PAGE_SIZE 4096
+/* The first is a special case for no one. TFLite gives the second to every int8 probability. */
+#define PLAIN_SCALE 0.0371f
+#define PROBABILITY_SCALE (1.0f / 256)
 
 enum contender {
 	QDEV,
@@ -80,7 +83,7 @@ print_row(const struct work *work, const double ns[NB_CONTENDERS])
 		(double)(sizeof(float) + qdev_io_type_size(work->type)) / (2 * sizeof(float));
 
 	snprintf(name, sizeof(name), "%s%s", qdev_io_type_name(work->type),
-		 axis_names[work->channels]);
+		 work->scale == PROBABILITY_SCALE ? "/256" : axis_names[work->channels]);
 	printf("%-4s %-11s", work->direction == QDEV_IO_FROM_FLOAT32 ? "to" : "from", name);
 	for (int contender = 0; contender < NB_CONTENDERS; contender++)
 		print_figure(work->count / ns[contender]);
@@ -106,7 +109,7 @@ measure(const struct work *work)
 static uint16_t
 load_model(const struct work *work)
 {
-	struct message model = identity_model(work->type, work->count);
+	struct message model = identity_model(work->type, work->count, work->scale, ZERO_POINT);
 	struct rte_ml_model_params params = {.addr = model.bytes, .size = model.size};
 	uint16_t model_id;
 
@@ -151,6 +154,7 @@ measure_count(uint32_t count)
 	float *samples = allocate(count * sizeof(float));
 	struct work work = {
 		.count = count,
+		.scale = PLAIN_SCALE,
 		.floats = allocate(count * sizeof(float)),
 		.codes = allocate(count * sizeof(int64_t)),
 	};
@@ -169,6 +173,9 @@ measure_count(uint32_t count)
 	for (work.channels = FIRST_AXIS; work.channels <= LAST_AXIS; work.channels++)
 		if (count % NB_CHANNELS == 0)
 			measure_type(&work, samples);
+	work.channels = NO_CHANNELS;
+	work.scale = PROBABILITY_SCALE;
+	measure_type(&work, samples);
 	free(work.codes);
 	free(work.floats);
 	free(samples);
@@ -197,7 +204,9 @@ main(int argc, char **argv)
 		rte_exit(EXIT_FAILURE, "Cannot start EAL\n");
 	if (rte_ml_dev_count() > 0 && rte_ml_dev_configure(DEVICE_ID, &config) != 0)
 		rte_exit(EXIT_FAILURE, "Cannot configure the device\n");
-	qdev_io_set_max_simd_bitwidth(rte_vect_get_max_simd_bitwidth());
+	/* Like the device, keep qdev's own default unless EAL was given a width. */
+	if (rte_vect_set_max_simd_bitwidth(rte_vect_get_max_simd_bitwidth()) == -EPERM)
+		qdev_io_set_max_simd_bitwidth(rte_vect_get_max_simd_bitwidth());
 	rte_srand(1);
 	for (int i = eal_args + 1; i < argc; i++)
 		measure_count(parse_count(argv[i]));

@@ -6,18 +6,6 @@
 
 #include "qdev_io_kernels.h"
 
-/* Out of line, so that the path around it needs no stack frame. */
-static __attribute__((noinline)) int
-run_converter(const void *input, void *output, uint64_t nb_elements, float scale,
-	      int64_t zero_point, const struct qdev_io_kernel *kernel)
-{
-	const struct qdev_io_converter converter = {kernel,
-						    {.scale = scale, .zero_point = zero_point}};
-
-	qdev_io_converter_run(&converter, input, output, nb_elements);
-	return 0;
-}
-
 static inline __attribute__((always_inline)) int
 convert(enum qdev_io_type type, enum qdev_io_direction direction, const void *input, void *output,
 	uint64_t nb_elements, float scale, int64_t zero_point)
@@ -27,9 +15,7 @@ convert(enum qdev_io_type type, enum qdev_io_direction direction, const void *in
 
 	if (input == NULL || output == NULL || nb_elements == 0 || !qdev_io_scale_is_valid(scale))
 		return -EINVAL;
-	if (kernel->needs_fp_state || nb_elements >= QDEV_IO_STREAM_COUNT)
-		return run_converter(input, output, nb_elements, scale, zero_point, kernel);
-	return kernel->convert(input, output, nb_elements, scale, zero_point, &ties_to_even);
+	return kernel->convert_alone(input, output, nb_elements, scale, zero_point, &ties_to_even);
 }
 
 #define INTEGER_CONVERSION(function, type, direction, zero_point_type) \

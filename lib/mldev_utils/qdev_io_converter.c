@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Checks a conversion, and runs its kernel in the right state or past the caches. */
+
 #include <errno.h>
 #include <stdalign.h>
 
@@ -58,4 +60,23 @@ qdev_io_converter_stream(const struct qdev_io_converter *converter, const void *
 	__sync_synchronize();
 	qdev_io_converter_call(converter, from + done * kernel->in_size,
 			       to + done * kernel->out_size, count - done);
+}
+
+int
+qdev_io_enter_and_convert(const void *in, void *out, size_t count, float scale, int64_t zero_point,
+			  const struct qdev_io_format *format, const struct qdev_io_kernel *kernel)
+{
+	simd_fp_state saved = simd_fp_enter(false);
+
+	if (__builtin_expect(count < QDEV_IO_STREAM_COUNT, 1)) {
+		kernel->convert(in, out, count, scale, zero_point, format);
+	} else {
+		struct qdev_io_converter converter = {kernel, *format};
+
+		converter.format.scale = scale;
+		converter.format.zero_point = zero_point;
+		qdev_io_converter_stream(&converter, in, out, count);
+	}
+	simd_fp_leave(saved);
+	return 0;
 }

@@ -28,14 +28,19 @@ struct qdev_io_format {
 	int64_t zero_point;
 };
 
+/*
+ * Only the rounding and overflow rules come from the format. The other arguments and the result, 0,
+ * are those of a public function, which can thus end in a jump to its kernel.
+ */
+typedef int qdev_io_convert_function(const void *in, void *out, size_t count, float scale,
+				     int64_t zero_point, const struct qdev_io_format *format);
+
 /* One type, direction and instruction set. */
 struct qdev_io_kernel {
-	/*
-	 * Only the rounding and overflow rules come from the format. The other arguments and the
-	 * result, 0, are those of a public function, which can thus end in a jump to its kernel.
-	 */
-	int (*convert)(const void *in, void *out, size_t count, float scale, int64_t zero_point,
-		       const struct qdev_io_format *format);
+	/* Runs in any floating-point state, and leaves it as it was. */
+	qdev_io_convert_function *convert_alone;
+	/* This and convert_each must run between simd_fp_enter(false) and simd_fp_leave(). */
+	qdev_io_convert_function *convert;
 	/*
 	 * Takes a scale and a zero point, of the quantized type, for each element, and may read
 	 * both arrays up to a multiple of QDEV_IO_MAX_LANES elements. NULL for a type without a
@@ -48,8 +53,6 @@ struct qdev_io_kernel {
 	uint8_t vector_size;
 	uint8_t in_size;
 	uint8_t out_size;
-	/* Whether convert must run between simd_fp_enter(false) and simd_fp_leave(). */
-	bool needs_fp_state;
 };
 
 struct qdev_io_converter {
@@ -89,19 +92,15 @@ qdev_io_converter_run_entered(const struct qdev_io_converter *converter, const v
 		qdev_io_converter_stream(converter, in, out, count);
 }
 
-/* Any count and alignment. The caller's floating-point state is left as it was. */
-static inline void
+/* Any count and alignment. The caller's floating-point state is left as it was. Returns 0. */
+static inline int
 qdev_io_converter_run(const struct qdev_io_converter *converter, const void *in, void *out,
 		      size_t count)
 {
-	if (converter->kernel->needs_fp_state) {
-		simd_fp_state saved = simd_fp_enter(false);
+	const struct qdev_io_format *format = &converter->format;
 
-		qdev_io_converter_run_entered(converter, in, out, count);
-		simd_fp_leave(saved);
-	} else {
-		qdev_io_converter_run_entered(converter, in, out, count);
-	}
+	return converter->kernel->convert_alone(in, out, count, format->scale, format->zero_point,
+						format);
 }
 
 #endif /* QDEV_IO_CONVERTER_H */

@@ -7,6 +7,10 @@
 
 /* Four vectors of floats fill one of bytes. */
 #define BLOCK_VECTORS 4
+#define BLOCK_ELEMENTS ((size_t)BLOCK_VECTORS * VEC_LANES)
+
+/* A label or a few scores. Without masks, a loop over so few beats filling part of a vector. */
+#define VERDICT_ELEMENTS 4
 
 /* What is constant in a kernel. */
 struct variant {
@@ -109,6 +113,15 @@ is_packed(struct variant variant)
 	       variant.type != QDEV_IO_TYPE_FLOAT16;
 }
 
+/* Encodes VEC_LANES floats into the start of a vector. */
+VEC_INLINE vec_i8
+pack_vector(struct variant variant, const struct lanes *lanes, const void *in)
+{
+	vec_i32 code = encode(variant, lanes, vec_f32_load(in));
+
+	return pack(variant, (vec_i32[]){code, code, code, code});
+}
+
 /* Converts VEC_LANES elements. */
 VEC_INLINE void
 convert_vector(struct variant variant, const struct lanes *lanes, const void *in, void *out)
@@ -116,9 +129,7 @@ convert_vector(struct variant variant, const struct lanes *lanes, const void *in
 	if (variant.direction == QDEV_IO_TO_FLOAT32) {
 		vec_f32_store(out, decode(variant, lanes, in));
 	} else if (is_packed(variant)) {
-		vec_i32 code = encode(variant, lanes, vec_f32_load(in));
-
-		vec_i8_store_part(out, pack(variant, (vec_i32[]){code, code, code, code}), 0,
+		vec_i8_store_part(out, pack_vector(variant, lanes, in), 0,
 				  (int)(sizeof(float) / variant.size));
 	} else if (variant.type == QDEV_IO_TYPE_FLOAT16) {
 		vec_f32_store_f16(out, vec_f32_load(in));
@@ -166,7 +177,7 @@ pack_block(struct variant variant, const struct lanes *lanes, const char *in, ch
 			     pack(variant, &codes[i * BLOCK_VECTORS / variant.size]));
 }
 
-/* Converts BLOCK_VECTORS * VEC_LANES elements. */
+/* Converts BLOCK_ELEMENTS elements. */
 VEC_INLINE void
 convert_block(struct variant variant, const struct lanes *lanes, const char *in, char *out)
 {
@@ -205,7 +216,11 @@ convert_partial(struct variant variant, const struct lanes *lanes, const char *i
 	struct staging from = stage(in, count, in_size(variant)), to = {0};
 	size_t bytes = count * out_size(variant);
 
-	convert_vector(variant, lanes, &from, &to);
+	/* Reading a whole vector back from a narrower store would stall. */
+	if (is_packed(variant))
+		to.vectors[0] = pack_vector(variant, lanes, &from);
+	else
+		convert_vector(variant, lanes, &from, &to);
 	if (out_size(variant) > sizeof(float) && bytes > VEC_BYTES) {
 		vec_i8_store(out, to.vectors[0]);
 		vec_i8_store_partial(out + VEC_BYTES, to.vectors[1], bytes - VEC_BYTES);
@@ -231,12 +246,11 @@ uniform_lanes(const struct qdev_io_format *format, float scale, int64_t zero_poi
 VEC_INLINE void
 convert(struct variant variant, const struct lanes lanes, const char *in, char *out, size_t count)
 {
-	const size_t block = (size_t)BLOCK_VECTORS * VEC_LANES;
 	size_t at = 0;
 
 	/* A taken branch is a tenth of a short call, and nothing in a long one. */
-	if (__builtin_expect(count >= block, 0))
-		for (; at + block <= count; at += block)
+	if (__builtin_expect(count >= BLOCK_ELEMENTS, 0))
+		for (; at + BLOCK_ELEMENTS <= count; at += BLOCK_ELEMENTS)
 			convert_block(variant, &lanes, in + at * in_size(variant),
 				      out + at * out_size(variant));
 	for (; at + VEC_LANES <= count; at += VEC_LANES)
@@ -270,6 +284,87 @@ convert_each(struct variant variant, const struct qdev_io_format *format, const 
 	}
 }
 
+/*
+ * Reading the floating-point state takes longer than converting 64 elements. The next functions
+ * find the calls whose results do not depend on that state, and that raise no exception.
+ */
+
+/* A power of two, and small enough that no product with a 24-bit integer overflows. */
+VEC_INLINE bool
+scales_exactly(float scale)
+{
+	uint32_t bits = qdev_io_float_bits(scale);
+
+	return bits % (1u << VEC_F32_MANTISSA_BITS) == 0 && bits <= qdev_io_float_bits(0x1p100f);
+}
+
+VEC_INLINE bool
+is_stateless(struct variant variant, size_t count, float scale)
+{
+	if (variant.type == QDEV_IO_TYPE_BFLOAT16)
+		return true;
+	if (!qdev_io_type_is_integer(variant.type))
+		return false;
+	if (variant.direction == QDEV_IO_TO_FLOAT32)
+		return VEC_HAS_STATELESS || (variant.size <= 2 && scales_exactly(scale));
+	/*
+	 * A block's guess uses ordinary arithmetic. The caller may have subnormal inputs taken as
+	 * zero, which from this scale on is what their quotients round to anyway.
+	 */
+	return VEC_HAS_STATELESS && variant.size <= 2 && count < BLOCK_ELEMENTS &&
+	       qdev_io_float_bits(scale) >= qdev_io_float_bits(4 * FLT_MIN);
+}
+
+VEC_INLINE int64_t
+read_integer(struct variant variant, const char *from)
+{
+	int unused_bits = 64 - 8 * (int)variant.size;
+	uint64_t code = 0;
+
+	memcpy(&code, from, variant.size);
+	return is_signed(variant.type) ? (int64_t)(code << unused_bits) >> unused_bits :
+					 (int64_t)code;
+}
+
+/* Decodes a verdict if no element of it needs rounding, and otherwise writes nothing. */
+VEC_INLINE bool
+decode_verdict(struct variant variant, const char *in, char *out, size_t count, float scale,
+	       int64_t zero_point)
+{
+	const uint64_t exact = 1 << FLT_MANT_DIG, below = is_signed(variant.type) ? exact : 0;
+	bool is_wide = variant.size > sizeof(int16_t);
+
+	if (VEC_HAS_STATELESS || !qdev_io_type_is_integer(variant.type) ||
+	    variant.direction != QDEV_IO_TO_FLOAT32 || count > VERDICT_ELEMENTS ||
+	    !scales_exactly(scale) || (is_wide && zero_point != 0))
+		return false;
+	for (size_t i = 0; is_wide && i < count; i++)
+		if ((uint64_t)read_integer(variant, in + i * variant.size) + below > exact + below)
+			return false;
+	for (size_t i = 0; i < count; i++) {
+		float x =
+			(float)(read_integer(variant, in + i * variant.size) - zero_point) * scale;
+
+		memcpy(out + i * sizeof(x), &x, sizeof(x));
+	}
+	return true;
+}
+
+/* The entry for a caller in any floating-point state. */
+VEC_INLINE int
+convert_alone(struct variant variant, qdev_io_convert_function *entered, const void *in, void *out,
+	      size_t count, float scale, int64_t zero_point, const struct qdev_io_format *format)
+{
+	if (decode_verdict(variant, in, out, count, scale, zero_point))
+		return 0;
+	if (__builtin_expect(count < QDEV_IO_STREAM_COUNT && is_stateless(variant, count, scale),
+			     1))
+		return entered(in, out, count, scale, zero_point, format);
+	return qdev_io_enter_and_convert(
+		in, out, count, scale, zero_point, format,
+		&SIMD_NAME(qdev_io_kernels).by_type[variant.type][variant.direction]);
+}
+
 static int
 copy(const void *in, void *out, size_t count, float scale, int64_t zero_point,
      const struct qdev_io_format *format)
@@ -288,22 +383,13 @@ stream(void *to, const void *from, size_t size)
 		vec_i8_stream((char *)to + at, vec_i8_load((const char *)from + at));
 }
 
-/* Each calls X(type, size, whether encoding needs the floating-point state, and decoding). */
+/* Each calls X(type, size). */
 #define FOREACH_SCALED_TYPE(X) \
-	X(INT8, 1, true, !VEC_HAS_STATELESS) \
-	X(UINT8, 1, true, !VEC_HAS_STATELESS) \
-	X(INT16, 2, true, !VEC_HAS_STATELESS) \
-	X(UINT16, 2, true, !VEC_HAS_STATELESS) \
-	X(INT32, 4, true, !VEC_HAS_STATELESS) \
-	X(UINT32, 4, true, !VEC_HAS_STATELESS) \
-	X(INT64, 8, true, !VEC_HAS_STATELESS) \
-	X(UINT64, 8, true, !VEC_HAS_STATELESS) \
-	X(FP8_E4M3, 1, true, true) \
-	X(FP8_E5M2, 1, true, true)
-#define FOREACH_UNSCALED_TYPE(X) \
-	X(FLOAT16, 2, true, true) \
-	X(BFLOAT16, 2, false, false) \
-	X(FLOAT64, 8, true, true)
+	X(INT8, 1) \
+	X(UINT8, 1) \
+	X(INT16, 2) X(UINT16, 2) X(INT32, 4) X(UINT32, 4) X(INT64, 8) X(UINT64, 8) X(FP8_E4M3, 1) \
+		X(FP8_E5M2, 1)
+#define FOREACH_UNSCALED_TYPE(X) X(FLOAT16, 2) X(BFLOAT16, 2) X(FLOAT64, 8)
 
 #define VARIANT(type, size, way) \
 	((struct variant){QDEV_IO_TYPE_##type, size, QDEV_IO_##way##_FLOAT32})
@@ -315,6 +401,12 @@ stream(void *to, const void *from, size_t size)
 		convert(VARIANT(type, size, way), uniform_lanes(format, scale, zero_point), in, \
 			out, count); \
 		return 0; \
+	} \
+	static int alone_##type##_##way(const void *in, void *out, size_t count, float scale, \
+					int64_t zero_point, const struct qdev_io_format *format) \
+	{ \
+		return convert_alone(VARIANT(type, size, way), convert_##type##_##way, in, out, \
+				     count, scale, zero_point, format); \
 	}
 #define DEFINE_CONVERT_EACH(type, size, way) \
 	static void convert_each_##type##_##way(const struct qdev_io_format *format, \
@@ -324,33 +416,32 @@ stream(void *to, const void *from, size_t size)
 		convert_each(VARIANT(type, size, way), format, in, out, count, scales, \
 			     zero_points); \
 	}
-#define DEFINE_UNSCALED(type, size, ...) \
-	DEFINE_CONVERT(type, size, FROM) DEFINE_CONVERT(type, size, TO)
-#define DEFINE_SCALED(type, size, ...) \
+#define DEFINE_UNSCALED(type, size) DEFINE_CONVERT(type, size, FROM) DEFINE_CONVERT(type, size, TO)
+#define DEFINE_SCALED(type, size) \
 	DEFINE_UNSCALED(type, size) \
 	DEFINE_CONVERT_EACH(type, size, FROM) DEFINE_CONVERT_EACH(type, size, TO)
 
 FOREACH_SCALED_TYPE(DEFINE_SCALED)
 FOREACH_UNSCALED_TYPE(DEFINE_UNSCALED)
 
-#define ROW(type, size, encoding_state, decoding_state, encode_each, decode_each) \
+#define ROW(type, size, encode_each, decode_each) \
 	[QDEV_IO_TYPE_##type] = { \
-		{convert_##type##_FROM, encode_each, stream, VEC_BYTES, sizeof(float), size, \
-		 encoding_state}, \
-		{convert_##type##_TO, decode_each, stream, VEC_BYTES, size, sizeof(float), \
-		 decoding_state}, \
+		{alone_##type##_FROM, convert_##type##_FROM, encode_each, stream, VEC_BYTES, \
+		 sizeof(float), size}, \
+		{alone_##type##_TO, convert_##type##_TO, decode_each, stream, VEC_BYTES, size, \
+		 sizeof(float)}, \
 	},
-#define SCALED_ROW(type, ...) \
-	ROW(type, __VA_ARGS__, convert_each_##type##_FROM, convert_each_##type##_TO)
-#define UNSCALED_ROW(type, ...) ROW(type, __VA_ARGS__, NULL, NULL)
+#define SCALED_ROW(type, size) ROW(type, size, convert_each_##type##_FROM, convert_each_##type##_TO)
+#define UNSCALED_ROW(type, size) ROW(type, size, NULL, NULL)
+#define COPY \
+	{ \
+		copy, copy, NULL, stream, VEC_BYTES, sizeof(float), sizeof(float) \
+	}
 #define QUOTE(name) #name
 #define NAME_OF(target) QUOTE(target)
 
 const struct qdev_io_kernels SIMD_NAME(qdev_io_kernels) = {
 	.isa_name = NAME_OF(SIMD_TARGET),
-	.by_type = {[QDEV_IO_TYPE_FLOAT32] = {{copy, NULL, stream, VEC_BYTES, sizeof(float),
-					       sizeof(float), false},
-					      {copy, NULL, stream, VEC_BYTES, sizeof(float),
-					       sizeof(float), false}},
+	.by_type = {[QDEV_IO_TYPE_FLOAT32] = {COPY, COPY},
 		    FOREACH_SCALED_TYPE(SCALED_ROW) FOREACH_UNSCALED_TYPE(UNSCALED_ROW)},
 };

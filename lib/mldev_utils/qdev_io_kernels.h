@@ -31,6 +31,11 @@ qdev_io_public_kernels(void)
 
 const struct qdev_io_kernels *qdev_io_kernels_for(enum simd_isa isa);
 
+/* What convert_alone does for a call that needs the floating-point state set, or that streams. */
+int qdev_io_enter_and_convert(const void *in, void *out, size_t count, float scale,
+			      int64_t zero_point, const struct qdev_io_format *format,
+			      const struct qdev_io_kernel *kernel);
+
 /* Whether the enumerators are known ones and the type can have the scale and zero point. */
 bool qdev_io_conversion_is_valid(enum qdev_io_direction direction,
 				 const struct qdev_io_format *format);

@@ -52,8 +52,7 @@ with_sign_of(vec_f32 magnitude, vec_i32 sign)
 VEC_INLINE vec_f32
 quotient(vec_f32 x, const struct lanes *lanes)
 {
-	return (vec_f32)((vec_i32)(x / lanes->scale) &
-			 (x == x)); /* NOLINT(misc-redundant-expression) */
+	return (vec_f32)((vec_i32)vec_f32_div_stateless(x, lanes->scale) & ~vec_f32_is_nan(x));
 }
 
 /* For 8 and 16 bits. Packing the result saturates it. */
@@ -61,12 +60,13 @@ VEC_INLINE vec_i32
 quantize_narrow(vec_f32 x, const struct lanes *lanes)
 {
 	vec_f32 limit = vec_f32_splat(NARROW_QUOTIENT_LIMIT);
-	vec_f32 steps = vec_f32_clamp(quotient(x, lanes), -limit, limit);
+	vec_f32 steps = vec_f32_clamp_stateless(quotient(x, lanes), -limit, limit);
 
 	if (!lanes->ties_away)
-		return vec_f32_round_to_i32(steps) + lanes->zero_point;
-	steps += with_sign_of(vec_f32_splat(ALMOST_HALF), (vec_i32)x);
-	return __builtin_convertvector(steps, vec_i32) + lanes->zero_point;
+		return vec_f32_round_to_i32_stateless(steps) + lanes->zero_point;
+	steps = vec_f32_fma_stateless(steps, vec_f32_splat(1),
+				      with_sign_of(vec_f32_splat(ALMOST_HALF), (vec_i32)x));
+	return vec_f32_truncate_to_i32_stateless(steps) + lanes->zero_point;
 }
 
 /*

@@ -46,12 +46,6 @@ qdev_io_type_name(enum qdev_io_type type)
 }
 
 bool
-qdev_io_type_is_integer(enum qdev_io_type type)
-{
-	return type_row(type)->max_zero_point != 0;
-}
-
-bool
 qdev_io_type_accepts(enum qdev_io_type type, float scale, int64_t zero_point)
 {
 	const struct type_row *row = type_row(type);

@@ -13,7 +13,11 @@
 
 #define QDEV_IO_TYPE_COUNT (QDEV_IO_TYPE_FLOAT64 + 1)
 
-bool qdev_io_type_is_integer(enum qdev_io_type type);
+static inline bool
+qdev_io_type_is_integer(enum qdev_io_type type)
+{
+	return type >= QDEV_IO_TYPE_INT8 && type <= QDEV_IO_TYPE_UINT64;
+}
 
 /* Whether the type can be quantized with this scale and zero point. */
 bool qdev_io_type_accepts(enum qdev_io_type type, float scale, int64_t zero_point);

@@ -108,6 +108,30 @@ vec_f32_fma_stateless(vec_f32 a, vec_f32 b, vec_f32 c)
 {
 	return vec_f32_fma(a, b, c);
 }
+
+VEC_INLINE vec_f32
+vec_f32_div_stateless(vec_f32 a, vec_f32 b)
+{
+	return a / b;
+}
+
+VEC_INLINE vec_f32
+vec_f32_clamp_stateless(vec_f32 x, vec_f32 low, vec_f32 high)
+{
+	return vec_f32_clamp(x, low, high);
+}
+
+VEC_INLINE vec_i32
+vec_f32_round_to_i32_stateless(vec_f32 x)
+{
+	return vec_f32_round_to_i32(x);
+}
+
+VEC_INLINE vec_i32
+vec_f32_truncate_to_i32_stateless(vec_f32 x)
+{
+	return __builtin_convertvector(x, vec_i32);
+}
 #endif
 
 #endif /* SIMD_VEC_CONVERT_H */

@@ -31,6 +31,31 @@ vec_f32_fma_stateless(vec_f32 a, vec_f32 b, vec_f32 c)
 {
 	return _mm512_fmadd_round_ps(a, b, c, VEC_X86_NEAREST);
 }
+
+VEC_INLINE vec_f32
+vec_f32_div_stateless(vec_f32 a, vec_f32 b)
+{
+	return _mm512_div_round_ps(a, b, VEC_X86_NEAREST);
+}
+
+VEC_INLINE vec_f32
+vec_f32_clamp_stateless(vec_f32 x, vec_f32 low, vec_f32 high)
+{
+	return _mm512_min_round_ps(high, _mm512_max_round_ps(low, x, _MM_FROUND_NO_EXC),
+				   _MM_FROUND_NO_EXC);
+}
+
+VEC_INLINE vec_i32
+vec_f32_round_to_i32_stateless(vec_f32 x)
+{
+	return (vec_i32)_mm512_cvt_roundps_epi32(x, VEC_X86_NEAREST);
+}
+
+VEC_INLINE vec_i32
+vec_f32_truncate_to_i32_stateless(vec_f32 x)
+{
+	return (vec_i32)_mm512_cvtt_roundps_epi32(x, _MM_FROUND_NO_EXC);
+}
 #else
 #define VEC_X86_LOAD_QUARTER _mm_loadu_si64
 #define VEC_X86_STORE_HALF _mm_storeu_si128

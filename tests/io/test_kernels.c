@@ -3,6 +3,7 @@
 /* Every kernel against the reference: values, lengths, alignments and floating-point states. */
 
 #include <fenv.h>
+#include <math.h>
 #include <string.h>
 
 #include "harness.h"
@@ -11,6 +12,7 @@
 /* More than two unrolled rounds of the widest vectors. */
 #define MAX_TAIL_COUNT 150
 #define UNTOUCHED 0xa5
+#define NB_FP_STATES ((size_t)24)
 
 static char *input, *output;
 
@@ -122,34 +124,66 @@ raise_a_flag(bool inexact)
 	quotient = 1 / quotient;
 }
 
+/* Each number up to NB_FP_STATES is another mix of rounding mode, flags, traps and flushing. */
+static void
+convert_in_fp_state(const struct conversion *conversion, size_t count, size_t number)
+{
+	static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+	fenv_t original, before = {0}, after = {0};
+	int result;
+
+	fegetenv(&original);
+	feclearexcept(FE_ALL_EXCEPT);
+	fesetround(roundings[number % COUNT_OF(roundings)]);
+	if (number % 3 == 1)
+		raise_a_flag(number % 8 < 4);
+	if (number % 3 == 2)
+		feenableexcept(FE_ALL_EXCEPT);
+	if (number / COUNT_OF(roundings) % 2 == 1)
+		flush_subnormals();
+	fegetenv(&before);
+	result = convert(conversion, input, output, count);
+	fegetenv(&after);
+	fesetenv(&original);
+	assert_int_equal(result, 0);
+	assert_memory_equal(&before, &after, sizeof(before));
+	assert_elements(conversion, input, output, count);
+}
+
+/* Many short calls do not switch the state, so they get most of the rounds. */
 static void
 check_fp_state(struct conversion *conversion)
 {
-	static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-	const size_t count = 203;
-
-	for (size_t round = 0; round < 6 * COUNT_OF(roundings); round++) {
-		fenv_t original, before = {0}, after = {0};
-		int result;
+	for (size_t round = 0; round < 25 * NB_FP_STATES; round++) {
+		size_t count =
+			round < NB_FP_STATES ? 203 : 1 + random_bits() % (round % 5 ? 70 : 4);
 
 		randomize_format(&conversion->format);
 		fill_random(conversion, input, count);
-		fegetenv(&original);
-		feclearexcept(FE_ALL_EXCEPT);
-		fesetround(roundings[round % COUNT_OF(roundings)]);
-		if (round % 3 == 1)
-			raise_a_flag(round % 8 < 4);
-		if (round % 3 == 2)
-			feenableexcept(FE_ALL_EXCEPT);
-		if (round / COUNT_OF(roundings) % 2 == 1)
-			flush_subnormals();
-		fegetenv(&before);
-		result = convert(conversion, input, output, count);
-		fegetenv(&after);
-		fesetenv(&original);
-		assert_int_equal(result, 0);
-		assert_memory_equal(&before, &after, sizeof(before));
-		assert_elements(conversion, input, output, count);
+		convert_in_fp_state(conversion, count, round % NB_FP_STATES);
+	}
+}
+
+/* A few integers skip the switch if all are exact floats, so one is tried at that edge. */
+static void
+check_labels(struct conversion *conversion)
+{
+	static const int64_t edges[] = {0, 1 << 24, -(1 << 24), 1 << 25, INT64_C(1) << 32};
+	size_t size = input_size(conversion);
+
+	if (conversion->direction != QDEV_IO_TO_FLOAT32 ||
+	    !reference_is_integer(conversion->format.type))
+		return;
+	for (size_t round = 0; round < 25 * NB_FP_STATES; round++) {
+		size_t count = 1 + random_bits() % 6;
+
+		for (size_t i = 0; i < count; i++)
+			element_set(input, size, i, random_bits() % 1000);
+		element_set(input, size, random_bits() % count,
+			    edges[random_bits() % COUNT_OF(edges)] + random_bits() % 7 - 3);
+		conversion->format.scale = ldexpf(1, (int)(random_bits() % 254) - 126);
+		conversion->format.zero_point = 0;
+		convert_in_fp_state(conversion, count, round % NB_FP_STATES);
 	}
 }
 
@@ -204,6 +238,7 @@ main(void)
 		EACH_CONVERSION(check_neighbouring_bytes),
 		EACH_CONVERSION(check_in_place),
 		EACH_CONVERSION(check_fp_state),
+		EACH_CONVERSION(check_labels),
 		EACH_CONVERSION(check_streaming),
 	};
 

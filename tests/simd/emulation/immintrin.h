@@ -70,7 +70,7 @@ masked_store(char *to, uint64_t mask, __m512i x)
 /* As an instruction with its own rounding mode runs: to nearest, and raising nothing. */
 #define STATELESS(call) \
 	({ \
-		simd_fp_state saved = simd_fp_enter(false); \
+		simd_fp_state saved = simd_fp_enter(simd_fp_read() & SIMD_FP_FLUSH); \
 		volatile __auto_type result = (call); \
 		simd_fp_leave(saved); \
 		result; \
@@ -78,11 +78,16 @@ masked_store(char *to, uint64_t mask, __m512i x)
 
 #undef _mm256_mask_shuffle_epi32
 #undef _mm512_cvt_roundepu64_ps
+#undef _mm512_cvt_roundps_epi32
 #undef _mm512_cvtps_ph
+#undef _mm512_cvtt_roundps_epi32
+#undef _mm512_div_round_ps
 #undef _mm512_extractf32x8_ps
 #undef _mm512_fmadd_round_ps
 #undef _mm512_madd_epi16
 #undef _mm512_mask_shuffle_epi32
+#undef _mm512_max_round_ps
+#undef _mm512_min_round_ps
 #undef _mm512_mul_round_ps
 
 #define _bzhi_u64(x, bits) ((bits) < 64 ? (x) & ((UINT64_C(1) << (bits)) - 1) : (x))
@@ -98,6 +103,7 @@ masked_store(char *to, uint64_t mask, __m512i x)
 #define _mm256_maskz_loadu_epi8(mask, from) \
 	_mm512_castsi512_si256(masked_load((uint32_t)(mask), from))
 #define _mm512_cvt_roundepu64_ps(x, rounding) STATELESS(from_u64(x))
+#define _mm512_cvt_roundps_epi32(x, rounding) STATELESS(to_i32(x))
 #define _mm512_cvtepi16_epi32 from_i16
 #define _mm512_cvtepi32_epi64 from_i32
 #define _mm512_cvtepi8_epi32 from_i8
@@ -112,8 +118,11 @@ masked_store(char *to, uint64_t mask, __m512i x)
 #define _mm512_cvtps_ph(x, rounding) \
 	_mm256_set_m128i(_mm256_cvtps_ph(half_of(x, 1), rounding), \
 			 _mm256_cvtps_ph(half_of(x, 0), rounding))
+#define _mm512_cvtt_roundps_epi32(x, rounding) \
+	STATELESS(to_i32(_mm512_roundscale_ps(x, _MM_FROUND_TO_ZERO)))
 #define _mm512_cvttps_epu32 to_u32
 #define _mm512_cvttps_epu64 to_u64
+#define _mm512_div_round_ps(a, b, rounding) STATELESS(_mm512_div_ps(a, b))
 #define _mm512_extractf32x8_ps half_of
 #define _mm512_fmadd_round_ps(a, b, c, rounding) STATELESS(fused(a, b, c))
 #define _mm512_madd_epi16 simde_mm512_madd_epi16 /* SIMDe's alias has too many arguments. */
@@ -121,6 +130,8 @@ masked_store(char *to, uint64_t mask, __m512i x)
 	_mm512_mask_mov_epi32(kept, mask, shuffle_words(x, order))
 #define _mm512_mask_storeu_epi8 masked_store
 #define _mm512_maskz_loadu_epi8 masked_load
+#define _mm512_max_round_ps(a, b, rounding) STATELESS(_mm512_max_ps(a, b))
+#define _mm512_min_round_ps(a, b, rounding) STATELESS(_mm512_min_ps(a, b))
 #define _mm512_mul_round_ps(a, b, rounding) STATELESS(_mm512_mul_ps(a, b))
 #define _mm512_stream_si512 _mm512_store_si512
 
