@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* The name, size and range of each type. */
+
 #include "qdev_io_type.h"
 
 static const struct type_row {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Draws random conversions and inputs, and compares their results with the reference. */
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Each conversion as a plain function of one element, sharing no code with the library. */
+
 #include <math.h>
 #include <string.h>
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Scales as fixed-point multipliers and shifts. */
+
 #include <float.h>
 #include <math.h>
 
