@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The device, and the members of its rte_ml_dev_ops. */
+/* A device, and the list of all devices. */
 
 #ifndef QDEV_H
 #define QDEV_H
@@ -10,9 +10,9 @@
 #include <rte_mldev_pmd.h>
 
 #include "qdev_args.h"
-#include "qdev_profile.h"
-#include "qdev_queue.h"
-#include "qdev_worker.h"
+#include "queues/queue.h"
+#include "queues/worker.h"
+#include "simulator/profile.h"
 
 enum qdev_state {
 	QDEV_PROBED,
@@ -69,77 +69,17 @@ qdev_unlock_scope(pthread_mutex_t **lock)
 		(pthread_mutex_lock(lock), lock)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* qdev_vdev.c */
-
-/* Calls a function on a device, locked and safe from removal. Returns its result, or -ENODEV. */
-int qdev_visit(int16_t dev_id, int (*visit)(struct qdev *qdev, void *arg), void *arg);
-
-/* qdev_dev.c */
-
-/* Returns once no burst call or worker uses anything that was changed before the call. */
-void qdev_synchronize(struct qdev *qdev);
-
-/* Chooses each queue pair's path anew, after a change of the simulator's settings or a hold. */
-void qdev_update_modes(struct qdev *qdev);
-
-int qdev_dev_info_get(struct rte_ml_dev *dev, struct rte_ml_dev_info *info);
-int qdev_dev_configure(struct rte_ml_dev *dev, const struct rte_ml_dev_config *config);
-int qdev_dev_start(struct rte_ml_dev *dev);
-int qdev_dev_stop(struct rte_ml_dev *dev);
-int qdev_dev_close(struct rte_ml_dev *dev);
-int qdev_queue_pair_setup(struct rte_ml_dev *dev, uint16_t qp_id,
-			  const struct rte_ml_dev_qp_conf *conf, int socket_id);
-
-/* qdev_model_ops.c */
+const char *qdev_state_name(enum qdev_state state);
 
 /* Returns a loaded model, or logs that there is none. */
 struct qdev_model *qdev_model_get(struct qdev *qdev, int32_t model_id);
 
 bool qdev_model_is_started(struct qdev *qdev, uint16_t model_id);
 
-/* Stops and unloads every model. */
-void qdev_models_clear(struct qdev *qdev);
+void qdev_list_add(struct qdev *qdev);
+void qdev_list_remove(struct qdev *qdev);
 
-int qdev_model_load(struct rte_ml_dev *dev, struct rte_ml_model_params *params, uint16_t *model_id);
-int qdev_model_unload(struct rte_ml_dev *dev, uint16_t model_id);
-int qdev_model_start(struct rte_ml_dev *dev, uint16_t model_id);
-int qdev_model_stop(struct rte_ml_dev *dev, uint16_t model_id);
-int qdev_model_info_get(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_model_info *info);
-
-/* qdev_params.c */
-
-/* The size of the update buffer for a model that was loaded from a file of this size. */
-uint64_t qdev_params_size(size_t file_size);
-
-int qdev_model_params_update(struct rte_ml_dev *dev, uint16_t model_id, void *buffer);
-
-/* qdev_convert.c */
-
-int qdev_quantize(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **dbuffer,
-		  struct rte_ml_buff_seg **qbuffer);
-int qdev_dequantize(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **qbuffer,
-		    struct rte_ml_buff_seg **dbuffer);
-
-/* qdev_xstats.c */
-
-int qdev_stats_get(struct rte_ml_dev *dev, struct rte_ml_dev_stats *stats);
-void qdev_stats_reset(struct rte_ml_dev *dev);
-int qdev_xstats_names_get(struct rte_ml_dev *dev, enum rte_ml_dev_xstats_mode mode,
-			  int32_t model_id, struct rte_ml_dev_xstats_map *map, uint32_t size);
-int qdev_xstats_by_name_get(struct rte_ml_dev *dev, const char *name, uint16_t *stat_id,
-			    uint64_t *value);
-int qdev_xstats_get(struct rte_ml_dev *dev, enum rte_ml_dev_xstats_mode mode, int32_t model_id,
-		    const uint16_t ids[], uint64_t values[], uint16_t nb_ids);
-int qdev_xstats_reset(struct rte_ml_dev *dev, enum rte_ml_dev_xstats_mode mode, int32_t model_id,
-		      const uint16_t ids[], uint16_t nb_ids);
-
-/* qdev_dump.c */
-
-const char *qdev_state_name(enum qdev_state state);
-int qdev_dev_dump(struct rte_ml_dev *dev, FILE *file);
-
-/* qdev_selftest.c */
-
-int qdev_dev_selftest(struct rte_ml_dev *dev);
+/* Calls a function on a device, locked and safe from removal. Returns its result, or -ENODEV. */
+int qdev_visit(int16_t dev_id, int (*visit)(struct qdev *qdev, void *arg), void *arg);
 
 #endif /* QDEV_H */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Parses and prints the device's arguments, both from one table. */
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -10,8 +12,8 @@
 
 #include <rte_kvargs.h>
 
+#include "engines/engine.h"
 #include "qdev_args.h"
-#include "qdev_engine.h"
 
 /* As long as ml/cnxk waits for an op. */
 #define DEFAULT_TIMEOUT_US 5000000

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "qdev_common.h"
+#include "base/common.h"
 #include "rte_pmd_qdev.h"
 
 #define QDEV_ARGS_USAGE \

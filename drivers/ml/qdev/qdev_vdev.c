@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The driver on the vdev bus: probe, remove, and the list of its devices. */
+/* The driver on the vdev bus: probe and remove. */
 
 #include <errno.h>
 #include <string.h>
@@ -11,11 +11,8 @@
 #include <rte_malloc.h>
 #include <rte_vect.h>
 
-#include "qdev.h"
-
-/* Readers share it, so a flush callback may reach qdev_visit() while another thread waits there. */
-static pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
-static TAILQ_HEAD(, qdev) devices = TAILQ_HEAD_INITIALIZER(devices);
+#include "control/control.h"
+#include "stats/stats.h"
 
 static struct rte_ml_dev_ops qdev_ops = {
 	.dev_info_get = qdev_dev_info_get,
@@ -41,24 +38,6 @@ static struct rte_ml_dev_ops qdev_ops = {
 	.io_quantize = qdev_quantize,
 	.io_dequantize = qdev_dequantize,
 };
-
-int
-qdev_visit(int16_t dev_id, int (*visit)(struct qdev *qdev, void *arg), void *arg)
-{
-	struct qdev *qdev;
-	int ret = -ENODEV;
-
-	pthread_rwlock_rdlock(&devices_lock);
-	TAILQ_FOREACH(qdev, &devices, link) {
-		if (qdev->id == dev_id) {
-			QDEV_LOCK_SCOPE(&qdev->lock);
-
-			ret = visit(qdev, arg);
-		}
-	}
-	pthread_rwlock_unlock(&devices_lock);
-	return ret;
-}
 
 /* rte_ml_dev_pmd_destroy() looks for the private data in a memzone that it has freed. */
 static void
@@ -166,9 +145,7 @@ qdev_probe(struct rte_vdev_device *vdev)
 		return QDEV_FAIL(&log, ENOMEM, "no room for another device");
 
 	qdev = qdev_of(dev);
-	pthread_rwlock_wrlock(&devices_lock);
-	TAILQ_INSERT_TAIL(&devices, qdev, link);
-	pthread_rwlock_unlock(&devices_lock);
+	qdev_list_add(qdev);
 	log_kernels(qdev);
 	return 0;
 }
@@ -184,9 +161,7 @@ qdev_remove(struct rte_vdev_device *vdev)
 		return -EBUSY;
 	qdev_dev_close(dev);
 
-	pthread_rwlock_wrlock(&devices_lock);
-	TAILQ_REMOVE(&devices, qdev_of(dev), link);
-	pthread_rwlock_unlock(&devices_lock);
+	qdev_list_remove(qdev_of(dev));
 	destroy(dev);
 	return 0;
 }

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* io_quantize and io_dequantize: the converters of a model's tensors, applied to segment lists. */
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include <rte_branch_prediction.h>
+
+#include "control/control.h"
+
+/* The buffers on one end of a conversion. */
+struct end {
+	const struct qdev_layout *layout;
+	struct rte_ml_buff_seg *const *lists;
+};
+
+/* Converts elements between two cursors; only one that straddles segments is copied. */
+static void
+convert_run(const struct qdev_io_converter *converter, struct qdev_cursor *from, size_t from_size,
+	    struct qdev_cursor *to, size_t to_size, uint64_t count)
+{
+	while (count != 0) {
+		uint64_t readable = qdev_cursor_span(from), writable = qdev_cursor_span(to);
+		uint64_t part = count;
+
+		if (readable < count * from_size || writable < count * to_size)
+			part = RTE_MIN(readable / from_size, writable / to_size);
+		if (part != 0) {
+			qdev_io_converter_run(converter, qdev_cursor_take(from, part * from_size),
+					      qdev_cursor_take(to, part * to_size), part);
+		} else {
+			uint64_t in, out;
+
+			part = 1;
+			qdev_cursor_read(from, &in, from_size);
+			qdev_io_converter_run(converter, &in, &out, part);
+			qdev_cursor_write(to, &out, to_size);
+		}
+		count -= part;
+	}
+}
+
+static void
+convert_samples(const struct qdev_side *side, struct end from, struct end to, uint64_t nb_samples)
+{
+	struct qdev_cursor sources[QNN_MAX_IO], targets[QNN_MAX_IO];
+	uint32_t nb_tensors = side->layout.nb_tensors;
+	/* A tensor that has a list to itself is one run over all samples. */
+	uint64_t step = side->layout.nb_lists == nb_tensors ? nb_samples : 1;
+
+	qdev_layout_seek(from.layout, from.lists, 0, sources);
+	qdev_layout_seek(to.layout, to.lists, 0, targets);
+	for (uint64_t done = 0; done < nb_samples; done += step) {
+		for (uint32_t t = 0; t < nb_tensors; t++) {
+			uint64_t count = side->info[t].nb_elements;
+			uint32_t list = side->layout.places[t].list;
+
+			convert_run(&side->converters[t], &sources[list],
+				    from.layout->places[t].size / count, &targets[list],
+				    to.layout->places[t].size / count, count * step);
+		}
+	}
+}
+
+static int
+count_samples(struct qdev *qdev, const struct qdev_side *side, struct end end, uint64_t *nb_samples)
+{
+	const char *name = end.layout == &side->layout ? "quantized" : "float32";
+	enum rte_pmd_qdev_error error = qdev_layout_measure(end.layout, end.lists, nb_samples);
+	uint64_t size = 0;
+
+	if (error != RTE_PMD_QDEV_ERROR_NONE)
+		return QDEV_FAIL(qdev, EINVAL, "cannot convert: on the %s side, %s", name,
+				 qdev_error_text(error));
+	if (*nb_samples != 0)
+		return 0;
+	for (uint32_t t = 0; t < end.layout->nb_tensors; t++)
+		size += end.layout->places[t].size;
+	return QDEV_FAIL(qdev, EINVAL,
+			 "cannot convert: the %s side is too short for one sample of %" PRIu64
+			 " bytes",
+			 name, size);
+}
+
+static __rte_noinline int
+convert_any(struct qdev *qdev, const struct qdev_side *side, struct end from, struct end to)
+{
+	uint64_t nb_readable, nb_writable;
+
+	if (count_samples(qdev, side, from, &nb_readable) != 0 ||
+	    count_samples(qdev, side, to, &nb_writable) != 0)
+		return -EINVAL;
+	convert_samples(side, from, to, RTE_MIN(nb_readable, nb_writable));
+	return 0;
+}
+
+static __rte_always_inline bool
+holds_unbroken_sample(const struct rte_ml_buff_seg *seg, uint64_t stride)
+{
+	return seg != NULL && seg->addr != NULL && seg->next == NULL && seg->length >= stride;
+}
+
+/* One sample in unbroken packed buffers, the call made for each op, needs no division or cursor. */
+static __rte_always_inline int
+convert(struct qdev *qdev, const struct qdev_side *side, struct end from, struct end to)
+{
+	const struct rte_ml_buff_seg *source = from.lists[0], *target = to.lists[0];
+	const struct qdev_place *in = from.layout->places, *out = to.layout->places;
+
+	if (unlikely(side->layout.nb_lists != 1 || !holds_unbroken_sample(source, in->stride) ||
+		     !holds_unbroken_sample(target, out->stride) ||
+		     (source->length >= 2 * in->stride && target->length >= 2 * out->stride)))
+		return convert_any(qdev, side, from, to);
+
+	for (uint32_t t = 0; t < side->layout.nb_tensors; t++)
+		qdev_io_converter_run(
+			&side->converters[t], (const char *)source->addr + in[t].offset,
+			(char *)target->addr + out[t].offset, side->info[t].nb_elements);
+	return 0;
+}
+
+static __rte_always_inline const struct qdev_model *
+find_model(struct qdev *qdev, uint16_t model_id)
+{
+	const struct qdev_model *model = qdev_model_find(qdev->models.loaded, model_id);
+
+	return likely(model != NULL) ? model : qdev_model_get(qdev, model_id);
+}
+
+int
+qdev_quantize(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **dbuffer,
+	      struct rte_ml_buff_seg **qbuffer)
+{
+	const struct qdev_model *model = find_model(qdev_of(dev), model_id);
+
+	if (model == NULL)
+		return -EINVAL;
+	return convert(qdev_of(dev), &model->inputs,
+		       (struct end){&model->inputs.float_layout, dbuffer},
+		       (struct end){&model->inputs.layout, qbuffer});
+}
+
+int
+qdev_dequantize(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **qbuffer,
+		struct rte_ml_buff_seg **dbuffer)
+{
+	const struct qdev_model *model = find_model(qdev_of(dev), model_id);
+
+	if (model == NULL)
+		return -EINVAL;
+	return convert(qdev_of(dev), &model->outputs, (struct end){&model->outputs.layout, qbuffer},
+		       (struct end){&model->outputs.float_layout, dbuffer});
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* The limits and error codes that a device shows: qdev's own, or those of real hardware. */
+
+#ifndef QDEV_PROFILE_H
+#define QDEV_PROFILE_H
+
+#include <stdbool.h>
+
+#include <rte_mldev.h>
+
+#include "base/segments.h"
+#include "rte_pmd_qdev.h"
+
+enum qdev_profile_id {
+	QDEV_PROFILE_NONE,
+	QDEV_PROFILE_CN10K,
+};
+
+struct qdev_profile {
+	struct rte_ml_dev_info info;
+	bool uses_dma;		  /* Ops must pass qdev_profile_check(). */
+	const uint64_t *errcodes; /* By enum rte_pmd_qdev_error; NULL for that value itself. */
+};
+
+extern const struct qdev_profile qdev_profiles[];
+
+/* Whether the hardware could reach one side of an op. NULL pointers are left to the runner. */
+enum rte_pmd_qdev_error qdev_profile_check(const struct qdev_profile *profile,
+					   const struct rte_ml_op *op,
+					   const struct qdev_layout *layout,
+					   struct rte_ml_buff_seg *const *lists);
+
+#endif /* QDEV_PROFILE_H */

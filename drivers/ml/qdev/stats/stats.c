@@ -1,0 +1,249 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Works out each figure from the counters that queue pairs and runners keep. */
+
+#include <math.h>
+#include <string.h>
+
+#include "stats/stats.h"
+
+static const char *const counter_names[QDEV_FIRST_CAUSE] = {
+	[QDEV_MODELS_LOADED] = "nb_models_loaded",
+	[QDEV_MODELS_UNLOADED] = "nb_models_unloaded",
+	[QDEV_MODELS_STARTED] = "nb_models_started",
+	[QDEV_MODELS_STOPPED] = "nb_models_stopped",
+	[QDEV_ENQUEUED] = "enqueued_count",
+	[QDEV_DEQUEUED] = "dequeued_count",
+	[QDEV_ENQUEUE_ERRORS] = "enqueue_err_count",
+	[QDEV_DEQUEUE_ERRORS] = "dequeue_err_count",
+	[QDEV_QUEUE_FULL] = "queue_full_count",
+	[QDEV_CORRUPTED] = "corrupted_count",
+	[QDEV_FLUSHED] = "flushed_count",
+};
+
+enum source {
+	RUN_TIME,
+	DEVICE_TIME,
+	TOTAL_TIME,
+	BATCH_SIZES,
+	ERRORS,
+};
+
+/* Positive values are percentiles, in thousandths. */
+enum measure {
+	COUNT = -4,
+	SUM,
+	AVERAGE,
+	MINIMUM,
+	MAXIMUM = 1000,
+};
+
+/* No name ends in '-' and another name, so a full name cannot belong to two models. */
+static const struct model_stat {
+	const char *name;
+	enum source source;
+	int measure;
+} model_stats[] = {
+	{"Avg-HW-Latency-ns", DEVICE_TIME, AVERAGE},
+	{"Min-HW-Latency-ns", DEVICE_TIME, MINIMUM},
+	{"Max-HW-Latency-ns", DEVICE_TIME, MAXIMUM},
+	{"Avg-RT-Latency-ns", RUN_TIME, AVERAGE},
+	{"Min-RT-Latency-ns", RUN_TIME, MINIMUM},
+	{"Max-RT-Latency-ns", RUN_TIME, MAXIMUM},
+	{"Avg-Op-Latency-ns", TOTAL_TIME, AVERAGE},
+	{"P50-Op-Latency-ns", TOTAL_TIME, 500},
+	{"P99-Op-Latency-ns", TOTAL_TIME, 990},
+	{"P999-Op-Latency-ns", TOTAL_TIME, 999},
+	{"Max-Op-Latency-ns", TOTAL_TIME, MAXIMUM},
+	{"Samples", BATCH_SIZES, SUM},
+	{"Batches", BATCH_SIZES, COUNT},
+	{"Avg-Batch-Size", BATCH_SIZES, AVERAGE},
+	{"Min-Batch-Size", BATCH_SIZES, MINIMUM},
+	{"Max-Batch-Size", BATCH_SIZES, MAXIMUM},
+	{"Errors", ERRORS, COUNT},
+};
+
+static_assert(QDEV_NB_COUNTERS + 1 <= QDEV_MAX_STATS && RTE_DIM(model_stats) <= QDEV_MAX_STATS,
+	      "struct qdev_stats is too small");
+
+static void
+read_counters(struct qdev *qdev, uint64_t counters[QDEV_NB_COUNTERS])
+{
+	struct qdev_queue *queue;
+
+	memcpy(counters, qdev->counters, sizeof(qdev->counters));
+	QDEV_FOREACH_QUEUE(qdev, queue)
+		qdev_queue_add_counters(queue, counters);
+}
+
+static void
+read_device(struct qdev *qdev, struct qdev_stats *stats)
+{
+	read_counters(qdev, stats->values);
+	for (unsigned int i = 0; i < QDEV_NB_COUNTERS; i++)
+		stats->names[i] = i < QDEV_FIRST_CAUSE ? counter_names[i] :
+							 qdev_error_xstat(i - QDEV_FIRST_CAUSE + 1);
+	stats->names[QDEV_NB_COUNTERS] = "memory_used_bytes";
+	stats->values[QDEV_NB_COUNTERS] = qdev->sim.memory_used;
+	stats->count = QDEV_NB_COUNTERS + 1;
+}
+
+static uint64_t
+count_calls(struct qdev_model *model, unsigned int nb_samples)
+{
+	uint64_t count = -model->calls_at_reset[nb_samples];
+
+	for (uint16_t i = 0; i < model->config.nb_lanes; i++)
+		count += qdev_load(&model->lanes[i].calls[nb_samples]);
+	return count;
+}
+
+static uint64_t
+count_errors(struct qdev_model *model)
+{
+	uint64_t count = -model->errors_at_reset;
+
+	for (uint16_t i = 0; i < model->config.nb_tallies; i++)
+		count += qdev_load(&model->tallies[i].errors);
+	return count;
+}
+
+static void
+gather_times(struct qdev_model *model, enum source source, struct qdev_latency *total)
+{
+	for (uint16_t i = 0; i < model->config.nb_tallies; i++) {
+		if (source == DEVICE_TIME)
+			qdev_summary_merge(&total->summary, &model->tallies[i].device_time);
+		else if (source == TOTAL_TIME)
+			qdev_latency_merge(total, &model->tallies[i].total_time);
+	}
+	if (qdev_load(&total->summary.count) != 0)
+		return;
+	/* Where nothing is simulated or posted, an op takes as long as the call that holds it. */
+	for (uint16_t i = 0; i < model->config.nb_lanes; i++)
+		qdev_latency_merge(total, &model->lanes[i].run_time);
+}
+
+static void
+gather(struct qdev_model *model, enum source source, struct qdev_latency *total)
+{
+	memset(total, 0, sizeof(*total));
+	if (source == ERRORS) {
+		qdev_store(&total->summary.count, count_errors(model));
+	} else if (source == BATCH_SIZES) {
+		for (unsigned int size = 1; size <= QNN_MAX_BATCH; size++) {
+			uint64_t count = count_calls(model, size);
+
+			if (count != 0)
+				qdev_summary_record(&total->summary, size, count);
+		}
+	} else {
+		gather_times(model, source, total);
+	}
+}
+
+static uint64_t
+evaluate(struct qdev_latency *total, int measure)
+{
+	uint64_t count = qdev_load(&total->summary.count);
+
+	if (measure == COUNT || count == 0)
+		return count;
+	switch (measure) {
+	case SUM:
+		return qdev_load(&total->summary.sum);
+	case AVERAGE:
+		return (qdev_load(&total->summary.sum) + count / 2) / count;
+	case MINIMUM:
+		return qdev_load(&total->summary.min);
+	case MAXIMUM:
+		return qdev_load(&total->summary.max);
+	default:
+		return qdev_latency_percentile(total, measure);
+	}
+}
+
+static void
+read_model(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *stats)
+{
+	struct qdev_latency total;
+
+	for (unsigned int i = 0; i < RTE_DIM(model_stats); i++) {
+		const struct model_stat *stat = &model_stats[i];
+
+		if (i == 0 || stat->source != stat[-1].source)
+			gather(model, stat->source, &total);
+		stats->names[i] = stat->name;
+		stats->values[i] = evaluate(&total, stat->measure);
+		if (stat->source < BATCH_SIZES)
+			stats->values[i] = llround(stats->values[i] / qdev->sim.cycles_per_ns);
+	}
+	stats->count = RTE_DIM(model_stats);
+}
+
+void
+qdev_stats_read(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *stats)
+{
+	if (model != NULL)
+		read_model(qdev, model, stats);
+	else
+		read_device(qdev, stats);
+}
+
+/* The times stand in for each other, so they are reset together. */
+static void
+clear_times(struct qdev_model *model)
+{
+	for (uint16_t i = 0; i < model->config.nb_tallies; i++) {
+		qdev_summary_reset(&model->tallies[i].device_time);
+		qdev_summary_reset(&model->tallies[i].total_time.summary);
+	}
+	for (uint16_t i = 0; i < model->config.nb_lanes; i++) {
+		qdev_summary_reset(&model->lanes[i].run_time.summary);
+		qdev_store(&model->lanes[i].until_timed, 0);
+	}
+}
+
+void
+qdev_stats_clear(struct qdev *qdev, struct qdev_model *model, unsigned int index)
+{
+	uint64_t counters[QDEV_NB_COUNTERS];
+
+	if (model == NULL) {
+		read_counters(qdev, counters);
+		if (index >= QDEV_ENQUEUED && index < QDEV_NB_COUNTERS)
+			qdev->counters[index] -= counters[index];
+	} else if (model_stats[index].source == ERRORS) {
+		model->errors_at_reset += count_errors(model);
+	} else if (model_stats[index].source == BATCH_SIZES) {
+		for (unsigned int size = 1; size <= QNN_MAX_BATCH; size++)
+			model->calls_at_reset[size] += count_calls(model, size);
+	} else {
+		clear_times(model);
+	}
+}
+
+int
+qdev_stats_get(struct rte_ml_dev *dev, struct rte_ml_dev_stats *stats)
+{
+	struct qdev *qdev = qdev_of(dev);
+	struct qdev_stats all;
+	QDEV_LOCK_SCOPE(&qdev->lock);
+
+	qdev_stats_read(qdev, NULL, &all);
+	stats->enqueued_count = all.values[QDEV_ENQUEUED];
+	stats->dequeued_count = all.values[QDEV_DEQUEUED];
+	stats->enqueue_err_count = all.values[QDEV_ENQUEUE_ERRORS];
+	stats->dequeue_err_count = all.values[QDEV_DEQUEUE_ERRORS];
+	return 0;
+}
+
+void
+qdev_stats_reset(struct rte_ml_dev *dev)
+{
+	struct qdev *qdev = qdev_of(dev);
+	QDEV_LOCK_SCOPE(&qdev->lock);
+
+	for (unsigned int i = QDEV_ENQUEUED; i <= QDEV_DEQUEUE_ERRORS; i++)
+		qdev_stats_clear(qdev, NULL, i);
+}
