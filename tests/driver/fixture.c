@@ -2,9 +2,13 @@
 
 #include <ftw.h>
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <rte_bus_vdev.h>
 #include <rte_cycles.h>
@@ -14,6 +18,8 @@
 #include "fixture.h"
 
 #define PATIENCE_S 30
+
+const char *fixture_eal_option;
 
 static char log_buffer[16384];
 static FILE *log_file;
@@ -37,6 +43,7 @@ fixture_run(const struct CMUnitTest *tests, size_t count, bool has_telemetry)
 			"--no-shconf",
 			lcores,
 			has_telemetry ? "--telemetry" : "--no-telemetry",
+			(char *)fixture_eal_option,
 			NULL};
 	rte_cpuset_t cpus;
 	int first = 0, last = CPU_SETSIZE - 1, nb_failed;
@@ -49,7 +56,7 @@ fixture_run(const struct CMUnitTest *tests, size_t count, bool has_telemetry)
 		last--;
 	snprintf(lcores, sizeof(lcores), "--lcores=(0,1)@(%d,%d)", first, last);
 	if (mkdtemp(runtime) == NULL || setenv("RUNTIME_DIRECTORY", runtime, 1) != 0 ||
-	    rte_eal_init(RTE_DIM(argv) - 1, argv) < 0)
+	    rte_eal_init(RTE_DIM(argv) - (fixture_eal_option != NULL ? 1 : 2), argv) < 0)
 		return EXIT_FAILURE;
 
 	log_file = fmemopen(log_buffer, sizeof(log_buffer) - 1, "w");
@@ -89,9 +96,9 @@ model_file(const char *name)
 {
 	static struct {
 		const char *name;
-		char data[8192];
+		char data[72 * 1024];
 		size_t size;
-	} files[24], *entry;
+	} files[32], *entry;
 	char path[PATH_MAX];
 	FILE *file;
 
@@ -171,12 +178,18 @@ xstat(const char *name)
 const char *
 dump_text(void)
 {
-	static char text[16384];
+	static char text[65536];
 	FILE *file = fmemopen(text, sizeof(text) - 1, "w");
 
 	assert_ok(rte_ml_dev_dump(DEV, file));
 	fclose(file);
 	return text;
+}
+
+static rte_iova_t
+iova_of(const void *data)
+{
+	return rte_eal_iova_mode() == RTE_IOVA_VA ? (uintptr_t)data : rte_mem_virt2iova(data);
 }
 
 void
@@ -191,6 +204,8 @@ request_init(struct request *request, uint16_t model_id, uint32_t number)
 	};
 	request->in = (struct rte_ml_buff_seg){.addr = request->x, .length = sizeof(request->x)};
 	request->out = (struct rte_ml_buff_seg){.addr = request->y, .length = sizeof(request->y)};
+	request->in.iova_addr = iova_of(request->x);
+	request->out.iova_addr = iova_of(request->y);
 	request->in_list = &request->in;
 	request->out_list = &request->out;
 	for (int i = 0; i < 4; i++)
@@ -315,4 +330,49 @@ chain_join(struct chain *chain, void *data)
 			data = mempcpy(data, seg->addr, seg->length);
 		free(seg->addr);
 	}
+}
+
+void
+refuse_membarrier(void)
+{
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){RTE_DIM(filter), filter}) != 0) {
+		print_message("this system has no seccomp filters\n");
+		skip();
+	}
+}
+
+int
+try_load(const char *name)
+{
+	struct rte_ml_model_params file = model_file(name);
+	uint16_t id;
+
+	log_clear();
+	return rte_ml_model_load(DEV, &file, &id);
+}
+
+int
+try_replace(const char *name)
+{
+	struct rte_ml_model_params file = model_file(name);
+
+	log_clear();
+	return rte_pmd_qdev_model_replace(DEV, 0, file.addr, file.size);
+}
+
+struct rte_ml_model_info
+model_info(uint16_t model_id)
+{
+	struct rte_ml_model_info info;
+
+	assert_ok(rte_ml_model_info_get(DEV, model_id, &info));
+	return info;
 }

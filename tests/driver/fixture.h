@@ -59,6 +59,9 @@ struct chain {
 	struct rte_ml_buff_seg segs[80];
 };
 
+/* One more option for EAL, if it is set before fixture_run(). */
+extern const char *fixture_eal_option;
+
 /* Starts EAL and runs the tests. Returns the exit status. */
 int fixture_run(const struct CMUnitTest *tests, size_t count, bool has_telemetry);
 
@@ -78,6 +81,12 @@ int device_teardown(void **state);
 
 /* Loads and starts a model. */
 uint16_t model_add(const char *name);
+
+/* Both clear the log and return the call's result. The second replaces model 0. */
+int try_load(const char *name);
+int try_replace(const char *name);
+
+struct rte_ml_model_info model_info(uint16_t model_id);
 
 /* Probes, configures and starts the device, and adds a model with id 0. */
 void device_open(const char *args, const char *model);
@@ -112,5 +121,17 @@ uint64_t errcode_of(struct rte_ml_op *op);
 /* Cuts at random, with empty segments too. chain_join() reads the chain back and frees it. */
 void chain_cut(struct chain *chain, const void *data, uint32_t size, uint32_t nb_segments);
 void chain_join(struct chain *chain, void *data);
+
+/* Installs a seccomp filter, for good, on this thread and its future children; or skips the test. */
+void refuse_membarrier(void);
+
+/* Defines what a call linked with --wrap does. It can reach the real one as __real_NAME(). */
+#define WRAP(type, name, parameters, result) \
+	type __real_##name parameters; \
+	type __wrap_##name parameters; \
+	type __wrap_##name parameters \
+	{ \
+		return result; \
+	}
 
 #endif /* FIXTURE_H */

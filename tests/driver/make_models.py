@@ -4,14 +4,17 @@
 
 Their weights are small integers, so the tests work out exact results with a plain loop.
 The mlp.* files beside them are a seeded int8 network, with eight samples and the outputs of
-TensorFlow Lite's reference kernels.
+TensorFlow Lite's reference kernels. retrained.v1.qdwb is the update buffer that release 0.1.0
+(commit ca1cee7) packed from retrained.onnx; it must never be written anew.
 """
 
 from pathlib import Path
 
 import numpy as np
+import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+MODELS = Path(__file__).parent / "models"
 FLOAT = TensorProto.FLOAT
 HOSTILE = '%n%s"\\\n\x1b[2J</b>\u00e9'
 ALL_TYPES = "INT8 UINT8 INT16 UINT16 INT32 UINT32 INT64 UINT64 FLOAT8E4M3FN FLOAT16 FLOAT BFLOAT16"
@@ -23,19 +26,21 @@ def tensor(name, kind, *shape):
     return helper.make_tensor_value_info(name, kind, ["N", *shape])
 
 
-def save(file, nodes, inputs, outputs, weights=None, name=None, opset=13):
+def save(file, nodes, inputs, outputs, weights=None, name=None, opset=13, metadata=None):
     constants = [numpy_helper.from_array(np.float32(v), k) for k, v in (weights or {}).items()]
     graph = helper.make_graph(nodes, name or file, inputs, outputs, constants)
     opsets = [helper.make_opsetid("", opset), helper.make_opsetid("ai.onnx.ml", 1)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
-    (Path(__file__).parent / "models" / f"{file}.onnx").write_bytes(model.SerializeToString())
+    helper.set_model_props(model, metadata or {})
+    (MODELS / f"{file}.onnx").write_bytes(model.SerializeToString())
 
 
-def affine(file, gain, columns=3):
+def affine(file, gain, columns=3, metadata=None):
     """y[j] = gain * sum(x[i] * (i + 1) * (j + 1)) + j"""
     weights = {"w": gain * np.outer(range(1, 5), range(1, columns + 1)), "b": range(columns)}
     gemm = node("Gemm", ["x", "w", "b"], ["y"])
-    save(file, [gemm], [tensor("x", FLOAT, 4)], [tensor("y", FLOAT, columns)], weights)
+    ports = [tensor("x", FLOAT, 4)], [tensor("y", FLOAT, columns)]
+    save(file, [gemm], *ports, weights, metadata=metadata)
 
 
 def unary(file, operator, kind, shape, result=None, names=("x", "y"), name=None):
@@ -77,15 +82,15 @@ def long_sum():
     save("sum", [total], [tensor("x", FLOAT, 4096, 2)], [tensor("y", FLOAT, 2)], opset=11)
 
 
-def classifier():
+def classifier(file="classifier", labels=("bad", "good", "odd")):
     """As scikit-learn exports one. Its scores are its inputs."""
-    common = {"domain": "ai.onnx.ml", "classlabels_strings": ["bad", "good", "odd"]}
+    common = {"domain": "ai.onnx.ml", "classlabels_strings": labels}
     weights = {"coefficients": np.eye(3).ravel().tolist(), "intercepts": [0.0] * 3}
     scores = helper.make_map_type_proto(
         TensorProto.STRING, helper.make_tensor_type_proto(FLOAT, [])
     )
     save(
-        "classifier",
+        file,
         [
             node("LinearClassifier", ["x"], ["label", "scores"], **weights, **common),
             node("ZipMap", ["scores"], ["map"], **common),
@@ -96,6 +101,50 @@ def classifier():
             helper.make_value_info("map", helper.make_sequence_type_proto(scores)),
         ],
     )
+
+
+def pairs():
+    """Two inputs of one shape, in both orders. Their names differ only in the 127th character."""
+    a, b = "n" * 126 + "a", "n" * 126 + "b"
+    for file, order in ("pair", (a, b)), ("pair_swapped", (b, a)):
+        inputs = [tensor(name, FLOAT, 1) for name in order]
+        save(file, [node("Sub", [a, b], ["y"])], inputs, [tensor("y", FLOAT, 1)])
+
+
+def many_ports():
+    """More than a board takes, and more than one batch of copies out of chained segments."""
+    names = [f"{i:x}" for i in range(200)]
+    nodes = [node("Neg", [name], [name + "_"]) for name in names]
+    outputs = [tensor(name + "_", FLOAT, 1) for name in names]
+    save("many", nodes, [tensor(name, FLOAT, 1) for name in names], outputs)
+
+
+def free_lengths():
+    inputs, outputs = [tensor("x", FLOAT, "T", "a:b")], [tensor("y", FLOAT, "T", "a:b")]
+    save("free", [node("Relu", ["x"], ["y"])], inputs, outputs)
+
+
+def for_onnxruntime():
+    """Det keeps the last three from the native engine, and so from its knowledge of shapes."""
+    # As quantize_dynamic writes it: one scale for the whole batch.
+    dynamic = [
+        node("DynamicQuantizeLinear", ["x"], ["q", "scale", "zero"]),
+        node("DequantizeLinear", ["q", "scale", "zero"], ["y"]),
+    ]
+    save("dynamic", dynamic, [tensor("x", FLOAT, 4)], [tensor("y", FLOAT, 4)])
+
+    matrices, det = [tensor("x", FLOAT, 3, 2, 2)], node("Det", ["x"], ["d"])
+    minus_one = node("Constant", [], ["flat"], value_ints=[-1])
+    flatten = [det, minus_one, node("Reshape", ["d", "flat"], ["y"])]
+    save("flat", flatten, matrices, [tensor("y", FLOAT)])
+    save("shapeless", flatten, matrices, [helper.make_tensor_value_info("y", FLOAT, None)])
+    nonzero = [det, node("NonZero", ["x"], ["y"])]
+    save("nonzero", nonzero, matrices, [tensor("y", TensorProto.INT64, 1), tensor("d", FLOAT, 3)])
+
+    model = onnx.load(MODELS / "affine.onnx")
+    (MODELS / "external.data").unlink(missing_ok=True)
+    options = {"save_as_external_data": True, "location": "external.data", "size_threshold": 0}
+    onnx.save(model, MODELS / "external.onnx", **options)
 
 
 if __name__ == "__main__":
@@ -113,3 +162,11 @@ if __name__ == "__main__":
     gather()
     long_sum()
     classifier()
+    classifier("relabelled", ("bad", "fine", "odd"))
+    affine("noted", 1, metadata={"site": "lab", "trained on": "Monday", HOSTILE: HOSTILE * 90})
+    affine("renoted", 2, metadata={"site": "lab", "trained on": "Friday"})
+    unary("renamed", "Relu", FLOAT, [4], names=("in", "out"))
+    pairs()
+    many_ports()
+    free_lengths()
+    for_onnxruntime()

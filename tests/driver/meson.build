@@ -11,29 +11,38 @@ driver_fixture = static_library('driver_fixture', 'fixture.c',
         c_args: driver_test_cflags,
         dependencies: driver_test_deps)
 
-driver_wraps = []
-foreach name : [
-    'aligned_alloc', 'calloc', 'free', 'malloc', 'pthread_mutex_lock', 'realloc',
-    'rte_calloc_socket', 'rte_eal_process_type', 'rte_kvargs_parse', 'rte_ml_dev_pmd_allocate',
-    'rte_thread_create_control', 'rte_zmalloc_socket',
-]
-    driver_wraps += '-Wl,--wrap=' + name
-endforeach
-
+# The calls that each test replaces with its own WRAP().
+driver_wraps = {
+    'allocation': [
+        'aligned_alloc', 'calloc', 'free', 'malloc', 'mmap64', 'munmap',
+        'pthread_mutex_lock', 'pthread_rwlock_rdlock', 'realloc', 'rte_calloc_socket',
+        'rte_eal_process_type', 'rte_kvargs_parse', 'rte_ml_dev_pmd_allocate',
+        'rte_thread_create_control', 'rte_zmalloc_socket',
+    ],
+    'width': ['simd_isa_best', 'simd_isa_default_bitwidth'],
+}
 driver_test_extras = {
-    'allocation': declare_dependency(link_args: driver_wraps),
     'stats': dependency('jansson'),
+    'width': simd_dep,
 }
 foreach name : [
-    'allocation', 'convert', 'device', 'models', 'ops', 'random_calls', 'simulator', 'stats',
-    'stress', 'workers',
+    'allocation', 'convert', 'device', 'models', 'ops', 'profile', 'random_calls',
+    'simulator', 'stats', 'stress', 'width', 'workers',
 ]
-    test('driver-' + name,
-            executable('test_' + name, 'test_' + name + '.c',
-                    c_args: driver_test_cflags,
-                    link_with: driver_fixture,
-                    dependencies: [driver_test_deps, qdev_pmd_dep, driver_test_extras.get(name, [])]),
+    wraps = []
+    foreach function : driver_wraps.get(name, [])
+        wraps += '-Wl,--wrap=' + function
+    endforeach
+    program = executable('test_' + name, 'test_' + name + '.c',
+            c_args: driver_test_cflags,
+            link_args: wraps,
+            link_with: driver_fixture,
+            dependencies: [driver_test_deps, qdev_pmd_dep, driver_test_extras.get(name, [])])
+    test('driver-' + name, program,
             args: name == 'stress' and get_option('b_sanitize') == 'none' ? ['10000000'] : [],
             suite: ['driver', 'threads'],
             timeout: 300)
+    foreach bits : name == 'width' ? ['128', '256', '512'] : []
+        test('driver-width, forced to ' + bits, program, args: bits, suite: 'driver')
+    endforeach
 endforeach

@@ -8,6 +8,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include <rte_bus_vdev.h>
 #include <rte_eal.h>
@@ -20,6 +21,7 @@
 
 static unsigned long nb_allocations, nb_locks, failing_allocation;
 static long nb_blocks; /* Of the C heap. */
+static size_t nb_mapped; /* Bytes. */
 static bool is_secondary;
 
 static bool
@@ -38,14 +40,6 @@ count_block(void *block)
 	return block;
 }
 
-#define WRAP(type, name, parameters, result) \
-	type __real_##name parameters; \
-	type __wrap_##name parameters; \
-	type __wrap_##name parameters \
-	{ \
-		return result; \
-	}
-
 /* clang-format off */
 WRAP(void *, malloc, (size_t size), should_fail() ? NULL : count_block(__real_malloc(size)))
 WRAP(void *, calloc, (size_t n, size_t size), should_fail() ? NULL : count_block(__real_calloc(n, size)))
@@ -54,6 +48,10 @@ WRAP(void *, aligned_alloc, (size_t align, size_t size),
 WRAP(void *, realloc, (void *old, size_t size),
      should_fail() ? NULL : (nb_blocks += old == NULL, __real_realloc(old, size)))
 WRAP(void, free, (void *block), (nb_blocks -= block != NULL, __real_free(block)))
+WRAP(void *, mmap64, (void *at, size_t size, int access, int flags, int fd, off_t offset),
+     should_fail() ? MAP_FAILED : (nb_mapped += size, __real_mmap64(at, size, access, flags, fd, offset)))
+WRAP(int, munmap, (void *at, size_t size), (nb_mapped -= size, __real_munmap(at, size)))
+WRAP(int, pthread_rwlock_rdlock, (pthread_rwlock_t *lock), (nb_locks++, __real_pthread_rwlock_rdlock(lock)))
 WRAP(void *, rte_zmalloc_socket, (const char *type, size_t size, unsigned int align, int socket),
      should_fail() ? NULL : __real_rte_zmalloc_socket(type, size, align, socket))
 WRAP(void *, rte_calloc_socket, (const char *type, size_t n, size_t size, unsigned int align, int socket),
@@ -83,7 +81,7 @@ static unsigned long
 fail_each_allocation(int (*step)(const void *arg), const void *arg)
 {
 	for (unsigned long n = 1;; n++) {
-		size_t dpdk_used = dpdk_heap_used();
+		size_t dpdk_used = dpdk_heap_used(), mapped = nb_mapped;
 		long blocks = nb_blocks;
 		int ret;
 
@@ -99,6 +97,7 @@ fail_each_allocation(int (*step)(const void *arg), const void *arg)
 		if (ret != -ENOMEM)
 			fail_msg("failing allocation %lu gives %d: %s", n, ret, log_text());
 		assert_int_equal(nb_blocks, blocks);
+		assert_int_equal(nb_mapped, mapped);
 		assert_int_equal(dpdk_heap_used(), dpdk_used);
 	}
 }
@@ -148,6 +147,12 @@ step_update(const void *buffer)
 	return rte_ml_model_params_update(DEV, 0, (void *)buffer);
 }
 
+static int
+step_replace(const void *name)
+{
+	return try_replace(name);
+}
+
 static void
 each_allocation_may_fail(void **state)
 {
@@ -174,6 +179,10 @@ each_allocation_may_fail(void **state)
 	assert_ok(rte_ml_model_start(DEV, 0));
 	run(request, 1);
 	assert_result(request, 2);
+
+	assert_true(fail_each_allocation(step_replace, "noted.onnx") >= 5);
+	run(request, 1);
+	assert_result(request, 1);
 }
 
 static void
@@ -201,6 +210,7 @@ a_thousand_lives_leave_the_heaps_level(void **state __rte_unused)
 	for (int round = 0; round < 1000; round++)
 		live_one_life(request, round);
 	assert_int_equal(nb_blocks, blocks);
+	assert_int_equal(nb_mapped, 0);
 	assert_int_equal(dpdk_heap_used(), dpdk_used);
 	/* The smallest block, lost in each round, would add 32,000 bytes. */
 	assert_true(mallinfo2().uordblks < c_used + 16000);
@@ -238,6 +248,37 @@ the_fast_path_takes_no_memory_and_no_lock(void **state)
 	chain_join(&output, out);
 }
 
+/* Counts all that the driver takes, whether or not it has touched it. */
+static void
+models_share_the_scratch_of_a_queue_pair(void **state __rte_unused)
+{
+	struct rte_ml_dev_config config = {SOCKET_ID_ANY, .nb_models = 256, .nb_queue_pairs = 64};
+	size_t heap = mallinfo2().uordblks;
+
+	device_probe("");
+	assert_ok(rte_ml_dev_configure(DEV, &config));
+	for (int i = 0; i < config.nb_models; i++)
+		assert_ok(try_load(i % 2 ? "mlp.tflite" : "affine.onnx"));
+	print_message("%zu KiB mapped, %zu KiB of heap\n", nb_mapped >> 10, (mallinfo2().uordblks - heap) >> 10);
+	assert_true(nb_mapped + mallinfo2().uordblks - heap < (size_t)40 << 20);
+}
+
+static void
+a_large_model_takes_its_scratch_with_it(void **state __rte_unused)
+{
+	struct request *request = requests_create(1);
+	size_t mapped;
+
+	device_open("", "affine.onnx");
+	mapped = nb_mapped;
+	assert_ok(try_load("wide.onnx"));
+	assert_true(nb_mapped > mapped + NB_QUEUES * 20000 * sizeof(float));
+	assert_ok(rte_ml_model_unload(DEV, 1));
+	assert_int_equal(nb_mapped, mapped);
+	run(request, 1);
+	assert_result(request, 1);
+}
+
 static void
 a_secondary_process_is_refused(void **state __rte_unused)
 {
@@ -257,11 +298,15 @@ main(void)
 	static const struct CMUnitTest tests[] = {
 		DEVICE_TEST_WITH(each_allocation_may_fail, "engine=native"),
 		DEVICE_TEST_WITH(each_allocation_may_fail, "precise=1,workers=2"),
+		DEVICE_TEST_WITH(each_allocation_may_fail, "engine=native,layer_stats=1"),
 		DEVICE_TEST(a_thousand_lives_leave_the_heaps_level),
 		DEVICE_TEST_WITH(the_fast_path_takes_no_memory_and_no_lock, ""),
 		DEVICE_TEST_WITH(the_fast_path_takes_no_memory_and_no_lock, "precise=1"),
 		DEVICE_TEST_WITH(the_fast_path_takes_no_memory_and_no_lock,
 				 "workers=1,latency_us=1"),
+		DEVICE_TEST_WITH(the_fast_path_takes_no_memory_and_no_lock, "layer_stats=1"),
+		DEVICE_TEST(models_share_the_scratch_of_a_queue_pair),
+		DEVICE_TEST(a_large_model_takes_its_scratch_with_it),
 		DEVICE_TEST(a_secondary_process_is_refused),
 	};
 

@@ -26,6 +26,11 @@ wrong_arguments_say_what_is_allowed(void **state __rte_unused)
 		{"workers=1,worker_cpus=0-", "up to 32 CPUs"},
 		{"worker_cpus=0", "only with workers"},
 		{"engine=null,precise=1", "only with engine=auto|native"},
+		{"simd_bits=100", "allowed values are auto|64|128|256|512"},
+		{"dim=T", "NAME:N or AXIS:N"},
+		{"dim=:4", "NAME:N or AXIS:N"},
+		{"dim=T:0", "N from 1"},
+		{"dim=0:1,dim=1:1,dim=2:1,dim=3:1,dim=4:1,dim=5:1,dim=6:1,dim=7:1,dim=8:1", "up to 8"},
 		{"workers=1=2", "key=value pairs"},
 		{"wor\nker=1", "unknown argument 'wor?ker'; allowed are engine="},
 	};
@@ -93,6 +98,36 @@ model_info_describes_the_file(void **state __rte_unused)
 
 	assert_ok(rte_ml_model_info_get(DEV, model_add("mixed.onnx"), &info));
 	assert_string_equal(info.name, "mixed_2");
+}
+
+static void
+long_port_names_stay_whole(void **state __rte_unused)
+{
+	device_open("", "pair.onnx");
+	for (int i = 0; i < 2; i++) {
+		const char *name = model_info(0).input_info[i].name;
+
+		assert_true(strlen(name) == 127 && name[126] == 'a' + i);
+	}
+}
+
+static void
+max_batches_suits_other_clients(void **state __rte_unused)
+{
+	static float x[27][20000], y[27][20000];
+
+	device_open("", "wide.onnx");
+	assert_int_equal(model_info(0).max_batches, (4 << 20) / (sizeof(*x) + sizeof(*y)));
+	x[26][19999] = 3;
+	assert_true(model_info(0).max_batches < 27 && run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 27) == 0);
+	assert_true(y[26][19999] == 3);
+	assert_int_equal(model_info(model_add("affine.onnx")).max_batches, UINT16_MAX);
+	assert_int_equal(model_info(model_add("pair.onnx")).max_batches, 1);
+	assert_int_equal(model_info(model_add("classifier.onnx")).max_batches, 1);
+
+	assert_ok(rte_vdev_uninit(DEV_NAME));
+	device_open("layout=split", "pair.onnx");
+	assert_int_equal(model_info(0).max_batches, UINT16_MAX);
 }
 
 static void
@@ -250,6 +285,8 @@ main(void)
 		DEVICE_TEST_WITH(advertised_limits_fit_and_hold, ""),
 		DEVICE_TEST_WITH(advertised_limits_fit_and_hold, "profile=cn10k"),
 		DEVICE_TEST(model_info_describes_the_file),
+		DEVICE_TEST(long_port_names_stay_whole),
+		DEVICE_TEST(max_batches_suits_other_clients),
 		DEVICE_TEST(bad_models_leave_the_device_usable),
 		DEVICE_TEST(devices_are_independent),
 		IN_FLIGHT_TESTS(""),

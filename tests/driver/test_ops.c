@@ -268,6 +268,24 @@ chains_of_large_samples_share_one_bounce_buffer(void **state __rte_unused)
 }
 
 static void
+hundreds_of_ports_may_straddle_segments(void **state)
+{
+	float x[3 * 200], y[RTE_DIM(x)] = {0};
+	struct chain input, output;
+
+	device_open(*state, "many.onnx");
+	for (size_t i = 0; i < RTE_DIM(x); i++)
+		x[i] = i;
+	chain_cut(&input, x, sizeof(x), 64);
+	chain_cut(&output, y, sizeof(y), 64);
+	assert_ok(run_op(&input.first, &output.first, 3));
+	chain_join(&input, x);
+	chain_join(&output, y);
+	for (size_t i = 0; i < RTE_DIM(x); i++)
+		assert_true(y[i] == -x[i]);
+}
+
+static void
 the_largest_op_is_computed_whole(void **state)
 {
 	static float x[UINT16_MAX][4], y[UINT16_MAX][3];
@@ -299,6 +317,7 @@ the_null_engine_writes_nothing(void **state __rte_unused)
 		DEVICE_TEST_WITH(a_bad_index_fails_only_its_op, args), \
 		DEVICE_TEST_WITH(packed_chains_give_every_sample, args), \
 		DEVICE_TEST_WITH(split_chains_give_every_sample, "layout=split," args), \
+		DEVICE_TEST_WITH(hundreds_of_ports_may_straddle_segments, args), \
 		DEVICE_TEST_WITH(the_largest_op_is_computed_whole, args)
 
 int

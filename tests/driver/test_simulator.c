@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Timing, faults, holds, device memory and the hardware profile. */
+/* Timing, faults, holds and device memory. */
 
 #include <math.h>
 
@@ -261,33 +261,6 @@ bad_settings_change_nothing(void **state __rte_unused)
 	assert_true(timing.latency_us == 7 && faults.seed == 9 && faults.corrupt_rate == 0);
 }
 
-static void
-cn10k_fails_what_the_board_would(void **state)
-{
-	static const uint64_t codes[] = {0, 0x82, 0x82, 0x82, 0x82, 0x62, 0x92, 0x82, 0};
-	static alignas(128) float outside[4];
-	struct request *requests = requests_create(RTE_DIM(codes));
-	struct rte_ml_dev_info info;
-
-	device_open(*state, "affine.onnx");
-	assert_ok(rte_ml_dev_info_get(DEV, &info));
-	assert_true(info.max_models == 16 && info.max_queue_pairs == 16 && info.max_desc == 1024);
-	assert_true(info.max_segments == 1 && info.align_size == 128);
-
-	requests[1].in.addr = RTE_PTR_ADD(requests[1].x, 4);
-	requests[2].out.addr = RTE_PTR_ADD(requests[2].y, 64);
-	requests[3].out.addr = outside;
-	requests[4].in.next = &requests[0].in;
-	requests[5].op.model_id = 3;
-	requests[6].op.nb_batches = 0;
-	requests[7].in_list = NULL;
-	run(requests, RTE_DIM(codes));
-	for (size_t i = 0; i < RTE_DIM(codes); i++)
-		assert_int_equal(errcode_of(&requests[i].op), codes[i]);
-	assert_true(xstat("errors_misaligned") == 2 && xstat("errors_not_dma") == 1);
-	assert_result(&requests[8], 1);
-}
-
 /* doc/simulator.rst shows the marked lines. */
 static void
 the_recipe_works(void **state __rte_unused)
@@ -334,8 +307,6 @@ main(void)
 		DEVICE_TEST_WITH(held_ops_leave_one_by_one, "workers=2,latency_us=4000000000"),
 		DEVICE_TEST(bad_settings_change_nothing),
 		DEVICE_TEST(the_recipe_works),
-		DEVICE_TEST_WITH(cn10k_fails_what_the_board_would, "profile=cn10k"),
-		DEVICE_TEST_WITH(cn10k_fails_what_the_board_would, "profile=cn10k,workers=1"),
 	};
 
 	return fixture_run(tests, RTE_DIM(tests), false);

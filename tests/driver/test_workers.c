@@ -117,6 +117,62 @@ a_worker_serves_queue_pairs_in_turn(void **state __rte_unused)
 }
 
 static void
+control_calls_wait_only_for_their_model(void **state __rte_unused)
+{
+	struct request *requests = requests_create(301);
+	uint16_t id;
+
+	open_stepped("workers=1");
+	assert_int_equal(enqueue(0, requests, 300), 300);
+	id = model_add("retrained.onnx");
+	requests[300].op.model_id = id;
+	assert_int_equal(enqueue(1, requests + 300, 1), 1);
+	assert_ok(rte_ml_model_stop(DEV, id));
+	assert_true(is_affine_of(requests[300].x, requests[300].y, 2));
+	assert_ok(rte_ml_model_unload(DEV, id));
+	model_add("wide.onnx");
+	assert_int_equal(xstat("affine-Samples"), 0);
+
+	assert_ok(rte_ml_model_stop(DEV, 0));
+	collect(0, requests, 300);
+	assert_result(&requests[299], 1);
+}
+
+static void
+a_posted_op_meets_the_models_as_they_were(void **state __rte_unused)
+{
+	struct request *request = requests_create(1);
+	uint32_t service = open_stepped("workers=1");
+
+	request->op.model_id = 1;
+	assert_int_equal(enqueue(0, request, 1), 1);
+	assert_int_equal(model_add("retrained.onnx"), 1);
+	assert_ok(rte_service_run_iter_on_app_lcore(service, 1));
+	collect(0, request, 1);
+	assert_int_equal(errcode_of(&request->op), RTE_PMD_QDEV_ERROR_BAD_MODEL);
+}
+
+static void
+a_half_done_op_ends_on_the_old_model(void **state __rte_unused)
+{
+	struct request *request = requests_create(1);
+	uint32_t service = open_stepped("workers=4");
+	float x[8][4], y[8][3];
+
+	for (int i = 0; i < 8 * 4; i++)
+		x[i / 4][i % 4] = i;
+	request->op.nb_batches = 8;
+	request->in = **SEG(x, sizeof(x));
+	request->out = **SEG(y, sizeof(y));
+	assert_int_equal(enqueue(0, request, 1), 1);
+	assert_ok(rte_service_run_iter_on_app_lcore(service, 1));
+	assert_ok(try_replace("retrained.onnx"));
+	collect(0, request, 1);
+	for (int s = 0; s < 8; s++)
+		assert_true(is_affine_of(x[s], y[s], 1));
+}
+
+static void
 one_op_is_spread_over_the_workers(void **state __rte_unused)
 {
 	struct request *request = requests_create(1);
@@ -161,6 +217,9 @@ main(void)
 		DEVICE_TEST(the_default_device_has_no_thread),
 		cmocka_unit_test_teardown(a_worker_serves_queue_pairs_in_turn, stepped_teardown),
 		cmocka_unit_test_teardown(one_op_is_spread_over_the_workers, stepped_teardown),
+		cmocka_unit_test_teardown(control_calls_wait_only_for_their_model, stepped_teardown),
+		cmocka_unit_test_teardown(a_posted_op_meets_the_models_as_they_were, stepped_teardown),
+		cmocka_unit_test_teardown(a_half_done_op_ends_on_the_old_model, stepped_teardown),
 		DEVICE_TEST(threads_run_on_the_named_cpus),
 		DEVICE_TEST(a_missing_cpu_fails_the_start),
 		cmocka_unit_test(service_cores_replace_threads),

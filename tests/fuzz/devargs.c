@@ -10,7 +10,7 @@
 #include "fuzz.h"
 #include "qdev_args.h"
 
-#define TEXT_SIZE 1024
+#define TEXT_SIZE 4096
 
 static void
 print(const struct qdev_args *args, char text[TEXT_SIZE])

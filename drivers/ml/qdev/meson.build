@@ -4,17 +4,22 @@ qdev_sources = files(
         'base/error.c',
         'base/guard.c',
         'base/latency.c',
+        'base/memory.c',
         'base/segments.c',
         'control/convert.c',
         'control/device_ops.c',
+        'control/load_config.c',
         'control/model_ops.c',
         'control/selftest.c',
         'control/simulator_ops.c',
         'control/update.c',
-        'engines/engine.c',
         'engines/native.c',
         'engines/null.c',
+        'models/compatible.c',
+        'models/metadata.c',
         'models/model.c',
+        'models/program.c',
+        'models/scratch.c',
         'qdev.c',
         'qdev_args.c',
         'qdev_vdev.c',
@@ -48,7 +53,8 @@ qdev_plugin = shared_library('rte_ml_qdev',
         objects: qdev_archive.extract_all_objects(recursive: false),
         dependencies: qdev_deps,
         install: true,
-        install_dir: dpdk_pmd_dir)
+        install_dir: dpdk_pmd_dir,
+        kwargs: plugin_linking)
 install_headers('rte_pmd_qdev.h')
 
 # For a program that has the driver built in, and so needs no -d.

@@ -6,7 +6,7 @@
 
 #include "qdev.h"
 
-/* Readers share it, so a flush callback may reach qdev_visit() while another thread waits there. */
+/* Readers share it, so a flush callback may find its device while another thread uses it. */
 static pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
 static TAILQ_HEAD(, qdev) devices = TAILQ_HEAD_INITIALIZER(devices);
 
@@ -25,7 +25,7 @@ qdev_state_name(enum qdev_state state)
 struct qdev_model *
 qdev_model_get(struct qdev *qdev, int32_t model_id)
 {
-	struct qdev_model *model = qdev_model_find(qdev->models.loaded, model_id);
+	struct qdev_model *model = qdev_loaded_model(&qdev->models, model_id);
 
 	if (model == NULL)
 		QDEV_LOG(ERR, qdev, "no model is loaded with id %d", model_id);
@@ -35,7 +35,7 @@ qdev_model_get(struct qdev *qdev, int32_t model_id)
 bool
 qdev_model_is_started(struct qdev *qdev, uint16_t model_id)
 {
-	return qdev_model_find(qdev->models.started, model_id) != NULL;
+	return qdev_started_program(&qdev->models, model_id) != NULL;
 }
 
 void
@@ -54,20 +54,20 @@ qdev_list_remove(struct qdev *qdev)
 	pthread_rwlock_unlock(&devices_lock);
 }
 
-int
-qdev_visit(int16_t dev_id, int (*visit)(struct qdev *qdev, void *arg), void *arg)
+struct qdev *
+qdev_list_enter(int32_t dev_id)
 {
 	struct qdev *qdev;
-	int ret = -ENODEV;
 
 	pthread_rwlock_rdlock(&devices_lock);
-	TAILQ_FOREACH(qdev, &devices, link) {
-		if (qdev->id == dev_id) {
-			QDEV_LOCK_SCOPE(&qdev->lock);
+	TAILQ_FOREACH(qdev, &devices, link)
+		if (qdev->id == dev_id)
+			break;
+	return qdev;
+}
 
-			ret = visit(qdev, arg);
-		}
-	}
+void
+qdev_list_leave(struct qdev **found __rte_unused)
+{
 	pthread_rwlock_unlock(&devices_lock);
-	return ret;
 }

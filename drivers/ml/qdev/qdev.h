@@ -33,13 +33,20 @@ struct qdev {
 	uint16_t nb_models;
 	struct qdev_sim sim;
 
-	/* Every control call holds it. It is recursive, so a flush callback may make such calls. */
-	pthread_mutex_t lock;
+	/*
+	 * A call that changes the device holds control_lock throughout, also while it waits for
+	 * ops. It is recursive, so a flush callback may make such calls. A call that only looks at
+	 * the device shares view_lock, which is held for writing just while values are stored. So a
+	 * forwarding core that reads statistics never waits for a slow call.
+	 */
+	pthread_mutex_t control_lock;
+	pthread_rwlock_t view_lock;
+	struct qdev_scratch_pool scratch; /* Under control_lock. */
 	enum qdev_state state;
 	int16_t id;
-	int socket_id;
-	enum simd_isa isa;
-	/* The share of control calls and of freed queue pairs, less what resets have taken off. */
+	RTE_ATOMIC(int) socket_id; /* A load reads it without a lock. */
+	enum simd_isa isa;	   /* For the latest load. */
+	/* Added to the queue pairs' counters. A reset subtracts the sum here. */
 	uint64_t counters[QDEV_NB_COUNTERS];
 	char name[RTE_ML_STR_MAX]; /* Printable ASCII. */
 	TAILQ_ENTRY(qdev) link;
@@ -57,16 +64,32 @@ qdev_of(const struct rte_ml_dev *dev)
 		if (((queue) = (qdev)->queues[queue##_id]) != NULL)
 
 static inline void
-qdev_unlock_scope(pthread_mutex_t **lock)
+qdev_mutex_unlock(pthread_mutex_t **lock)
 {
 	pthread_mutex_unlock(*lock);
 }
 
-/* Holds a mutex until the end of the block. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration. */
+static inline void
+qdev_rwlock_unlock(pthread_rwlock_t **lock)
+{
+	pthread_rwlock_unlock(*lock);
+}
+
+/* Each of these holds a lock until the end of the block. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): they are declarations. */
 #define QDEV_LOCK_SCOPE(lock) \
-	__attribute__((cleanup(qdev_unlock_scope), unused)) pthread_mutex_t *scope_lock = \
+	__attribute__((cleanup(qdev_mutex_unlock), unused)) pthread_mutex_t *scope_mutex = \
 		(pthread_mutex_lock(lock), lock)
+#define QDEV_READ_SCOPE(lock) \
+	__attribute__((cleanup(qdev_rwlock_unlock), unused)) pthread_rwlock_t *scope_rwlock = \
+		(pthread_rwlock_rdlock(lock), lock)
+#define QDEV_WRITE_SCOPE(lock) \
+	__attribute__((cleanup(qdev_rwlock_unlock), unused)) pthread_rwlock_t *scope_rwlock = \
+		(pthread_rwlock_wrlock(lock), lock)
+
+/* Declares a pointer to the device with an id, or NULL. No device is freed during the block. */
+#define QDEV_FIND_SCOPE(name, dev_id) \
+	__attribute__((cleanup(qdev_list_leave))) struct qdev *name = qdev_list_enter(dev_id)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 const char *qdev_state_name(enum qdev_state state);
@@ -79,7 +102,8 @@ bool qdev_model_is_started(struct qdev *qdev, uint16_t model_id);
 void qdev_list_add(struct qdev *qdev);
 void qdev_list_remove(struct qdev *qdev);
 
-/* Calls a function on a device, locked and safe from removal. Returns its result, or -ENODEV. */
-int qdev_visit(int16_t dev_id, int (*visit)(struct qdev *qdev, void *arg), void *arg);
+/* The two halves of QDEV_FIND_SCOPE(). */
+struct qdev *qdev_list_enter(int32_t dev_id);
+void qdev_list_leave(struct qdev **found);
 
 #endif /* QDEV_H */

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ enum arg_kind {
 	ARG_UINT64,
 	ARG_RATE,
 	ARG_CPUS,
+	ARG_DIM,
 };
 
 struct arg {
@@ -66,7 +68,13 @@ static const struct arg arg_table[] = {
 	VALUE(refuse_rate, faults.refuse_rate, ARG_RATE, 1),
 	VALUE(fail_loads, faults.fail_loads, ARG_UINT32, UINT32_MAX),
 	VALUE(fail_starts, faults.fail_starts, ARG_UINT32, UINT32_MAX),
+	CHOICE(simd_bits, "auto|64|128|256|512"),
+	CHOICE(layer_stats, "0|1"),
+	VALUE(dim, dim, ARG_DIM, INT32_MAX),
 };
+
+static_assert(RTE_DIM(arg_table) - 1 + QDEV_MAX_DIMS <= RTE_KVARGS_MAX,
+	      "what qdev_args_print() writes must parse");
 
 /* Returns the choice with this index and its length, or NULL past the last. */
 static const char *
@@ -151,6 +159,39 @@ parse_cpus(const char *text, uint64_t max, struct qdev_cpu_list *list)
 	}
 }
 
+/* A name may hold colons, but nothing that rte_kvargs would take for its own. */
+static bool
+is_dim_name(const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (text[i] < ' ' || text[i] > '~' || strchr(",=[]", text[i]) != NULL)
+			return false;
+	return length > 0 && length < QDEV_DIM_NAME_SIZE;
+}
+
+/* Reads "NAME:N" into the list. A name that comes again takes its later size. */
+static bool
+parse_dim(const char *text, uint64_t max, struct qdev_dim_list *list)
+{
+	const char *colon = strrchr(text, ':');
+	char name[QDEV_DIM_NAME_SIZE] = "";
+	uint32_t index = 0;
+	uint64_t size;
+
+	if (colon == NULL || !is_dim_name(text, colon - text) ||
+	    !parse_number(colon + 1, max, &size) || size == 0)
+		return false;
+	memcpy(name, text, colon - text);
+	while (index < list->count && strcmp(list->dims[index].name, name) != 0)
+		index++;
+	if (index == RTE_DIM(list->dims))
+		return false;
+	memcpy(list->dims[index].name, name, sizeof(name));
+	list->dims[index].size = size;
+	list->count += index == list->count;
+	return true;
+}
+
 static int
 parse_value(const struct arg *arg, const char *text, void *field, char *message)
 {
@@ -175,6 +216,13 @@ parse_value(const struct arg *arg, const char *text, void *field, char *message)
 		return REFUSE(message,
 			      "%s=%s: allowed values are up to %d CPUs, as 3, 2-5 or [1,4-6]",
 			      arg->key, shown, QDEV_MAX_WORKERS);
+	case ARG_DIM:
+		if (parse_dim(text, arg->max, field))
+			return 0;
+		return REFUSE(message,
+			      "%s=%s: allowed are up to %d of NAME:N or AXIS:N, with N from 1 to "
+			      "%" PRIu64,
+			      arg->key, shown, QDEV_MAX_DIMS, arg->max);
 	default:
 		if (!parse_number(text, arg->max, &number))
 			return REFUSE(message,
@@ -224,7 +272,7 @@ has_stray_equals(const char *text)
 static int
 check_combination(const struct qdev_args *args, char *message)
 {
-	if (qdev_engines[args->engine] == NULL)
+	if (qdev_engine_of(args->engine) == NULL)
 		return REFUSE(message,
 			      "engine=onnxruntime is not in this build; allowed values are "
 			      "auto|native|null");
@@ -261,10 +309,17 @@ qdev_args_parse(struct qdev_args *args, const char *text, char message[QDEV_ARGS
 	return ret != 0 ? ret : check_combination(args, message);
 }
 
+unsigned int
+qdev_args_simd_bits(const struct qdev_args *args)
+{
+	return args->simd_bits != 0 ? 32u << args->simd_bits : UINT_MAX;
+}
+
 static void
 print_value(const struct arg *arg, const void *field, FILE *file)
 {
 	const struct qdev_cpu_list *list = field;
+	const struct qdev_dim_list *dims = field;
 	const char *choice;
 	int length = 0;
 
@@ -287,6 +342,11 @@ print_value(const struct arg *arg, const void *field, FILE *file)
 			fprintf(file, "%c%u", i == 0 ? '[' : ',', list->cpus[i]);
 		fputc(']', file);
 		break;
+	case ARG_DIM:
+		for (uint32_t i = 0; i < dims->count; i++)
+			fprintf(file, "%s%s:%u", i == 0 ? "" : ",dim=", dims->dims[i].name,
+				dims->dims[i].size);
+		break;
 	}
 }
 
@@ -294,7 +354,8 @@ void
 qdev_args_print(const struct qdev_args *args, FILE *file)
 {
 	for (size_t i = 0; i < RTE_DIM(arg_table); i++) {
-		if (arg_table[i].kind == ARG_CPUS && args->worker_cpus.count == 0)
+		if ((arg_table[i].kind == ARG_CPUS && args->worker_cpus.count == 0) ||
+		    (arg_table[i].kind == ARG_DIM && args->dim.count == 0))
 			continue;
 		fprintf(file, "%s%s=", i == 0 ? "" : ",", arg_table[i].key);
 		print_value(&arg_table[i], (const char *)args + arg_table[i].offset, file);

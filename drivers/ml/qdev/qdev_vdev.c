@@ -3,13 +3,11 @@
 /* The driver on the vdev bus: probe and remove. */
 
 #include <errno.h>
-#include <string.h>
 
 #include <bus_vdev_driver.h>
 #include <rte_eal.h>
 #include <rte_lcore.h>
 #include <rte_malloc.h>
-#include <rte_vect.h>
 
 #include "control/control.h"
 #include "stats/stats.h"
@@ -45,7 +43,8 @@ destroy(struct rte_ml_dev *dev)
 {
 	struct qdev *qdev = qdev_of(dev);
 
-	pthread_mutex_destroy(&qdev->lock);
+	pthread_mutex_destroy(&qdev->control_lock);
+	pthread_rwlock_destroy(&qdev->view_lock);
 	rte_ml_dev_pmd_release(dev);
 	rte_free(qdev);
 	dev->data = NULL;
@@ -57,11 +56,12 @@ init_device(struct rte_ml_dev *dev, struct qdev *qdev, const struct qdev_args *a
 {
 	qdev_printable(qdev->name, sizeof(qdev->name), dev->data->name);
 	qdev->id = dev->data->dev_id;
-	qdev->socket_id = dev->data->socket_id;
+	qdev_store(&qdev->socket_id, dev->data->socket_id);
 	qdev->args = *args;
-	qdev->profile = &qdev_profiles[args->profile];
-	qdev->isa = simd_isa_best(rte_vect_get_max_simd_bitwidth());
-	qdev->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+	qdev->profile = qdev_profiles[args->profile];
+	qdev->isa = SIMD_ISA_COUNT; /* None yet. */
+	qdev->view_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+	qdev->control_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	qdev_sim_init(&qdev->sim, &args->timing, &args->faults, args->memory_kb);
 
 	dev->data->dev_private = qdev;
@@ -101,21 +101,6 @@ create(struct rte_vdev_device *vdev, const struct qdev_args *args)
 	return dev;
 }
 
-static void
-log_kernels(const struct qdev *qdev)
-{
-	enum simd_isa widest = simd_isa_best(RTE_VECT_SIMD_512);
-
-	if (qdev->isa == widest)
-		QDEV_LOG(INFO, qdev, "device %d uses %s kernels", qdev->id,
-			 simd_isa_name(qdev->isa));
-	else
-		QDEV_LOG(INFO, qdev,
-			 "device %d uses %s kernels; with --force-max-simd-bitwidth=512 it would "
-			 "use %s",
-			 qdev->id, simd_isa_name(qdev->isa), simd_isa_name(widest));
-}
-
 static int
 qdev_probe(struct rte_vdev_device *vdev)
 {
@@ -125,7 +110,6 @@ qdev_probe(struct rte_vdev_device *vdev)
 	} log;
 	struct rte_ml_dev *dev;
 	struct qdev_args args;
-	struct qdev *qdev;
 	int ret;
 
 	qdev_printable(log.name, sizeof(log.name), rte_vdev_device_name(vdev));
@@ -137,16 +121,13 @@ qdev_probe(struct rte_vdev_device *vdev)
 	ret = qdev_args_parse(&args, rte_vdev_device_args(vdev), message);
 	if (ret != 0)
 		return QDEV_FAIL(&log, -ret, "%s", message);
-	ret = qdev_guard_init();
-	if (ret != 0)
-		return QDEV_FAIL(&log, -ret, "the driver needs membarrier(2): %s", strerror(-ret));
+	qdev_guard_init();
 	dev = create(vdev, &args);
 	if (dev == NULL)
 		return QDEV_FAIL(&log, ENOMEM, "no room for another device");
 
-	qdev = qdev_of(dev);
-	qdev_list_add(qdev);
-	log_kernels(qdev);
+	qdev_choose_isa(qdev_of(dev));
+	qdev_list_add(qdev_of(dev));
 	return 0;
 }
 

@@ -2,10 +2,11 @@
 
 /**
  * @file
- * What ml_qdev offers beyond the rte_ml_* API: control of its simulator, and weight updates.
+ * What ml_qdev offers beyond the rte_ml_* API: control of its simulator, facts about a model,
+ * and new weights for it.
  *
- * Functions that take a dev_id return -ENODEV unless it names an ml_qdev device. Any thread may
- * call them, also while others enqueue and dequeue.
+ * Functions that take a dev_id return -ENODEV, or NULL, unless it names an ml_qdev device. Any
+ * thread may call them, also while others enqueue and dequeue.
  */
 
 #ifndef RTE_PMD_QDEV_H
@@ -25,7 +26,7 @@ enum rte_pmd_qdev_error {
 	RTE_PMD_QDEV_ERROR_NONE,
 	RTE_PMD_QDEV_ERROR_BAD_MODEL,	  /**< No model has this id. */
 	RTE_PMD_QDEV_ERROR_MODEL_STOPPED, /**< The model is loaded but not started. */
-	RTE_PMD_QDEV_ERROR_BAD_BATCHES,	  /**< nb_batches is 0. */
+	RTE_PMD_QDEV_ERROR_BAD_BATCHES,	  /**< nb_batches is 0, or too large for a profile. */
 	RTE_PMD_QDEV_ERROR_NULL_BUFFER,	  /**< A list, a segment or its address is NULL. */
 	RTE_PMD_QDEV_ERROR_SHORT_INPUT,	  /**< The input holds fewer than nb_batches samples. */
 	RTE_PMD_QDEV_ERROR_SHORT_OUTPUT,  /**< The output has no room for nb_batches samples. */
@@ -35,6 +36,7 @@ enum rte_pmd_qdev_error {
 	RTE_PMD_QDEV_ERROR_INFERENCE, /**< The model rejects the input's values. */
 	RTE_PMD_QDEV_ERROR_INJECTED,  /**< From fail_every or fail_rate. */
 	RTE_PMD_QDEV_ERROR_TIMEOUT,   /**< From timeout_rate. */
+	RTE_PMD_QDEV_ERROR_BAD_IOVA,  /**< A segment's iova_addr is wrong, under a profile. */
 };
 
 /** The most engines that rte_pmd_qdev_timing::hw_engines can name. */
@@ -102,13 +104,62 @@ int rte_pmd_qdev_resume(int16_t dev_id, uint16_t qp_id);
  * @param wb_size
  *   The buffer's size: rte_ml_model_info::wb_size of the loaded model.
  * @param file
- *   A TFLite or ONNX file whose inputs and outputs have the loaded model's types and shapes.
+ *   A model file whose inputs and outputs have the loaded model's types and shapes.
  * @param file_size
  *   The file's size.
  * @return
  *   0, -EINVAL for a NULL pointer or an empty file, or -ENOSPC if the file does not fit.
  */
 int rte_pmd_qdev_params_pack(void *buffer, uint64_t wb_size, const void *file, size_t file_size);
+
+/**
+ * Swaps a model for a retrained file, under traffic. No op fails, each runs wholly on the old or
+ * the new file, and those enqueued after the call run on the new one. The calling thread does the
+ * loading, and no burst call waits for it. The model keeps its id, name, state and statistics.
+ *
+ * @param dev_id
+ *   The device.
+ * @param model_id
+ *   A loaded model, started or not.
+ * @param file
+ *   A model file with the loaded model's ports, scales, classes, features and categories. The
+ *   driver keeps no pointer into it.
+ * @param size
+ *   The file's size.
+ * @return
+ *   0; or -EINVAL for a file that is damaged or differs in any of these, -ENOTSUP for one that no
+ *   engine can run, or -ENOMEM. After a failure the old model runs on, and the log gives the
+ * reason.
+ */
+int rte_pmd_qdev_model_replace(int16_t dev_id, uint16_t model_id, const void *file, size_t size);
+
+/**
+ * Returns a string from the model's file, or NULL if the file has no such key. "classes" and
+ * "features" are JSON arrays. The string is not escaped for printing. It is valid until the model
+ * is unloaded, or given a file that has another value for the key.
+ */
+const char *rte_pmd_qdev_model_metadata(int16_t dev_id, uint16_t model_id, const char *key);
+
+/** Lists the keys, from index 0. Returns NULL past the last. A key is valid as long as its value.
+ */
+const char *rte_pmd_qdev_model_metadata_key(int16_t dev_id, uint16_t model_id, unsigned int index);
+
+/** One step of the native engine's plan for a model. The texts are printable ASCII. */
+struct rte_pmd_qdev_step {
+	char layers[256];    /**< The names of the file's layers that it computes. */
+	char algorithm[64];  /**< How it computes them. */
+	char shape[64];	     /**< Of its result for one sample, such as "1x32x8". */
+	uint64_t total_ns;   /**< Since the file was loaded or the model's xstats were reset. */
+	uint64_t nb_samples; /**< Computed in that time. */
+};
+
+/**
+ * Reads a model's steps, in the order in which they run, into an array with room for size of them.
+ * Returns how many the model has, which is 0 under precise=1 and for other engines; or -EINVAL for
+ * an unknown model, or -ENOTSUP for a device without layer_stats=1.
+ */
+int rte_pmd_qdev_model_steps(int16_t dev_id, uint16_t model_id, struct rte_pmd_qdev_step *steps,
+			     unsigned int size);
 
 #pragma GCC visibility pop
 

@@ -42,6 +42,13 @@ qdev_count(RTE_ATOMIC(uint64_t) * counter, uint64_t amount)
 	qdev_store(counter, qdev_load(counter) + amount);
 }
 
+/* Adds to a counter that has several writers. */
+static inline void
+qdev_count_shared(RTE_ATOMIC(uint64_t) * counter, uint64_t amount)
+{
+	rte_atomic_fetch_add_explicit(counter, amount, rte_memory_order_relaxed);
+}
+
 /* Copies a user's text for a log line, with '?' for every byte that is not printable ASCII. */
 static inline const char *
 qdev_printable(char *copy, size_t size, const char *text)

@@ -13,7 +13,8 @@ static const struct {
 	ERROR_ROW(NONE, "none", "no error"),
 	ERROR_ROW(BAD_MODEL, "bad_model", "no model is loaded with this id"),
 	ERROR_ROW(MODEL_STOPPED, "model_stopped", "the model is not started"),
-	ERROR_ROW(BAD_BATCHES, "bad_batches", "the batch count must be at least 1"),
+	ERROR_ROW(BAD_BATCHES, "bad_batches",
+		  "the batch count is 0, or above max_batches under a profile"),
 	ERROR_ROW(NULL_BUFFER, "null_buffer", "a buffer, its segment or its address is NULL"),
 	ERROR_ROW(SHORT_INPUT, "short_input", "the input buffer is too short"),
 	ERROR_ROW(SHORT_OUTPUT, "short_output", "the output buffer is too short"),
@@ -24,6 +25,7 @@ static const struct {
 		  "the model rejects the input, as for an index out of range"),
 	ERROR_ROW(INJECTED, "injected", "injected fault"),
 	ERROR_ROW(TIMEOUT, "timeout", "injected timeout"),
+	ERROR_ROW(BAD_IOVA, "bad_iova", "a segment's iova_addr is not the IOVA of its addr"),
 };
 
 const char *

@@ -9,7 +9,7 @@
 
 #include "rte_pmd_qdev.h"
 
-#define QDEV_NB_ERRORS (RTE_PMD_QDEV_ERROR_TIMEOUT + 1)
+#define QDEV_NB_ERRORS (RTE_PMD_QDEV_ERROR_BAD_IOVA + 1)
 
 static inline void
 qdev_op_fail(struct rte_ml_op *op, enum rte_pmd_qdev_error error)

@@ -20,6 +20,16 @@ qdev_layout_add(struct qdev_layout *layout, enum rte_ml_io_layout kind, uint64_t
 		layout->places[i].stride = offset + size;
 }
 
+uint64_t
+qdev_layout_sample_size(const struct qdev_layout *layout)
+{
+	uint64_t size = 0;
+
+	for (uint32_t t = 0; t < layout->nb_tensors; t++)
+		size += layout->places[t].size;
+	return size;
+}
+
 static enum rte_pmd_qdev_error
 chain_measure(const struct rte_ml_buff_seg *seg, uint64_t *length)
 {

@@ -36,6 +36,9 @@ struct qdev_cursor {
 /* Appends a tensor of this many bytes per sample to a layout whose places start zeroed. */
 void qdev_layout_add(struct qdev_layout *layout, enum rte_ml_io_layout kind, uint64_t size);
 
+/* The bytes of all tensors of one sample. */
+uint64_t qdev_layout_sample_size(const struct qdev_layout *layout);
+
 /* Checks the lists and counts the whole samples that they hold. */
 enum rte_pmd_qdev_error qdev_layout_measure(const struct qdev_layout *layout,
 					    struct rte_ml_buff_seg *const *lists,

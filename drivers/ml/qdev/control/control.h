@@ -17,7 +17,25 @@ int qdev_dev_close(struct rte_ml_dev *dev);
 int qdev_queue_pair_setup(struct rte_ml_dev *dev, uint16_t qp_id,
 			  const struct rte_ml_dev_qp_conf *conf, int socket_id);
 
+/* load_config.c */
+
+/*
+ * Chooses the kernels, and logs a change. An application can set EAL's width only after its devices
+ * are probed, so each load chooses again.
+ */
+enum simd_isa qdev_choose_isa(struct qdev *qdev);
+
+/* As qdev_program_load(), with the device's settings. The caller need hold no lock. */
+int qdev_load_program(struct qdev *qdev, const void *file, size_t size,
+		      struct qdev_program **program, struct qnn_error *error);
+
 /* model_ops.c */
+
+/* Whether simulated memory has room for a started model to grow to a size. Logs if not. */
+bool qdev_has_memory(struct qdev *qdev, uint16_t model_id, size_t old_size, size_t new_size);
+
+/* Returns once no op uses a program that has been taken out of the table of started ones. */
+void qdev_wait_for_program(struct qdev *qdev, const struct qdev_program *program);
 
 /* Stops and unloads every model. */
 void qdev_models_clear(struct qdev *qdev);

@@ -68,19 +68,16 @@ count_samples(struct qdev *qdev, const struct qdev_side *side, struct end end, u
 {
 	const char *name = end.layout == &side->layout ? "quantized" : "float32";
 	enum rte_pmd_qdev_error error = qdev_layout_measure(end.layout, end.lists, nb_samples);
-	uint64_t size = 0;
 
 	if (error != RTE_PMD_QDEV_ERROR_NONE)
 		return QDEV_FAIL(qdev, EINVAL, "cannot convert: on the %s side, %s", name,
 				 qdev_error_text(error));
 	if (*nb_samples != 0)
 		return 0;
-	for (uint32_t t = 0; t < end.layout->nb_tensors; t++)
-		size += end.layout->places[t].size;
 	return QDEV_FAIL(qdev, EINVAL,
 			 "cannot convert: the %s side is too short for one sample of %" PRIu64
 			 " bytes",
-			 name, size);
+			 name, qdev_layout_sample_size(end.layout));
 }
 
 static __rte_noinline int
@@ -93,6 +90,40 @@ convert_any(struct qdev *qdev, const struct qdev_side *side, struct end from, st
 		return -EINVAL;
 	convert_samples(side, from, to, RTE_MIN(nb_readable, nb_writable));
 	return 0;
+}
+
+/* The buffers on one end as a board's driver sees them: first segments that hold one sample. */
+struct board_end {
+	struct rte_ml_buff_seg segs[QNN_MAX_IO];
+	struct rte_ml_buff_seg *lists[QNN_MAX_IO];
+};
+
+/* A length need not be set. One that is set and too short is kept, as the board would overrun it.
+ */
+static struct end
+as_on_board(struct end end, struct board_end *board)
+{
+	for (uint32_t i = 0; i < end.layout->nb_lists; i++) {
+		const struct rte_ml_buff_seg *seg = end.lists[i];
+		uint64_t size = end.layout->places[i].stride;
+
+		board->lists[i] = seg != NULL ? &board->segs[i] : NULL;
+		if (seg != NULL)
+			board->segs[i] = (struct rte_ml_buff_seg){
+				.addr = seg->addr,
+				.length =
+					seg->length != 0 && seg->length < size ? seg->length : size,
+			};
+	}
+	return (struct end){end.layout, board->lists};
+}
+
+static __rte_noinline int
+convert_as_board(struct qdev *qdev, const struct qdev_side *side, struct end from, struct end to)
+{
+	struct board_end source, target;
+
+	return convert_any(qdev, side, as_on_board(from, &source), as_on_board(to, &target));
 }
 
 static __rte_always_inline bool
@@ -111,7 +142,8 @@ convert(struct qdev *qdev, const struct qdev_side *side, struct end from, struct
 	if (unlikely(side->layout.nb_lists != 1 || !holds_unbroken_sample(source, in->stride) ||
 		     !holds_unbroken_sample(target, out->stride) ||
 		     (source->length >= 2 * in->stride && target->length >= 2 * out->stride)))
-		return convert_any(qdev, side, from, to);
+		return qdev->profile->converts_one_sample ? convert_as_board(qdev, side, from, to) :
+							    convert_any(qdev, side, from, to);
 
 	for (uint32_t t = 0; t < side->layout.nb_tensors; t++)
 		qdev_io_converter_run(
@@ -123,7 +155,7 @@ convert(struct qdev *qdev, const struct qdev_side *side, struct end from, struct
 static __rte_always_inline const struct qdev_model *
 find_model(struct qdev *qdev, uint16_t model_id)
 {
-	const struct qdev_model *model = qdev_model_find(qdev->models.loaded, model_id);
+	const struct qdev_model *model = qdev_loaded_model(&qdev->models, model_id);
 
 	return likely(model != NULL) ? model : qdev_model_get(qdev, model_id);
 }

@@ -11,7 +11,9 @@
 static void
 enter_state(struct qdev *qdev, enum qdev_state state)
 {
+	pthread_rwlock_wrlock(&qdev->view_lock);
 	qdev->state = state;
+	pthread_rwlock_unlock(&qdev->view_lock);
 	qdev_queues_update_modes(qdev);
 }
 
@@ -30,6 +32,7 @@ static void
 replace_queue(struct qdev *qdev, uint16_t qp_id, struct qdev_queue *new)
 {
 	struct qdev_queue *old = qdev->queues[qp_id];
+	QDEV_WRITE_SCOPE(&qdev->view_lock);
 
 	qdev->queues[qp_id] = new;
 	if (old == NULL)
@@ -51,6 +54,8 @@ resize(struct rte_ml_dev *dev, uint16_t nb_queues, uint16_t nb_models)
 	qdev_models_clear(qdev);
 	for (uint16_t i = 0; i < qdev->nb_queues; i++)
 		replace_queue(qdev, i, NULL);
+
+	QDEV_WRITE_SCOPE(&qdev->view_lock);
 	dev->data->nb_queue_pairs = qdev->nb_queues = nb_queues;
 	dev->data->nb_models = qdev->nb_models = nb_models;
 }
@@ -67,7 +72,9 @@ qdev_dev_configure(struct rte_ml_dev *dev, const struct rte_ml_dev_config *confi
 {
 	struct qdev *qdev = qdev_of(dev);
 	const struct rte_ml_dev_info *limits = &qdev->profile->info;
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	int socket_id =
+		config->socket_id != SOCKET_ID_ANY ? config->socket_id : dev->data->socket_id;
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
 
 	if (qdev->state != QDEV_PROBED && qdev->state != QDEV_CONFIGURED)
 		return refuse_in_state(qdev, "configure");
@@ -79,6 +86,14 @@ qdev_dev_configure(struct rte_ml_dev *dev, const struct rte_ml_dev_config *confi
 				 config->nb_models, limits->max_models);
 
 	resize(dev, config->nb_queue_pairs, config->nb_models);
+	qdev_store(&qdev->socket_id, socket_id);
+	/* Workers have one runner more, for control calls. Without them each queue pair has one. */
+	qdev_scratch_pool_init(&qdev->scratch,
+			       qdev->args.workers != 0 ? qdev->args.workers + 1 : qdev->nb_queues,
+			       socket_id);
+	qdev_choose_isa(qdev);
+
+	QDEV_WRITE_SCOPE(&qdev->view_lock);
 	memset(qdev->counters, 0, sizeof(qdev->counters));
 	qdev->state = QDEV_CONFIGURED;
 	return 0;
@@ -90,7 +105,7 @@ qdev_queue_pair_setup(struct rte_ml_dev *dev, uint16_t qp_id, const struct rte_m
 {
 	struct qdev *qdev = qdev_of(dev);
 	struct qdev_queue *queue;
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
 
 	if (qdev->state != QDEV_CONFIGURED)
 		return refuse_in_state(qdev, "set up a queue pair");
@@ -103,6 +118,10 @@ qdev_queue_pair_setup(struct rte_ml_dev *dev, uint16_t qp_id, const struct rte_m
 		return QDEV_FAIL(qdev, ENOMEM, "no memory for queue pair %u on socket %d", qp_id,
 				 socket_id);
 	replace_queue(qdev, qp_id, queue);
+	if (qdev->args.workers == 0)
+		qdev_scratch_pool_place(&qdev->scratch, qp_id,
+					socket_id != SOCKET_ID_ANY ? socket_id :
+								     qdev_load(&qdev->socket_id));
 	return 0;
 }
 
@@ -111,7 +130,7 @@ qdev_dev_start(struct rte_ml_dev *dev)
 {
 	struct qdev *qdev = qdev_of(dev);
 	int ret;
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
 
 	if (qdev->state != QDEV_CONFIGURED)
 		return refuse_in_state(qdev, "start");
@@ -126,13 +145,13 @@ qdev_dev_stop(struct rte_ml_dev *dev)
 {
 	struct qdev *qdev = qdev_of(dev);
 	struct qdev_queue *queue;
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
 
 	if (qdev->state != QDEV_STARTED)
 		return refuse_in_state(qdev, "stop");
 
 	enter_state(qdev, QDEV_STOPPING);
-	qdev_workers_drain(qdev);
+	qdev_workers_finish(qdev, NULL);
 	qdev_workers_halt(qdev);
 	qdev_sim_idle(&qdev->sim);
 	QDEV_FOREACH_QUEUE(qdev, queue)
@@ -145,10 +164,10 @@ int
 qdev_dev_close(struct rte_ml_dev *dev)
 {
 	struct qdev *qdev = qdev_of(dev);
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
 
 	resize(dev, 0, 0);
 	qdev_workers_free(qdev);
-	qdev->state = QDEV_CLOSED;
+	enter_state(qdev, QDEV_CLOSED);
 	return 0;
 }

@@ -10,25 +10,24 @@
 /* More than one batch, and a part of another. */
 #define NB_SAMPLES (QNN_MAX_BATCH + 3)
 
-/* An ONNX file of y = x * [[1, 2], [3, 4]], one protobuf field on each line. */
+/* An ONNX file of y = x * [[1, 2], [3, 4]]. */
 static const char matmul_model[] =
-	"\x08\x07"						 /* ir_version 7 */
-	"\x42\x02\x10\x0d"					 /* opset_import 13 */
-	"\x3a\x5d"						 /* graph, of 93 bytes: */
-	"\x12\x01t"						 /* name */
-	"\x0a\x11\x0a\x01x\x0a\x01w\x12\x01y\x22\x06MatMul"	 /* node */
-	"\x2a\x1b\x08\x02\x08\x02\x10\x01\x42\x01w"		 /* initializer, float[2, 2]: */
-	"\x4a\x10\0\0\x80\x3f\0\0\0\x40\0\0\x40\x40\0\0\x80\x40" /* raw_data */
-	"\x5a\x13\x0a\x01x\x12\x0e\x0a\x0c\x08\x01\x12\x08\x0a\x02\x08\x01\x0a\x02"
-	"\x08\x02" /* input
-		    */
-	"\x62\x13\x0a\x01y\x12\x0e\x0a\x0c\x08\x01\x12\x08\x0a\x02\x08\x01\x0a\x02"
-	"\x08\x02"; /* output
-		     */
+	/* ir_version 7, opset_import 13, and a graph of 93 bytes named "t" */
+	"\x08\x07\x42\x02\x10\x0d\x3a\x5d\x12\x01t"
+	/* node */
+	"\x0a\x11\x0a\x01x\x0a\x01w\x12\x01y\x22\x06MatMul"
+	/* initializer w, float[2, 2], and its raw_data */
+	"\x2a\x1b\x08\x02\x08\x02\x10\x01\x42\x01w"
+	"\x4a\x10\0\0\x80\x3f\0\0\0\x40\0\0\x40\x40\0\0\x80\x40"
+	/* input x, float[1, 2] */
+	"\x5a\x13\x0a\x01x\x12\x0e\x0a\x0c\x08\x01\x12\x08\x0a\x02\x08\x01\x0a\x02\x08\x02"
+	/* output y, float[1, 2] */
+	"\x62\x13\x0a\x01y\x12\x0e\x0a\x0c\x08\x01\x12\x08\x0a\x02\x08\x01\x0a\x02\x08\x02";
 
 struct bench {
 	struct qdev_runner runner;
 	struct qdev_model_table table;
+	struct qdev_scratch_pool pool;
 	float x[NB_SAMPLES][2];
 	float y[NB_SAMPLES][2];
 };
@@ -60,35 +59,45 @@ run_and_check(struct qdev *qdev, struct bench *bench)
 	return 0;
 }
 
-int
-qdev_dev_selftest(struct rte_ml_dev *dev)
+static int
+load_and_check(struct qdev *qdev, struct bench *bench)
 {
-	struct qdev *qdev = qdev_of(dev);
-	struct qdev_model_config config = {
+	struct qdev_program_config config = {
 		.engine = qdev->args.engine == QDEV_ENGINE_NULL ? QDEV_ENGINE_NATIVE :
 								  qdev->args.engine,
-		.qnn = {.isa = qdev->isa, .precise = qdev->args.precise},
-		.nb_lanes = 1,
-		.nb_tallies = 1,
+		.qnn = {.isa = qdev_choose_isa(qdev), .precise = qdev->args.precise},
+		.socket_id = SOCKET_ID_ANY,
 	};
+	struct qdev_program *program;
 	struct qdev_model *model;
 	struct qnn_error error;
-	struct bench *bench;
-	int ret =
-		qdev_model_create(&config, matmul_model, sizeof(matmul_model) - 1, &model, &error);
+	int ret = qdev_program_load(&config, matmul_model, sizeof(matmul_model) - 1, &program,
+				    &error);
 
 	if (ret != 0)
 		return QDEV_FAIL(qdev, -ret, "selftest: %s", error.text);
+	qdev_scratch_pool_init(&bench->pool, 1, SOCKET_ID_ANY);
+	model = qdev_model_create(&(struct qdev_model_config){.pool = &bench->pool, .nb_queues = 1},
+				  program);
+	if (model == NULL)
+		return QDEV_FAIL(qdev, ENOMEM, "selftest: out of memory");
 
-	bench = calloc(1, sizeof(*bench));
-	if (bench != NULL) {
-		bench->runner.table = &bench->table;
-		qdev_store(&bench->table.started[0], model);
-		ret = run_and_check(qdev, bench);
-	} else {
-		ret = QDEV_FAIL(qdev, ENOMEM, "selftest: out of memory");
-	}
-	free(bench);
+	bench->runner.table = &bench->table;
+	qdev_store(&bench->table.started[0], program);
+	ret = run_and_check(qdev, bench);
 	qdev_model_free(model);
+	return ret;
+}
+
+int
+qdev_dev_selftest(struct rte_ml_dev *dev)
+{
+	struct bench *bench = calloc(1, sizeof(*bench));
+	int ret;
+
+	if (bench == NULL)
+		return QDEV_FAIL(qdev_of(dev), ENOMEM, "selftest: out of memory");
+	ret = load_and_check(qdev_of(dev), bench);
+	free(bench);
 	return ret;
 }

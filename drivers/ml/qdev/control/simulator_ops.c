@@ -6,43 +6,68 @@
 
 #include "qdev.h"
 
-struct settings {
-	struct rte_pmd_qdev_timing timing;
-	struct rte_pmd_qdev_faults faults;
-};
-
-struct hold {
-	uint16_t qp_id;
-	uint16_t nb_ops;
-	uint64_t hold_at;
-};
-
 static int
-get_settings(struct qdev *qdev, void *arg)
+get_settings(int16_t dev_id, struct rte_pmd_qdev_timing *timing, struct rte_pmd_qdev_faults *faults)
 {
-	struct settings *settings = arg;
+	QDEV_FIND_SCOPE(qdev, dev_id);
 
-	qdev_sim_get(&qdev->sim, &settings->timing, &settings->faults);
+	if (timing == NULL || faults == NULL)
+		return -EINVAL;
+	if (qdev == NULL)
+		return -ENODEV;
+
+	QDEV_READ_SCOPE(&qdev->view_lock);
+	qdev_sim_get(&qdev->sim, timing, faults);
 	return 0;
 }
 
-static int
-set_timing(struct qdev *qdev, void *timing)
+int
+rte_pmd_qdev_timing_get(int16_t dev_id, struct rte_pmd_qdev_timing *timing)
 {
-	if (qdev_sim_set_timing(&qdev->sim, timing) != 0)
+	return get_settings(dev_id, timing, &(struct rte_pmd_qdev_faults){0});
+}
+
+int
+rte_pmd_qdev_faults_get(int16_t dev_id, struct rte_pmd_qdev_faults *faults)
+{
+	return get_settings(dev_id, &(struct rte_pmd_qdev_timing){0}, faults);
+}
+
+/* Sets the timing or, if that is NULL, the faults. */
+static int
+set_settings(int16_t dev_id, const struct rte_pmd_qdev_timing *timing,
+	     const struct rte_pmd_qdev_faults *faults)
+{
+	QDEV_FIND_SCOPE(qdev, dev_id);
+	int ret;
+
+	if (qdev == NULL)
+		return -ENODEV;
+
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
+	pthread_rwlock_wrlock(&qdev->view_lock);
+	ret = timing != NULL ? qdev_sim_set_timing(&qdev->sim, timing) :
+			       qdev_sim_set_faults(&qdev->sim, faults);
+	pthread_rwlock_unlock(&qdev->view_lock);
+	if (ret != 0 && timing != NULL)
 		return QDEV_FAIL(qdev, EINVAL, "hw_engines must be at most %d",
 				 RTE_PMD_QDEV_MAX_HW_ENGINES);
-	qdev_queues_update_modes(qdev);
-	return 0;
-}
-
-static int
-set_faults(struct qdev *qdev, void *faults)
-{
-	if (qdev_sim_set_faults(&qdev->sim, faults) != 0)
+	if (ret != 0)
 		return QDEV_FAIL(qdev, EINVAL, "a fault's rate must be from 0 to 1");
 	qdev_queues_update_modes(qdev);
 	return 0;
+}
+
+int
+rte_pmd_qdev_timing_set(int16_t dev_id, const struct rte_pmd_qdev_timing *timing)
+{
+	return timing != NULL ? set_settings(dev_id, timing, NULL) : -EINVAL;
+}
+
+int
+rte_pmd_qdev_faults_set(int16_t dev_id, const struct rte_pmd_qdev_faults *faults)
+{
+	return faults != NULL ? set_settings(dev_id, NULL, faults) : -EINVAL;
 }
 
 static struct qdev_queue *
@@ -55,86 +80,55 @@ get_queue(struct qdev *qdev, uint16_t qp_id)
 }
 
 static int
-set_hold(struct qdev *qdev, void *arg)
+set_hold(int16_t dev_id, uint16_t qp_id, uint64_t hold_at)
 {
-	const struct hold *hold = arg;
-	struct qdev_queue *queue = get_queue(qdev, hold->qp_id);
+	QDEV_FIND_SCOPE(qdev, dev_id);
+
+	if (qdev == NULL)
+		return -ENODEV;
+
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
+	struct qdev_queue *queue = get_queue(qdev, qp_id);
 
 	if (queue == NULL)
 		return -EINVAL;
-	qdev_store(&queue->hold_at, hold->hold_at);
+	qdev_store(&queue->hold_at, hold_at);
 	qdev_queues_update_modes(qdev);
 	return 0;
-}
-
-static int
-release_held(struct qdev *qdev, void *arg)
-{
-	const struct hold *hold = arg;
-	struct qdev_queue *queue = get_queue(qdev, hold->qp_id);
-	uint64_t first, count;
-
-	if (queue == NULL)
-		return -EINVAL;
-	if (qdev_load(&queue->hold_at) == QDEV_NOT_HELD)
-		return QDEV_FAIL(qdev, EINVAL, "queue pair %u is not held", hold->qp_id);
-
-	first = RTE_MAX(qdev_load(&queue->hold_at), qdev_acquire(&queue->consumer.tail));
-	count = RTE_MIN(qdev_acquire(&queue->producer.head) - first, (uint64_t)hold->nb_ops);
-	qdev_workers_drain(qdev);
-	qdev_store(&queue->hold_at, first + count);
-	return count;
-}
-
-int
-rte_pmd_qdev_timing_get(int16_t dev_id, struct rte_pmd_qdev_timing *timing)
-{
-	struct settings settings;
-	int ret = timing != NULL ? qdev_visit(dev_id, get_settings, &settings) : -EINVAL;
-
-	if (ret == 0)
-		*timing = settings.timing;
-	return ret;
-}
-
-int
-rte_pmd_qdev_faults_get(int16_t dev_id, struct rte_pmd_qdev_faults *faults)
-{
-	struct settings settings;
-	int ret = faults != NULL ? qdev_visit(dev_id, get_settings, &settings) : -EINVAL;
-
-	if (ret == 0)
-		*faults = settings.faults;
-	return ret;
-}
-
-int
-rte_pmd_qdev_timing_set(int16_t dev_id, const struct rte_pmd_qdev_timing *timing)
-{
-	return timing != NULL ? qdev_visit(dev_id, set_timing, (void *)timing) : -EINVAL;
-}
-
-int
-rte_pmd_qdev_faults_set(int16_t dev_id, const struct rte_pmd_qdev_faults *faults)
-{
-	return faults != NULL ? qdev_visit(dev_id, set_faults, (void *)faults) : -EINVAL;
 }
 
 int
 rte_pmd_qdev_hold(int16_t dev_id, uint16_t qp_id)
 {
-	return qdev_visit(dev_id, set_hold, &(struct hold){.qp_id = qp_id, .hold_at = 0});
-}
-
-int
-rte_pmd_qdev_release(int16_t dev_id, uint16_t qp_id, uint16_t nb_ops)
-{
-	return qdev_visit(dev_id, release_held, &(struct hold){.qp_id = qp_id, .nb_ops = nb_ops});
+	return set_hold(dev_id, qp_id, 0);
 }
 
 int
 rte_pmd_qdev_resume(int16_t dev_id, uint16_t qp_id)
 {
-	return qdev_visit(dev_id, set_hold,
-			  &(struct hold){.qp_id = qp_id, .hold_at = QDEV_NOT_HELD});
+	return set_hold(dev_id, qp_id, QDEV_NOT_HELD);
+}
+
+int
+rte_pmd_qdev_release(int16_t dev_id, uint16_t qp_id, uint16_t nb_ops)
+{
+	QDEV_FIND_SCOPE(qdev, dev_id);
+	uint64_t first, count;
+
+	if (qdev == NULL)
+		return -ENODEV;
+
+	QDEV_LOCK_SCOPE(&qdev->control_lock);
+	struct qdev_queue *queue = get_queue(qdev, qp_id);
+
+	if (queue == NULL)
+		return -EINVAL;
+	if (qdev_load(&queue->hold_at) == QDEV_NOT_HELD)
+		return QDEV_FAIL(qdev, EINVAL, "queue pair %u is not held", qp_id);
+
+	first = RTE_MAX(qdev_load(&queue->hold_at), qdev_acquire(&queue->consumer.tail));
+	count = RTE_MIN(qdev_acquire(&queue->producer.head) - first, (uint64_t)nb_ops);
+	qdev_workers_finish(qdev, NULL);
+	qdev_store(&queue->hold_at, first + count);
+	return count;
 }

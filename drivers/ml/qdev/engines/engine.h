@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* What the driver needs of an inference engine, and the choice among the engines. */
+/* What the driver needs of an inference engine. */
 
 #ifndef QDEV_ENGINE_H
 #define QDEV_ENGINE_H
@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "qnn.h"
+#include "rte_pmd_qdev.h"
 
 /* Fills in a struct qnn_error and yields a negative errno. */
 #define QDEV_REFUSE(error, code, ...) \
@@ -20,35 +21,42 @@ enum qdev_engine_id {
 	QDEV_ENGINE_NULL,
 };
 
-/* Errors, batches and the result of run() are as in qnn.h. */
+/* Errors, scratch, batches and the result of run() are as in qnn.h. */
 struct qdev_engine {
 	const char *name;
 	int (*load)(const void *file, size_t size, const struct qnn_config *config, void **handle,
 		    struct qnn_signature *signature, struct qnn_error *error);
 	void (*unload)(void *handle);
-	/* A context is what one thread needs to run the model. Returns NULL without memory. */
-	void *(*context_create)(void *handle);
-	void (*context_free)(void *context);
-	uint64_t (*run)(const void *handle, void *context, const struct qnn_batch *batch);
-};
+	size_t (*scratch_size)(const void *handle);
+	uint64_t (*run)(const void *handle, void *scratch, const struct qnn_batch *batch);
 
-/* A model file as one engine has loaded it. */
-struct qdev_program {
-	const struct qdev_engine *engine;
-	void *handle;
-	size_t file_size;
-	struct qnn_error reason; /* Why this engine runs it, or why loading failed. */
+	/* For layer_stats=1. All three are NULL in an engine that cannot time its steps. */
+	uint32_t (*count_steps)(const void *handle);
+	/* Fills in the step's texts. */
+	void (*describe_step)(const void *handle, uint32_t index, struct rte_pmd_qdev_step *step);
+	/* As run(), and adds each step's TSC cycles to its counter. */
+	uint64_t (*run_timed)(const void *handle, void *scratch, const struct qnn_batch *batch,
+			      uint64_t *cycles);
 };
 
 extern const struct qdev_engine qdev_engine_native;
 extern const struct qdev_engine qdev_engine_onnxruntime;
 extern const struct qdev_engine qdev_engine_null;
 
-/* The engine to try first for each id, or NULL if it is not built. */
-extern const struct qdev_engine *const qdev_engines[];
+/* Returns the engine to try first for an id, or NULL if it is not built. */
+static inline const struct qdev_engine *
+qdev_engine_of(enum qdev_engine_id id)
+{
+	static const struct qdev_engine *const engines[] = {
+		[QDEV_ENGINE_AUTO] = &qdev_engine_native,
+		[QDEV_ENGINE_NATIVE] = &qdev_engine_native,
+#ifdef QDEV_HAVE_ONNXRUNTIME
+		[QDEV_ENGINE_ONNXRUNTIME] = &qdev_engine_onnxruntime,
+#endif
+		[QDEV_ENGINE_NULL] = &qdev_engine_null,
+	};
 
-int qdev_program_load(struct qdev_program *program, enum qdev_engine_id id,
-		      const struct qnn_config *config, const void *file, size_t size,
-		      struct qnn_signature *signature);
+	return engines[id];
+}
 
 #endif /* QDEV_ENGINE_H */

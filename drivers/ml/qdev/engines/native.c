@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* engine=native: lib/qnn. A context is its scratch memory. */
-
-#include <stdlib.h>
-#include <string.h>
-
-#include <rte_common.h>
+/* engine=native: the calls of lib/qnn, in the form of an engine. */
 
 #include "engines/engine.h"
 
@@ -29,29 +24,22 @@ native_unload(void *handle)
 	qnn_model_free(handle);
 }
 
-static void *
-native_context_create(void *handle)
+static size_t
+native_scratch_size(const void *handle)
 {
-	size_t size = RTE_ALIGN_CEIL(qnn_model_scratch_size(handle) + 1, QNN_ALIGN);
-	void *scratch = aligned_alloc(QNN_ALIGN, size);
-
-	/* Take the page faults now, not in the first burst. */
-	if (scratch != NULL)
-		memset(scratch, 0, size);
-	return scratch;
+	return qnn_model_scratch_size(handle);
 }
 
 static uint64_t
-native_run(const void *handle, void *context, const struct qnn_batch *batch)
+native_run(const void *handle, void *scratch, const struct qnn_batch *batch)
 {
-	return qnn_model_run(handle, context, batch);
+	return qnn_model_run(handle, scratch, batch);
 }
 
 const struct qdev_engine qdev_engine_native = {
 	.name = "native",
 	.load = native_load,
 	.unload = native_unload,
-	.context_create = native_context_create,
-	.context_free = free,
+	.scratch_size = native_scratch_size,
 	.run = native_run,
 };

@@ -26,19 +26,14 @@ null_unload(void *handle)
 	qnn_model_free(handle);
 }
 
-static void
-null_free(void *pointer __rte_unused)
+static size_t
+null_scratch_size(const void *handle __rte_unused)
 {
-}
-
-static void *
-null_context_create(void *handle)
-{
-	return handle;
+	return 0;
 }
 
 static uint64_t
-null_run(const void *handle __rte_unused, void *context __rte_unused,
+null_run(const void *handle __rte_unused, void *scratch __rte_unused,
 	 const struct qnn_batch *batch __rte_unused)
 {
 	return 0;
@@ -48,7 +43,6 @@ const struct qdev_engine qdev_engine_null = {
 	.name = "null",
 	.load = null_load,
 	.unload = null_unload,
-	.context_create = null_context_create,
-	.context_free = null_free,
+	.scratch_size = null_scratch_size,
 	.run = null_run,
 };

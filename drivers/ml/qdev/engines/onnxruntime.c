@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * engine=onnxruntime, on the calling thread. A context has a staging buffer for each tensor, and
- * tensors over it for every batch size, so a run only copies and calls.
+ * engine=onnxruntime, on the calling thread.
+ *
+ * It runs one sample at a time, because ONNX does not promise that the rows of a batch are
+ * independent: dynamic quantization, for one, takes its scale from all of them. A sample's inputs
+ * are copied to scratch, since ONNX Runtime needs them aligned, and its outputs are copied out.
  */
 
 #include <errno.h>
@@ -10,44 +13,34 @@
 #include <string.h>
 
 #include <onnxruntime_c_api.h>
+#include <onnxruntime_session_options_config_keys.h>
 #include <rte_common.h>
 
 #include "base/common.h"
 #include "engines/engine.h"
+#include "qdev_io_converter.h"
+#include "qdev_io_type.h"
 
-/*
- * ONNX Runtime orders its sums by the batch size, and the long sums over a large sample then move
- * its result. Only small samples are batched: there the cost of a call outweighs the arithmetic.
- */
-#define MAX_BATCHED_SAMPLE_SIZE 2048
-
-/* Classifiers as exporters write them have outputs that are no tensors of numbers. */
-enum port_kind {
-	PORT_TENSOR,
-	PORT_ZIPMAP,
-	PORT_STRING_LABEL,
+struct ort_port {
+	/* Classifiers as exporters write them have a ZipMap output, which is no tensor. */
+	bool is_zipmap;
+	ONNXTensorElementDataType type;
+	size_t scratch_offset; /* Of an input. */
 };
 
 /* Inputs come first in each array, then outputs. */
 struct ort_model {
-	struct qnn_model *inspected; /* Owns the signature. */
+	struct qnn_model *inspected; /* Owns the metadata. */
 	OrtEnv *env;
 	OrtSession *session;
 	OrtAllocator *allocator;
 	uint32_t nb_inputs;
 	uint32_t nb_ports;
-	uint32_t max_samples; /* Of one run. Above 1 only if every first dimension is free. */
-	uint32_t zipmap;      /* The port whose keys number the string labels, or 0. */
+	uint32_t zipmap; /* The port whose keys number the string labels, or 0. */
+	size_t scratch_size;
 	char *names[2 * QNN_MAX_IO];
-	enum port_kind kinds[2 * QNN_MAX_IO];
-	ONNXTensorElementDataType types[2 * QNN_MAX_IO];
-	struct qnn_port ports[2 * QNN_MAX_IO];
-};
-
-struct ort_context {
-	const struct ort_model *model;
-	char *staging[2 * QNN_MAX_IO];
-	OrtValue *values[QNN_MAX_BATCH][2 * QNN_MAX_IO]; /* Row n is for n + 1 samples. */
+	struct ort_port own[2 * QNN_MAX_IO]; /* As ONNX Runtime has them. */
+	struct qnn_port ports[];	     /* As the application sees them. */
 };
 
 static const OrtApi *ort;
@@ -92,6 +85,11 @@ create_session(struct ort_model *model, const void *file, size_t size)
 	status = status ?: ort->SetInterOpNumThreads(options, 1);
 	/* On x86 without VNNI the default int8 kernels saturate their partial sums. */
 	status = status ?: ort->AddSessionConfigEntry(options, "session.x64quantprecision", "1");
+	/* It would look for external weights in the working folder. Nothing can lie in this one. */
+	status = status ?:
+			  ort->AddSessionConfigEntry(
+				  options, kOrtSessionOptionsModelExternalInitializersFileFolderPath,
+				  "/dev/null");
 	status = status ?:
 			  ort->CreateSessionFromArray(model->env, file, size, options,
 						      &model->session);
@@ -100,31 +98,11 @@ create_session(struct ort_model *model, const void *file, size_t size)
 }
 
 static OrtStatus *
-classify_port(struct ort_model *model, uint32_t index, const OrtTypeInfo *type)
-{
-	const OrtTensorTypeAndShapeInfo *tensor = NULL;
-	OrtStatus *status = ort->CastTypeInfoToTensorInfo(type, &tensor);
-	int64_t first_dimension = 1;
-
-	if (status != NULL || tensor == NULL) {
-		model->kinds[index] = PORT_ZIPMAP;
-		model->zipmap = index;
-		return status;
-	}
-	status = ort->GetTensorElementType(tensor, &model->types[index]);
-	status = status ?: ort->GetDimensions(tensor, &first_dimension, 1);
-	if (model->types[index] == ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING)
-		model->kinds[index] = PORT_STRING_LABEL;
-	if (first_dimension >= 0)
-		model->max_samples = 1;
-	return status;
-}
-
-static OrtStatus *
 describe_port(struct ort_model *model, uint32_t index)
 {
 	bool is_input = index < model->nb_inputs;
 	size_t number = is_input ? index : index - model->nb_inputs;
+	const OrtTensorTypeAndShapeInfo *tensor = NULL;
 	OrtTypeInfo *type = NULL;
 	OrtStatus *status = (is_input ? ort->SessionGetInputName : ort->SessionGetOutputName)(
 		model->session, number, model->allocator, &model->names[index]);
@@ -132,37 +110,191 @@ describe_port(struct ort_model *model, uint32_t index)
 	status = status ?:
 			  (is_input ? ort->SessionGetInputTypeInfo :
 				      ort->SessionGetOutputTypeInfo)(model->session, number, &type);
-	status = status ?: classify_port(model, index, type);
+	status = status ?: ort->CastTypeInfoToTensorInfo(type, &tensor);
+	if (tensor != NULL) {
+		status = ort->GetTensorElementType(tensor, &model->own[index].type);
+	} else {
+		model->own[index].is_zipmap = true;
+		model->zipmap = index;
+	}
 	ort->ReleaseTypeInfo(type);
 	return status;
 }
 
-static int
-describe_ports(struct ort_model *model, const struct qnn_signature *signature,
-	       struct qnn_error *error)
+static bool
+is_label(const struct ort_model *model, uint32_t index)
 {
-	uint64_t sample_size = 0;
+	return model->own[index].type == ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING;
+}
 
-	model->nb_inputs = signature->nb_inputs;
-	model->nb_ports = signature->nb_inputs + signature->nb_outputs;
-	model->max_samples = QNN_MAX_BATCH;
+/* mldev has no float64, so the application sees such a port as float32. */
+static bool
+is_narrowed(const struct ort_model *model, uint32_t index)
+{
+	return model->own[index].type == ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE &&
+	       model->ports[index].type == QDEV_IO_TYPE_FLOAT32;
+}
+
+static size_t
+own_size(const struct ort_model *model, uint32_t index)
+{
+	return (size_t)model->ports[index].size * (is_narrowed(model, index) ? 2 : 1);
+}
+
+static int
+describe_ports(struct ort_model *model, struct qnn_error *error)
+{
 	for (uint32_t i = 0; i < model->nb_ports; i++) {
 		int ret = to_errno(describe_port(model, i), error);
 
 		if (ret != 0)
 			return ret;
-		model->ports[i] = i < model->nb_inputs ? signature->inputs[i] :
-							 signature->outputs[i - model->nb_inputs];
-		sample_size += model->ports[i].size;
+	}
+	for (uint32_t i = 0; i < model->nb_inputs; i++) {
+		model->own[i].scratch_offset = model->scratch_size;
+		model->scratch_size += RTE_ALIGN_CEIL(own_size(model, i) + 1, QNN_ALIGN);
 	}
 	for (uint32_t i = 0; i < model->nb_ports; i++)
-		if (model->kinds[i] == PORT_STRING_LABEL && model->zipmap == 0)
+		if (is_label(model, i) && model->zipmap == 0)
 			return QDEV_REFUSE(error, ENOTSUP,
 					   "output '%s' holds strings; train with integer labels",
 					   model->ports[i].name);
-	if (sample_size > MAX_BATCHED_SAMPLE_SIZE)
-		model->max_samples = 1;
 	return 0;
+}
+
+/* Runs the inputs that lie in scratch. The values start as NULL, and the caller releases them. */
+static OrtStatus *
+run_session(const struct ort_model *model, char *scratch, OrtValue **values)
+{
+	const char *const *names = (const char *const *)model->names;
+	uint32_t first = model->nb_inputs;
+	OrtStatus *status = NULL;
+
+	for (uint32_t i = 0; i < model->nb_inputs && status == NULL; i++) {
+		const struct qnn_shape *shape = &model->ports[i].shape;
+		int64_t dims[QNN_MAX_RANK];
+
+		for (uint32_t d = 0; d < shape->rank; d++)
+			dims[d] = shape->dim[d];
+		status = ort->CreateTensorWithDataAsOrtValue(
+			model->allocator->Info(model->allocator),
+			scratch + model->own[i].scratch_offset, own_size(model, i), dims,
+			shape->rank, model->own[i].type, &values[i]);
+	}
+	return status ?:
+			ort->Run(model->session, NULL, names, (const OrtValue *const *)values, first,
+				 names + first, model->nb_ports - first, values + first);
+}
+
+static void
+release_values(const struct ort_model *model, OrtValue **values)
+{
+	for (uint32_t i = 0; i < model->nb_ports; i++) {
+		ort->ReleaseValue(values[i]);
+		values[i] = NULL;
+	}
+}
+
+/* A tensor's number of elements, or SIZE_MAX. Its shape too, if that is asked for and fits. */
+static size_t
+measure(const OrtValue *tensor, struct qnn_shape *shape)
+{
+	OrtTensorTypeAndShapeInfo *info = NULL;
+	int64_t dims[QNN_MAX_RANK];
+	size_t count = 0, rank = 0;
+	bool ok = tensor != NULL && is_ok(ort->GetTensorTypeAndShape(tensor, &info)) &&
+		  is_ok(ort->GetTensorShapeElementCount(info, &count));
+
+	if (ok && shape != NULL) {
+		ok = is_ok(ort->GetDimensionsCount(info, &rank)) && rank <= QNN_MAX_RANK &&
+		     is_ok(ort->GetDimensions(info, dims, rank));
+		for (shape->rank = 0; ok && shape->rank < rank; shape->rank++)
+			shape->dim[shape->rank] = dims[shape->rank];
+	}
+	ort->ReleaseTensorTypeAndShapeInfo(info);
+	return ok ? count : SIZE_MAX;
+}
+
+/* Fills each input with one value, in the input's own type. */
+static void
+fill_inputs(const struct ort_model *model, char *scratch, float real, float integer)
+{
+	for (uint32_t i = 0; i < model->nb_inputs; i++) {
+		enum qdev_io_type type =
+			is_narrowed(model, i) ? QDEV_IO_TYPE_FLOAT64 : model->ports[i].type;
+		struct qdev_io_format format = {.type = type, .scale = 1};
+		float value = qdev_io_type_is_integer(type) ? integer : real;
+		char *data = scratch + model->own[i].scratch_offset;
+		size_t size = qdev_io_type_size(type);
+		struct qdev_io_converter converter;
+
+		qdev_io_converter_init(&converter, QDEV_IO_FROM_FLOAT32, &format, SIMD_ISA_GENERIC);
+		qdev_io_converter_run(&converter, &value, data, 1);
+		for (size_t at = size; at < own_size(model, i); at += size)
+			memcpy(data + at, data, size);
+	}
+}
+
+/* Gives each output the shape that it has had in a trial. After the first, sizes must agree. */
+static int
+take_shapes(struct ort_model *model, OrtValue *const *values, bool is_first,
+	    struct qnn_error *error)
+{
+	for (uint32_t i = model->nb_inputs; i < model->nb_ports; i++) {
+		struct qnn_port *port = &model->ports[i];
+		size_t element_size = qdev_io_type_size(port->type), count;
+		struct qnn_shape shape = {0};
+
+		if (model->own[i].is_zipmap)
+			continue;
+		count = measure(values[i], &shape);
+		if (count == port->nb_elements)
+			continue;
+		if (!is_first)
+			return QDEV_REFUSE(error, ENOTSUP,
+					   "the size of output '%s' depends on the input's values",
+					   port->name);
+		if (count > UINT32_MAX / element_size)
+			return QDEV_REFUSE(error, ENOTSUP,
+					   "output '%s' has over %d dimensions or 4 GiB",
+					   port->name, QNN_MAX_RANK);
+		port->shape = shape;
+		port->nb_elements = count;
+		port->size = count * element_size;
+	}
+	return 0;
+}
+
+/*
+ * Files state the shapes of their outputs loosely, so trial runs find them. Integers are 1 at
+ * first, which suits a length, a divisor and most indices. A model that rejects every trial keeps
+ * the shapes that its file states.
+ */
+static int
+find_output_shapes(struct ort_model *model, struct qnn_error *error)
+{
+	static const struct {
+		float real, integer;
+	} trials[] = {{1, 1}, {0, 1}, {0, 0}};
+	char *scratch = aligned_alloc(QNN_ALIGN, model->scratch_size + QNN_ALIGN);
+	OrtValue *values[2 * QNN_MAX_IO] = {NULL};
+	bool has_run = false;
+	int ret = 0;
+
+	if (scratch == NULL)
+		return QDEV_REFUSE(error, ENOMEM, "out of memory");
+	for (size_t i = 0; i < RTE_DIM(trials) && ret == 0; i++) {
+		if (has_run && trials[i].integer == 0)
+			break;
+		fill_inputs(model, scratch, trials[i].real, trials[i].integer);
+		if (is_ok(run_session(model, scratch, values))) {
+			ret = take_shapes(model, values, !has_run, error);
+			has_run = true;
+		}
+		release_values(model, values);
+	}
+	free(scratch);
+	return ret;
 }
 
 static void
@@ -178,29 +310,53 @@ ort_unload(void *handle)
 	free(model);
 }
 
+/* Takes over the inspected model, and points the signature at ports of its own. */
+static struct ort_model *
+create_model(struct qnn_model *inspected, struct qnn_signature *signature)
+{
+	uint32_t nb_inputs = signature->nb_inputs, nb_ports = nb_inputs + signature->nb_outputs;
+	struct ort_model *model = calloc(1, sizeof(*model) + nb_ports * sizeof(*model->ports));
+
+	if (model == NULL) {
+		qnn_model_free(inspected);
+		return NULL;
+	}
+	model->inspected = inspected;
+	model->nb_inputs = nb_inputs;
+	model->nb_ports = nb_ports;
+	for (uint32_t i = 0; i < nb_ports; i++)
+		model->ports[i] =
+			i < nb_inputs ? signature->inputs[i] : signature->outputs[i - nb_inputs];
+	signature->inputs = model->ports;
+	signature->outputs = model->ports + nb_inputs;
+	return model;
+}
+
 static int
 ort_load(const void *file, size_t size, const struct qnn_config *config, void **handle,
 	 struct qnn_signature *signature, struct qnn_error *error)
 {
+	struct qnn_model *inspected;
 	struct ort_model *model;
 	int ret;
 
 	if (ort == NULL)
 		return QDEV_REFUSE(error, ENOTSUP, "ONNX Runtime is older than the driver's build");
-	model = calloc(1, sizeof(*model));
+	ret = qnn_model_inspect(file, size, config, &inspected, error);
+	if (ret != 0)
+		return ret;
+	*signature = *qnn_model_signature(inspected);
+	model = create_model(inspected, signature);
 	if (model == NULL)
 		return QDEV_REFUSE(error, ENOMEM, "out of memory");
 
-	ret = qnn_model_inspect(file, size, config, &model->inspected, error);
-	if (ret == 0) {
-		*signature = *qnn_model_signature(model->inspected);
-		ret = signature->format == QNN_FORMAT_ONNX ?
-			      to_errno(create_session(model, file, size), error) :
-			      QDEV_REFUSE(error, ENOTSUP,
-					  "ONNX Runtime does not read TFLite files");
-	}
-	if (ret == 0)
-		ret = describe_ports(model, signature, error);
+	if (signature->format != QNN_FORMAT_ONNX)
+		ret = QDEV_REFUSE(
+			error, ENOTSUP,
+			"ONNX Runtime does not read TFLite files or those of tree frameworks");
+	ret = ret ?: to_errno(create_session(model, file, size), error);
+	ret = ret ?: describe_ports(model, error);
+	ret = ret ?: find_output_shapes(model, error);
 	if (ret != 0) {
 		ort_unload(model);
 		return ret;
@@ -209,90 +365,65 @@ ort_load(const void *file, size_t size, const struct qnn_config *config, void **
 	return 0;
 }
 
-static void
-ort_context_free(void *arg)
+static size_t
+ort_scratch_size(const void *handle)
 {
-	struct ort_context *context = arg;
+	const struct ort_model *model = handle;
 
-	for (uint32_t i = 0; i < context->model->nb_ports; i++) {
-		for (uint32_t n = 0; n < context->model->max_samples; n++)
-			ort->ReleaseValue(context->values[n][i]);
-		free(context->staging[i]);
+	return model->scratch_size;
+}
+
+static void
+copy_input(const struct ort_model *model, uint32_t index, const char *from, void *to)
+{
+	if (!is_narrowed(model, index)) {
+		memcpy(to, from, model->ports[index].size);
+		return;
 	}
-	free(context);
+	for (size_t i = 0; i < model->ports[index].nb_elements; i++) {
+		float value;
+
+		memcpy(&value, from + i * sizeof(value), sizeof(value));
+		((double *)to)[i] = value;
+	}
 }
 
 static bool
-bind_port(struct ort_context *context, uint32_t index)
+copy_output(const struct ort_model *model, uint32_t index, OrtValue *tensor, char *to)
 {
-	const struct ort_model *model = context->model;
 	const struct qnn_port *port = &model->ports[index];
-	size_t size = RTE_ALIGN_CEIL((size_t)port->size * model->max_samples, QNN_ALIGN);
-	int64_t shape[QNN_MAX_RANK] = {0};
+	void *data;
 
-	context->staging[index] = aligned_alloc(QNN_ALIGN, size);
-	if (context->staging[index] == NULL)
+	if (measure(tensor, NULL) != port->nb_elements ||
+	    !is_ok(ort->GetTensorMutableData(tensor, &data)))
 		return false;
-	for (uint32_t d = 0; d < port->shape.rank; d++)
-		shape[d] = port->shape.dim[d];
-	for (uint32_t n = 0; model->kinds[index] == PORT_TENSOR && n < model->max_samples; n++) {
-		shape[0] = (int64_t)port->shape.dim[0] * (n + 1);
-		if (!is_ok(ort->CreateTensorWithDataAsOrtValue(
-			    model->allocator->Info(model->allocator), context->staging[index], size,
-			    shape, port->shape.rank, model->types[index],
-			    &context->values[n][index])))
-			return false;
+	if (!is_narrowed(model, index)) {
+		memcpy(to, data, port->size);
+		return true;
+	}
+	for (size_t i = 0; i < port->nb_elements; i++) {
+		float value = ((const double *)data)[i];
+
+		memcpy(to + i * sizeof(value), &value, sizeof(value));
 	}
 	return true;
 }
 
-static void *
-ort_context_create(void *handle)
-{
-	struct ort_context *context = calloc(1, sizeof(*context));
+enum zipmap_part {
+	ZIPMAP_KEYS,
+	ZIPMAP_PROBABILITIES,
+};
 
-	if (context == NULL)
-		return NULL;
-	context->model = handle;
-	for (uint32_t i = 0; i < context->model->nb_ports; i++) {
-		if (!bind_port(context, i)) {
-			ort_context_free(context);
-			return NULL;
-		}
-	}
-	return context;
-}
-
-/* One sample's keys (part 0) or probabilities (part 1), in the order of the keys. */
+/* Returns a tensor to release, in the order of the sorted keys, or NULL. */
 static OrtValue *
-zipmap_part(const struct ort_model *model, const OrtValue *zipmap, uint32_t sample, int part)
+zipmap_part(const struct ort_model *model, const OrtValue *zipmap, enum zipmap_part part)
 {
 	OrtValue *map = NULL, *tensor = NULL;
 
-	if (is_ok(ort->GetValue(zipmap, sample, model->allocator, &map)))
+	if (is_ok(ort->GetValue(zipmap, 0, model->allocator, &map)))
 		is_ok(ort->GetValue(map, part, model->allocator, &tensor));
 	ort->ReleaseValue(map);
 	return tensor;
-}
-
-static bool
-unpack_probabilities(const struct ort_model *model, OrtValue *const *values, uint32_t index,
-		     uint32_t sample, void *to)
-{
-	OrtValue *tensor = zipmap_part(model, values[index], sample, 1);
-	OrtTensorTypeAndShapeInfo *info = NULL;
-	size_t count = 0;
-	void *data;
-	bool ok = tensor != NULL && is_ok(ort->GetTensorTypeAndShape(tensor, &info)) &&
-		  is_ok(ort->GetTensorShapeElementCount(info, &count)) &&
-		  count * sizeof(float) == model->ports[index].size &&
-		  is_ok(ort->GetTensorMutableData(tensor, &data));
-
-	if (ok)
-		memcpy(to, data, model->ports[index].size);
-	ort->ReleaseTensorTypeAndShapeInfo(info);
-	ort->ReleaseValue(tensor);
-	return ok;
 }
 
 /* Returns a copy to free, or NULL past the last element. */
@@ -312,12 +443,12 @@ string_at(const OrtValue *tensor, size_t index)
 	return text;
 }
 
+/* Writes a string label's place among the ZipMap's keys. */
 static bool
-unpack_label(const struct ort_model *model, OrtValue *const *values, uint32_t index,
-	     uint32_t sample, void *to)
+copy_label(const struct ort_model *model, OrtValue *const *values, uint32_t index, void *to)
 {
-	OrtValue *keys = zipmap_part(model, values[model->zipmap], sample, 0);
-	char *label = string_at(values[index], sample), *key;
+	OrtValue *keys = zipmap_part(model, values[model->zipmap], ZIPMAP_KEYS);
+	char *label = string_at(values[index], 0), *key;
 	bool is_found = false;
 
 	for (int64_t i = 0; label != NULL && !is_found && (key = string_at(keys, i)) != NULL; i++) {
@@ -330,63 +461,41 @@ unpack_label(const struct ort_model *model, OrtValue *const *values, uint32_t in
 	return is_found;
 }
 
-/* Runs the staged inputs and leaves every output staged. */
 static bool
-run_staged(struct ort_context *context, uint32_t count)
+copy_result(const struct ort_model *model, OrtValue *const *values, uint32_t index, void *to)
 {
-	const struct ort_model *model = context->model;
-	const char *const *names = (const char *const *)model->names;
-	OrtValue **values = context->values[count - 1];
-	uint32_t first = model->nb_inputs;
-	bool ok = is_ok(ort->Run(model->session, NULL, names, (const OrtValue *const *)values,
-				 first, names + first, model->nb_ports - first, values + first));
+	OrtValue *probabilities;
+	bool ok;
 
-	for (uint32_t i = first; i < model->nb_ports; i++)
-		for (size_t s = 0; ok && model->kinds[i] != PORT_TENSOR && s < count; s++)
-			ok = (model->kinds[i] == PORT_ZIPMAP ? unpack_probabilities : unpack_label)(
-				model, values, i, s,
-				context->staging[i] + s * model->ports[i].size);
-	for (uint32_t i = first; i < model->nb_ports; i++) {
-		if (model->kinds[i] != PORT_TENSOR) {
-			ort->ReleaseValue(values[i]);
-			values[i] = NULL;
-		}
-	}
+	if (is_label(model, index))
+		return copy_label(model, values, index, to);
+	if (!model->own[index].is_zipmap)
+		return copy_output(model, index, values[index], to);
+	probabilities = zipmap_part(model, values[index], ZIPMAP_PROBABILITIES);
+	ok = copy_output(model, index, probabilities, to);
+	ort->ReleaseValue(probabilities);
 	return ok;
 }
 
-static bool
-run_samples(struct ort_context *context, const struct qnn_batch *batch, uint32_t first,
-	    uint32_t count)
-{
-	const struct ort_model *model = context->model;
-
-	for (uint32_t i = 0; i < model->nb_inputs; i++)
-		for (size_t s = 0, size = model->ports[i].size; s < count; s++)
-			memcpy(context->staging[i] + s * size, batch->inputs[i][first + s], size);
-	if (!run_staged(context, count))
-		return false;
-	for (uint32_t i = model->nb_inputs; i < model->nb_ports; i++)
-		for (size_t s = 0, size = model->ports[i].size; s < count; s++)
-			memcpy(batch->outputs[i - model->nb_inputs][first + s],
-			       context->staging[i] + s * size, size);
-	return true;
-}
-
 static uint64_t
-ort_run(const void *handle, void *context, const struct qnn_batch *batch)
+ort_run(const void *handle, void *scratch, const struct qnn_batch *batch)
 {
 	const struct ort_model *model = handle;
+	OrtValue *values[2 * QNN_MAX_IO];
 	uint64_t failed = 0;
 
-	for (uint32_t first = 0; first < batch->nb_samples; first += model->max_samples) {
-		uint32_t count = RTE_MIN(batch->nb_samples - first, model->max_samples);
+	memset(values, 0, model->nb_ports * sizeof(*values));
+	for (uint32_t s = 0; s < batch->nb_samples; s++) {
+		bool ok;
 
-		if (count > 1 && run_samples(context, batch, first, count))
-			continue;
-		/* One at a time, a bad sample fails alone. */
-		for (uint32_t s = first; s < first + count; s++)
-			failed |= (uint64_t)!run_samples(context, batch, s, 1) << s;
+		for (uint32_t i = 0; i < model->nb_inputs; i++)
+			copy_input(model, i, batch->inputs[i][s],
+				   (char *)scratch + model->own[i].scratch_offset);
+		ok = is_ok(run_session(model, scratch, values));
+		for (uint32_t i = model->nb_inputs; ok && i < model->nb_ports; i++)
+			ok = copy_result(model, values, i, batch->outputs[i - model->nb_inputs][s]);
+		release_values(model, values);
+		failed |= (uint64_t)!ok << s;
 	}
 	return failed;
 }
@@ -395,7 +504,6 @@ const struct qdev_engine qdev_engine_onnxruntime = {
 	.name = "onnxruntime",
 	.load = ort_load,
 	.unload = ort_unload,
-	.context_create = ort_context_create,
-	.context_free = ort_context_free,
+	.scratch_size = ort_scratch_size,
 	.run = ort_run,
 };

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Creates a model: describes its tensors in mldev's terms, and gives each runner a lane. */
+/* Describes a program's ports in mldev's terms, and gives the program its scratch. */
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <rte_string_fns.h>
 
 #include "models/model.h"
+
+/* Clients such as ODP reserve room for max_batches samples in every buffer. */
+#define MAX_ADVISED_OP_SIZE (4 << 20)
 
 static const enum rte_ml_io_type io_types[] = {
 	[QDEV_IO_TYPE_INT8] = RTE_ML_IO_TYPE_INT8,
@@ -27,93 +29,92 @@ static const enum rte_ml_io_type io_types[] = {
 	[QDEV_IO_TYPE_FLOAT64] = RTE_ML_IO_TYPE_UNKNOWN,
 };
 
-static int
-side_add(struct qdev_side *side, const struct qdev_model *model, const struct qnn_port *port,
-	 enum qdev_io_rounding rounding, struct qnn_error *error)
+static bool
+describe_side(struct qdev_side *side, enum rte_ml_io_layout layout, const struct qnn_port *ports,
+	      uint32_t count)
 {
-	struct qdev_io_format format = {
-		.type = port->type,
-		.rounding = rounding,
-		.scale = port->scale,
-		.zero_point = port->zero_point,
-	};
-	enum qdev_io_direction direction =
-		side == &model->inputs ? QDEV_IO_FROM_FLOAT32 : QDEV_IO_TO_FLOAT32;
-	uint32_t index = side->layout.nb_tensors;
-	struct rte_ml_io_info *info = &side->info[index];
-
-	if (io_types[port->type] == RTE_ML_IO_TYPE_UNKNOWN)
-		return QDEV_REFUSE(error, ENOTSUP,
-				   "tensor '%s' is %s, which mldev lacks; export it as float32",
-				   port->name, qdev_io_type_name(port->type));
-	if (port->size == 0)
-		return QDEV_REFUSE(error, ENOTSUP, "tensor '%s' has no elements", port->name);
-	if (qdev_io_converter_init(&side->converters[index], direction, &format,
-				   model->config.qnn.isa) != 0)
-		return QDEV_REFUSE(error, EINVAL,
-				   "tensor '%s' cannot have scale %g and zero point %d", port->name,
-				   port->scale, port->zero_point);
-
-	*info = (struct rte_ml_io_info){
-		.nb_dims = port->shape.rank,
-		.shape = side->shapes[index],
-		.type = io_types[port->type],
-		.nb_elements = port->nb_elements,
-		.size = port->size,
-		.scale = port->scale,
-		.zero_point = port->zero_point,
-	};
-	rte_strscpy(info->name, port->name, sizeof(info->name));
-	memcpy(info->shape, port->shape.dim, port->shape.rank * sizeof(*info->shape));
-	qdev_layout_add(&side->layout, model->config.layout, port->size);
-	qdev_layout_add(&side->float_layout, model->config.layout,
-			port->nb_elements * sizeof(float));
-	return 0;
-}
-
-static int
-side_create(struct qdev_side *side, struct qdev_model *model, const struct qnn_port *ports,
-	    uint32_t count, enum qdev_io_rounding rounding, struct qnn_error *error)
-{
-	int ret = 0;
-
-	if (count == 0)
-		return QDEV_REFUSE(error, ENOTSUP,
-				   "the model needs at least one input and one output");
 	side->info = calloc(count, sizeof(*side->info) + sizeof(*side->converters) +
 					   2 * sizeof(struct qdev_place) + sizeof(*side->shapes));
 	if (side->info == NULL)
-		return QDEV_REFUSE(error, ENOMEM, "out of memory");
+		return false;
 	side->converters = (void *)(side->info + count);
 	side->layout.places = (void *)(side->converters + count);
 	side->float_layout.places = side->layout.places + count;
 	side->shapes = (void *)(side->float_layout.places + count);
 
-	for (uint32_t i = 0; i < count && ret == 0; i++) {
-		ret = side_add(side, model, &ports[i], rounding, error);
-		model->sample_size += ports[i].size;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct qnn_port *port = &ports[i];
+
+		side->info[i] = (struct rte_ml_io_info){
+			.nb_dims = port->shape.rank,
+			.shape = side->shapes[i],
+			.type = io_types[port->type],
+			.nb_elements = port->nb_elements,
+			.size = port->size,
+		};
+		rte_strscpy(side->info[i].name, port->name, sizeof(side->info[i].name));
+		memcpy(side->shapes[i], port->shape.dim, port->shape.rank * sizeof(**side->shapes));
+		qdev_layout_add(&side->layout, layout, port->size);
+		qdev_layout_add(&side->float_layout, layout, port->nb_elements * sizeof(float));
 	}
-	return ret;
+	return true;
 }
 
-static int
-describe(struct qdev_model *model, const struct qnn_signature *signature, struct qnn_error *error)
+/* Changes the side in place, since the application keeps pointers into it. */
+static void
+adopt_scales(struct qdev_side *side, const struct qdev_program *program,
+	     const struct qnn_port *ports, enum qdev_io_direction direction)
 {
-	int ret = side_create(&model->inputs, model, signature->inputs, signature->nb_inputs,
-			      signature->rounding, error);
+	for (uint32_t i = 0; i < side->layout.nb_tensors; i++) {
+		/* This has succeeded once, when the program was loaded. */
+		qdev_program_converter(program, &ports[i], direction, &side->converters[i]);
+		side->info[i].scale = ports[i].scale;
+		side->info[i].zero_point = ports[i].zero_point;
+	}
+}
 
-	if (ret == 0)
-		ret = side_create(&model->outputs, model, signature->outputs, signature->nb_outputs,
-				  signature->rounding, error);
-	if (ret != 0)
-		return ret;
+void
+qdev_model_adopt_scales(struct qdev_model *model)
+{
+	const struct qdev_program *program = model->program;
+
+	adopt_scales(&model->inputs, program, program->signature.inputs, QDEV_IO_FROM_FLOAT32);
+	adopt_scales(&model->outputs, program, program->signature.outputs, QDEV_IO_TO_FLOAT32);
+}
+
+/*
+ * Clients disagree on the order of several packed tensors in an op of several samples: DPDK's
+ * header keeps each sample together, and ODP each tensor. With one sample the two are the same.
+ */
+static uint16_t
+advise_max_batches(const struct qdev_model *model)
+{
+	uint64_t nb_samples = MAX_ADVISED_OP_SIZE / model->sample_size;
+
+	if (nb_samples == 0 ||
+	    (model->config.layout == RTE_ML_IO_LAYOUT_PACKED && !model->is_one_to_one))
+		return 1;
+	return RTE_MIN(nb_samples, (uint64_t)UINT16_MAX);
+}
+
+static bool
+describe(struct qdev_model *model, const struct qnn_signature *signature)
+{
+	enum rte_ml_io_layout layout = model->config.layout;
+
+	if (!describe_side(&model->inputs, layout, signature->inputs, signature->nb_inputs) ||
+	    !describe_side(&model->outputs, layout, signature->outputs, signature->nb_outputs))
+		return false;
+	qdev_model_adopt_scales(model);
 	model->is_one_to_one = signature->nb_inputs == 1 && signature->nb_outputs == 1;
 	model->input_size = signature->inputs[0].size;
 	model->output_size = signature->outputs[0].size;
-	model->format = signature->format;
-	rte_strscpy(model->name, signature->name[0] != '\0' ? signature->name : "model",
-		    sizeof(model->name));
-	return 0;
+	model->sample_size = qdev_layout_sample_size(&model->inputs.layout) +
+			     qdev_layout_sample_size(&model->outputs.layout);
+	model->max_batches = advise_max_batches(model);
+	snprintf(model->name, sizeof(model->name), "%.*s", QDEV_MODEL_NAME_LENGTH,
+		 signature->name[0] != '\0' ? signature->name : "model");
+	return true;
 }
 
 static void *
@@ -124,126 +125,52 @@ zalloc_aligned(size_t size)
 	return memory != NULL ? memset(memory, 0, size) : NULL;
 }
 
-static bool
-create_lanes(struct qdev_model *model)
+struct qdev_model *
+qdev_model_create(const struct qdev_model_config *config, struct qdev_program *program)
 {
-	model->tallies = zalloc_aligned(model->config.nb_tallies * sizeof(*model->tallies));
-	model->lanes = zalloc_aligned(model->config.nb_lanes * sizeof(*model->lanes));
-	if (model->tallies == NULL || model->lanes == NULL)
-		return false;
+	struct qdev_model *model = zalloc_aligned(sizeof(*model));
 
-	for (uint16_t i = 0; i < model->config.nb_lanes; i++) {
-		struct qdev_lane *lane = &model->lanes[i];
-
-		lane->context = model->program.engine->context_create(model->program.handle);
-		if (lane->context == NULL)
-			return false;
-		if (model->sample_size > QDEV_BOUNCE_SIZE) {
-			lane->bounce = malloc(model->sample_size);
-			if (lane->bounce == NULL)
-				return false;
-		}
+	if (model == NULL) {
+		qdev_program_free(program);
+		return NULL;
 	}
-	return true;
+	model->config = *config;
+	model->program = program;
+	model->run_stats = zalloc_aligned(config->pool->nb_runners * sizeof(*model->run_stats));
+	model->op_stats = zalloc_aligned(config->nb_queues * sizeof(*model->op_stats));
+	if (model->run_stats == NULL || model->op_stats == NULL ||
+	    !describe(model, &program->signature) || !qdev_model_attach(model, program)) {
+		qdev_model_free(model);
+		return NULL;
+	}
+	return model;
 }
 
 void
 qdev_model_free(struct qdev_model *model)
 {
-	for (uint16_t i = 0; model->lanes != NULL && i < model->config.nb_lanes; i++) {
-		if (model->lanes[i].context != NULL)
-			model->program.engine->context_free(model->lanes[i].context);
-		free(model->lanes[i].bounce);
-	}
-	model->program.engine->unload(model->program.handle);
+	qdev_model_drop(model, model->program);
 	free(model->inputs.info);
 	free(model->outputs.info);
-	free(model->lanes);
-	free(model->tallies);
+	free(model->run_stats);
+	free(model->op_stats);
 	free(model);
 }
 
-int
-qdev_model_create(const struct qdev_model_config *config, const void *file, size_t size,
-		  struct qdev_model **created, struct qnn_error *error)
+bool
+qdev_model_attach(struct qdev_model *model, struct qdev_program *program)
 {
-	struct qdev_model *model = calloc(1, sizeof(*model));
-	struct qnn_signature signature;
-	int ret;
+	size_t bounce_size = RTE_MAX(model->sample_size, (uint64_t)QDEV_BOUNCE_SIZE);
 
-	if (model == NULL)
-		return QDEV_REFUSE(error, ENOMEM, "out of memory");
-	model->config = *config;
-	ret = qdev_program_load(&model->program, config->engine, &config->qnn, file, size,
-				&signature);
-	if (ret != 0) {
-		*error = model->program.reason;
-		free(model);
-		return ret;
-	}
-
-	ret = describe(model, &signature, error);
-	if (ret == 0 && !create_lanes(model))
-		ret = QDEV_REFUSE(error, ENOMEM, "out of memory");
-	if (ret != 0) {
-		qdev_model_free(model);
-		return ret;
-	}
-	*created = model;
-	return 0;
+	program->model = model;
+	program->scratch = qdev_scratch_get(model->config.pool, program->bounce_at + bounce_size);
+	return program->scratch != NULL;
 }
 
-static int
-check_same_tensors(const struct qdev_side *old, const struct qdev_side *new, const char *noun,
-		   struct qnn_error *error)
+void
+qdev_model_drop(struct qdev_model *model, struct qdev_program *program)
 {
-	if (new->layout.nb_tensors != old->layout.nb_tensors)
-		return QDEV_REFUSE(error, EINVAL, "the new file has %u %ss and the loaded model %u",
-				   new->layout.nb_tensors, noun, old->layout.nb_tensors);
-	for (uint32_t i = 0; i < old->layout.nb_tensors; i++) {
-		if (new->converters[i].format.type != old->converters[i].format.type)
-			return QDEV_REFUSE(error, EINVAL, "%s '%s' changes its type from %s to %s",
-					   noun, old->info[i].name,
-					   qdev_io_type_name(old->converters[i].format.type),
-					   qdev_io_type_name(new->converters[i].format.type));
-		if (new->info[i].nb_dims != old->info[i].nb_dims ||
-		    memcmp(new->shapes[i], old->shapes[i], sizeof(old->shapes[i])) != 0)
-			return QDEV_REFUSE(error, EINVAL, "%s '%s' changes its shape", noun,
-					   old->info[i].name);
-	}
-	return 0;
-}
-
-/* Changes the side in place, since the application keeps pointers into it. */
-static void
-adopt_scales(struct qdev_side *side, const struct qdev_side *new)
-{
-	for (uint32_t i = 0; i < side->layout.nb_tensors; i++) {
-		side->converters[i] = new->converters[i];
-		side->info[i].scale = new->info[i].scale;
-		side->info[i].zero_point = new->info[i].zero_point;
-	}
-}
-
-int
-qdev_model_update(struct qdev_model *model, const void *file, size_t size, struct qnn_error *error)
-{
-	struct qdev_model *new = NULL;
-	int ret = qdev_model_create(&model->config, file, size, &new, error);
-
-	if (ret != 0)
-		return ret;
-	ret = check_same_tensors(&model->inputs, &new->inputs, "input", error);
-	if (ret == 0)
-		ret = check_same_tensors(&model->outputs, &new->outputs, "output", error);
-	if (ret == 0) {
-		adopt_scales(&model->inputs, &new->inputs);
-		adopt_scales(&model->outputs, &new->outputs);
-		model->format = new->format;
-		RTE_SWAP(model->program, new->program);
-		for (uint16_t i = 0; i < model->config.nb_lanes; i++)
-			RTE_SWAP(model->lanes[i].context, new->lanes[i].context);
-	}
-	qdev_model_free(new);
-	return ret;
+	if (program->scratch != NULL)
+		qdev_scratch_put(model->config.pool, program->scratch);
+	qdev_program_free(program);
 }

@@ -24,16 +24,16 @@ qdev_queue_create(struct qdev *qdev, uint16_t id, const struct rte_ml_dev_qp_con
 
 	if (queue == NULL)
 		return NULL;
-	queue->nb_desc = conf->nb_desc;
+	queue->nb_desc = RTE_MIN(conf->nb_desc, qdev->profile->max_in_flight);
 	queue->mask = size - 1;
 	queue->id = id;
 	qdev_store(&queue->hold_at, QDEV_NOT_HELD);
 	queue->slots = RTE_PTR_ADD(queue, slots_at);
 	queue->qdev = qdev;
-	queue->flush = conf->cb;
+	queue->flush = qdev->profile->never_flushes ? NULL : conf->cb;
 	queue->producer.stream.id = id;
 	queue->runner.table = &qdev->models;
-	queue->runner.lane = id;
+	queue->runner.index = id;
 	return queue;
 }
 
@@ -57,7 +57,8 @@ qdev_queue_add_counters(struct qdev_queue *queue, uint64_t counters[QDEV_NB_COUN
 {
 	for (unsigned int i = 0; i < QDEV_NB_COUNTERS; i++)
 		counters[i] += qdev_load(&queue->consumer.counters[i]);
-	counters[QDEV_DEQUEUED] += qdev_acquire(&queue->consumer.tail);
+	if (!queue->qdev->profile->dequeued_omits_failed)
+		counters[QDEV_DEQUEUED] += qdev_acquire(&queue->consumer.tail);
 	counters[QDEV_ENQUEUED] += qdev_load(&queue->producer.head);
 	counters[QDEV_ENQUEUE_ERRORS] += qdev_load(&queue->producer.nb_refused);
 	counters[QDEV_QUEUE_FULL] += qdev_load(&queue->producer.nb_full);
@@ -216,8 +217,6 @@ qdev_queues_synchronize(struct qdev *qdev)
 		qdev_guard_wait(&queue->producer.guard);
 		qdev_guard_wait(&queue->consumer.guard);
 	}
-	for (uint32_t i = 0; qdev->workers != NULL && i < qdev->args.workers; i++)
-		qdev_guard_wait(&qdev->workers[i].guard);
 }
 
 static enum qdev_queue_mode

@@ -38,6 +38,7 @@ struct qdev_slot {
 	uint64_t ready_at;
 	uint64_t device_time;
 	RTE_ATOMIC(uint64_t) computed_at;
+	RTE_ATOMIC(struct qdev_program *) program; /* For workers; NULL if the op will not run. */
 	uint32_t corruption;
 	RTE_ATOMIC(uint32_t) nb_samples; /* To be claimed: 1 for an op that will not run. */
 	RTE_ATOMIC(uint32_t) pending;	 /* Samples that workers have yet to finish. */
@@ -48,7 +49,7 @@ struct qdev_slot {
 struct qdev_queue {
 	/* Written by control calls only. */
 	RTE_ATOMIC(uint32_t) mode;
-	uint32_t nb_desc;
+	uint32_t nb_desc; /* How many ops it holds. */
 	uint32_t mask;
 	uint16_t id;
 	RTE_ATOMIC(uint64_t) hold_at; /* No op from this position on may leave. */
@@ -94,7 +95,7 @@ void qdev_queue_add_counters(struct qdev_queue *queue, uint64_t counters[QDEV_NB
 /* Hands the finished ops of a stopping queue pair to its callback, if it has one. */
 void qdev_queue_flush(struct qdev_queue *queue);
 
-/* Returns once no burst call or worker uses anything that was changed before the call. */
+/* Returns once no burst call uses anything that was changed before the call. */
 void qdev_queues_synchronize(struct qdev *qdev);
 
 /* Chooses each queue pair's path anew, after a change of the simulator's settings or a hold. */

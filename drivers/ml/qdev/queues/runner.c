@@ -2,6 +2,8 @@
 
 /* Gathers the samples of ops into batches, and calls the engine on each. */
 
+#include <string.h>
+
 #include <rte_branch_prediction.h>
 #include <rte_cycles.h>
 
@@ -12,7 +14,14 @@
 #define SHORT_CALL_CYCLES 8192
 #define SHORT_CALLS_PER_TIMED 61 /* A prime, to stay out of step with an application's pattern. */
 
+/* Where each sample of the batch has one tensor. The inputs' rows come first, then the outputs'. */
 typedef const void *sample_row[QNN_MAX_BATCH];
+
+static __rte_always_inline sample_row *
+rows_of(const struct qdev_runner *runner, const struct qdev_program *program)
+{
+	return (void *)(qdev_scratch_block(program->scratch, runner->index) + program->rows_at);
+}
 
 static __rte_noinline void
 fail_op(struct qdev_runner *runner, struct rte_ml_op *op, enum rte_pmd_qdev_error error)
@@ -21,25 +30,34 @@ fail_op(struct qdev_runner *runner, struct rte_ml_op *op, enum rte_pmd_qdev_erro
 	runner->has_failed_op = true;
 }
 
-static enum rte_pmd_qdev_error
-why_not_started(const struct qdev_runner *runner, uint16_t model_id)
+/* The engine adds to plain counters, so it gets this runner's own. */
+static uint64_t
+call_engine_by_steps(struct qdev_program *program, char *scratch, const struct qnn_batch *batch)
 {
-	return qdev_model_find(runner->table->loaded, model_id) != NULL ?
-		       RTE_PMD_QDEV_ERROR_MODEL_STOPPED :
-		       RTE_PMD_QDEV_ERROR_BAD_MODEL;
+	uint64_t *cycles = memset(scratch + program->step_times_at, 0,
+				  program->nb_timed_steps * sizeof(*cycles));
+	uint64_t failed = program->engine->run_timed(program->handle, scratch, batch, cycles);
+
+	for (uint32_t i = 0; i < program->nb_timed_steps; i++)
+		qdev_count_shared(&program->step_cycles[i], cycles[i]);
+	qdev_count_shared(&program->nb_timed_samples, batch->nb_samples);
+	return failed;
 }
 
 static __rte_noinline uint64_t
-call_engine_timed(const struct qdev_program *program, struct qdev_lane *lane,
+call_engine_timed(struct qdev_program *program, char *scratch, struct qdev_run_stats *stats,
 		  const struct qnn_batch *batch)
 {
+	bool is_by_steps = program->nb_timed_steps != 0;
 	uint64_t start = rte_rdtsc();
-	uint64_t failed = program->engine->run(program->handle, lane->context, batch);
+	uint64_t failed = is_by_steps ? call_engine_by_steps(program, scratch, batch) :
+					program->engine->run(program->handle, scratch, batch);
 	uint64_t cycles = rte_rdtsc() - start;
-	uint32_t weight = cycles < SHORT_CALL_CYCLES ? SHORT_CALLS_PER_TIMED : 1;
+	uint32_t weight = cycles < SHORT_CALL_CYCLES && !is_by_steps ? SHORT_CALLS_PER_TIMED : 1;
 
-	qdev_latency_record(&lane->run_time, cycles, weight);
-	qdev_store(&lane->until_timed, weight - 1);
+	qdev_summary_record(&stats->run_time, cycles, weight);
+	qdev_histogram_record(&program->model->run_times, cycles, weight);
+	qdev_store(&stats->until_timed, weight - 1);
 	return failed;
 }
 
@@ -58,30 +76,25 @@ finish_batch(struct qdev_runner *runner, uint64_t failed)
 }
 
 static __rte_always_inline void
-run_batch(struct qdev_runner *runner, const struct qdev_model *model, uint32_t nb_samples)
+run_batch(struct qdev_runner *runner, struct qdev_program *program, uint32_t nb_samples)
 {
-	const struct qdev_program *program = &model->program;
-	struct qdev_lane *lane = &model->lanes[runner->lane];
-	uint32_t until_timed = qdev_load(&lane->until_timed);
+	struct qdev_run_stats *stats = &program->model->run_stats[runner->index];
+	char *scratch = qdev_scratch_block(program->scratch, runner->index);
+	uint32_t until_timed = qdev_load(&stats->until_timed);
+	sample_row *rows = rows_of(runner, program);
+	struct qnn_batch batch = {nb_samples, rows,
+				  (void *)(rows + program->model->inputs.layout.nb_tensors)};
 	uint64_t failed;
 
-	const struct qnn_batch batch = {nb_samples, runner->inputs, runner->outputs};
-
-	qdev_count(&lane->calls[nb_samples], 1);
+	qdev_count(&stats->calls[nb_samples], 1);
 	if (likely(until_timed != 0)) {
-		qdev_store(&lane->until_timed, until_timed - 1);
-		failed = program->engine->run(program->handle, lane->context, &batch);
+		qdev_store(&stats->until_timed, until_timed - 1);
+		failed = program->engine->run(program->handle, scratch, &batch);
 	} else {
-		failed = call_engine_timed(program, lane, &batch);
+		failed = call_engine_timed(program, scratch, stats, &batch);
 	}
 	if (unlikely((failed | runner->bounce_used) != 0))
 		finish_batch(runner, failed);
-}
-
-static inline sample_row *
-output_rows(struct qdev_runner *runner)
-{
-	return (sample_row *)runner->outputs;
 }
 
 /* Which samples of an op go to which columns of the batch. */
@@ -115,29 +128,30 @@ point_side(const struct qdev_place *places, uint32_t nb_tensors,
 }
 
 static __rte_always_inline bool
-point_op(struct qdev_runner *runner, const struct qdev_model *model, const struct rte_ml_op *op,
+point_op(sample_row *rows, const struct qdev_model *model, const struct rte_ml_op *op,
 	 struct slice slice)
 {
 	const struct qdev_layout *in = &model->inputs.layout, *out = &model->outputs.layout;
 
-	return point_side(in->places, in->nb_tensors, op->input, runner->inputs, slice) &&
-	       point_side(out->places, out->nb_tensors, op->output, output_rows(runner), slice);
+	return point_side(in->places, in->nb_tensors, op->input, rows, slice) &&
+	       point_side(out->places, out->nb_tensors, op->output, rows + in->nb_tensors, slice);
 }
 
 /* Points one column at the next sample of chained lists, bouncing only what straddles a break. */
 static void
-point_chained_side(struct qdev_runner *runner, const struct qdev_model *model,
+point_chained_side(struct qdev_runner *runner, const struct qdev_program *program,
 		   const struct qdev_side *side, struct qdev_cursor *cursors, uint32_t column)
 {
-	bool is_input = side == &model->inputs;
-	char *large_bounce = model->lanes[runner->lane].bounce;
-	sample_row *rows = is_input ? runner->inputs : output_rows(runner);
+	bool is_input = side == &program->model->inputs;
+	char *bounce_buffer =
+		qdev_scratch_block(program->scratch, runner->index) + program->bounce_at;
+	sample_row *rows = rows_of(runner, program) +
+			   (is_input ? 0 : program->model->inputs.layout.nb_tensors);
 
 	for (uint32_t t = 0; t < side->layout.nb_tensors; t++) {
 		struct qdev_cursor *cursor = &cursors[side->layout.places[t].list];
 		uint64_t size = side->layout.places[t].size;
-		char *bounce = (large_bounce != NULL ? large_bounce : runner->bounce) +
-			       runner->bounce_used;
+		char *bounce = bounce_buffer + runner->bounce_used;
 
 		if (qdev_cursor_span(cursor) >= size) {
 			rows[t][column] = qdev_cursor_take(cursor, size);
@@ -190,9 +204,10 @@ has_room_to_bounce(const struct qdev_runner *runner, const struct qdev_model *mo
 
 /* As add_samples(), for an op that is chained or bad. */
 static __rte_noinline uint32_t
-add_chained_samples(struct qdev_runner *runner, const struct qdev_model *model,
-		    struct rte_ml_op *op, struct slice slice)
+add_chained_samples(struct qdev_runner *runner, struct qdev_program *program, struct rte_ml_op *op,
+		    struct slice slice)
 {
+	const struct qdev_model *model = program->model;
 	struct qdev_cursor inputs[QNN_MAX_IO], outputs[QNN_MAX_IO];
 	enum rte_pmd_qdev_error error = check_op(model, op);
 	uint32_t column = slice.column;
@@ -205,11 +220,11 @@ add_chained_samples(struct qdev_runner *runner, const struct qdev_model *model,
 	qdev_layout_seek(&model->outputs.layout, op->output, slice.first, outputs);
 	for (uint32_t s = 0; s < slice.count; s++) {
 		if (column == QNN_MAX_BATCH || !has_room_to_bounce(runner, model)) {
-			run_batch(runner, model, column);
+			run_batch(runner, program, column);
 			column = 0;
 		}
-		point_chained_side(runner, model, &model->inputs, inputs, column);
-		point_chained_side(runner, model, &model->outputs, outputs, column);
+		point_chained_side(runner, program, &model->inputs, inputs, column);
+		point_chained_side(runner, program, &model->outputs, outputs, column);
 		runner->owners[column++] = op;
 	}
 	return column;
@@ -217,7 +232,7 @@ add_chained_samples(struct qdev_runner *runner, const struct qdev_model *model,
 
 /* Adds samples of any op to the batch, which runs whenever it is full. Returns its new size. */
 static __rte_noinline uint32_t
-add_samples(struct qdev_runner *runner, const struct qdev_model *model, struct rte_ml_op *op,
+add_samples(struct qdev_runner *runner, struct qdev_program *program, struct rte_ml_op *op,
 	    struct slice slice)
 {
 	op->status = RTE_ML_OP_STATUS_SUCCESS;
@@ -225,13 +240,14 @@ add_samples(struct qdev_runner *runner, const struct qdev_model *model, struct r
 		struct slice part = slice;
 
 		part.count = RTE_MIN(slice.count, QNN_MAX_BATCH - slice.column);
-		if (slice.nb_batches == 0 || !point_op(runner, model, op, part))
-			return add_chained_samples(runner, model, op, slice);
+		if (slice.nb_batches == 0 ||
+		    !point_op(rows_of(runner, program), program->model, op, part))
+			return add_chained_samples(runner, program, op, slice);
 		for (uint32_t s = 0; s < part.count; s++)
 			runner->owners[slice.column++] = op;
 		if (part.count == slice.count)
 			return slice.column;
-		run_batch(runner, model, QNN_MAX_BATCH);
+		run_batch(runner, program, QNN_MAX_BATCH);
 		slice.first += part.count;
 		slice.count -= part.count;
 		slice.column = 0;
@@ -243,9 +259,11 @@ add_samples(struct qdev_runner *runner, const struct qdev_model *model, struct r
  * model. Returns how many it took. With is_one_to_one constant, the loops over tensors fold away.
  */
 static __rte_always_inline uint32_t
-add_plain_ops(struct qdev_runner *runner, const struct qdev_model *model, uint16_t model_id,
+add_plain_ops(struct qdev_runner *runner, const struct qdev_program *program, uint16_t model_id,
 	      struct rte_ml_op *const *ops, uint32_t nb_ops, uint32_t column, bool is_one_to_one)
 {
+	const struct qdev_model *model = program->model;
+	sample_row *rows = rows_of(runner, program);
 	const struct qdev_place input = {.stride = model->input_size};
 	const struct qdev_place output = {.stride = model->output_size};
 	uint32_t i;
@@ -257,10 +275,10 @@ add_plain_ops(struct qdev_runner *runner, const struct qdev_model *model, uint16
 		if (unlikely(op->model_id != model_id || op->nb_batches != 1))
 			break;
 		if (is_one_to_one) {
-			if (unlikely(!point_side(&input, 1, op->input, runner->inputs, one) ||
-				     !point_side(&output, 1, op->output, output_rows(runner), one)))
+			if (unlikely(!point_side(&input, 1, op->input, rows, one) ||
+				     !point_side(&output, 1, op->output, rows + 1, one)))
 				break;
-		} else if (unlikely(!point_op(runner, model, op, one))) {
+		} else if (unlikely(!point_op(rows, model, op, one))) {
 			break;
 		}
 		runner->owners[one.column] = op;
@@ -271,7 +289,7 @@ add_plain_ops(struct qdev_runner *runner, const struct qdev_model *model, uint16
 
 /* Runs the first op's model on all its ops. Returns how many others it has left in deferred. */
 static __rte_always_inline uint32_t
-run_model(struct qdev_runner *runner, const struct qdev_model *model, struct rte_ml_op *const *ops,
+run_model(struct qdev_runner *runner, struct qdev_program *program, struct rte_ml_op *const *ops,
 	  uint32_t nb_ops, bool is_one_to_one)
 {
 	uint16_t model_id = ops[0]->model_id;
@@ -279,7 +297,7 @@ run_model(struct qdev_runner *runner, const struct qdev_model *model, struct rte
 
 	for (uint32_t i = 0; i < nb_ops;) {
 		uint32_t room = RTE_MIN(nb_ops - i, QNN_MAX_BATCH - column);
-		uint32_t added = add_plain_ops(runner, model, model_id, ops + i, room, column,
+		uint32_t added = add_plain_ops(runner, program, model_id, ops + i, room, column,
 					       is_one_to_one);
 		struct rte_ml_op *op;
 
@@ -293,36 +311,37 @@ run_model(struct qdev_runner *runner, const struct qdev_model *model, struct rte
 			runner->deferred[nb_deferred++] = op;
 			i++;
 		} else if (column == QNN_MAX_BATCH) {
-			run_batch(runner, model, column);
+			run_batch(runner, program, column);
 			column = 0;
 		} else {
 			struct slice all = {op->nb_batches, 0, op->nb_batches, column};
 
-			column = add_samples(runner, model, op, all);
+			column = add_samples(runner, program, op, all);
 			i++;
 		}
 	}
 	if (likely(column != 0))
-		run_batch(runner, model, column);
+		run_batch(runner, program, column);
 	return nb_deferred;
 }
 
+/* Looks a program up once for all its ops, so no op straddles a replacement. */
 static __rte_always_inline void
 run_window(struct qdev_runner *runner, struct rte_ml_op *const *ops, uint32_t nb_ops)
 {
 	while (nb_ops != 0) {
 		uint16_t model_id = ops[0]->model_id;
-		const struct qdev_model *model = qdev_model_find(runner->table->started, model_id);
+		struct qdev_program *program = qdev_started_program(runner->table, model_id);
 
-		if (unlikely(model == NULL)) {
-			fail_op(runner, *ops++, why_not_started(runner, model_id));
+		if (unlikely(program == NULL)) {
+			fail_op(runner, *ops++, qdev_why_not_started(runner->table, model_id));
 			nb_ops--;
 			continue;
 		}
-		if (model->is_one_to_one)
-			nb_ops = run_model(runner, model, ops, nb_ops, true);
+		if (program->model->is_one_to_one)
+			nb_ops = run_model(runner, program, ops, nb_ops, true);
 		else
-			nb_ops = run_model(runner, model, ops, nb_ops, false);
+			nb_ops = run_model(runner, program, ops, nb_ops, false);
 		ops = runner->deferred;
 	}
 }
@@ -341,29 +360,35 @@ bool
 qdev_runner_run_one(struct qdev_runner *runner, struct rte_ml_op *const *op)
 {
 	uint16_t model_id = (*op)->model_id;
-	const struct qdev_model *model = qdev_model_find(runner->table->started, model_id);
+	struct qdev_program *program = qdev_started_program(runner->table, model_id);
 
-	if (unlikely(model == NULL || !model->is_one_to_one ||
-		     add_plain_ops(runner, model, model_id, op, 1, 0, true) == 0))
+	if (unlikely(program == NULL || !program->model->is_one_to_one ||
+		     add_plain_ops(runner, program, model_id, op, 1, 0, true) == 0))
 		return qdev_runner_run(runner, op, 1);
 	runner->has_failed_op = false;
-	run_batch(runner, model, 1);
+	run_batch(runner, program, 1);
 	return runner->has_failed_op;
 }
 
-enum rte_pmd_qdev_error
-qdev_runner_run_part(struct qdev_runner *runner, const struct rte_ml_op *op, uint32_t first,
-		     uint32_t count)
+void
+qdev_runner_run_bound(struct qdev_runner *runner, struct qdev_program *program,
+		      struct rte_ml_op *const *ops, uint32_t nb_ops)
 {
-	const struct qdev_model *model = qdev_model_find(runner->table->started, op->model_id);
-	struct rte_ml_op copy = *op;
-	uint32_t nb_samples;
+	if (program->model->is_one_to_one)
+		run_model(runner, program, ops, nb_ops, true);
+	else
+		run_model(runner, program, ops, nb_ops, false);
+}
 
-	if (model == NULL)
-		return why_not_started(runner, op->model_id);
-	nb_samples =
-		add_samples(runner, model, &copy, (struct slice){op->nb_batches, first, count, 0});
+enum rte_pmd_qdev_error
+qdev_runner_run_part(struct qdev_runner *runner, struct qdev_program *program,
+		     const struct rte_ml_op *op, uint32_t first, uint32_t count)
+{
+	struct slice part = {op->nb_batches, first, count, 0};
+	struct rte_ml_op copy = *op;
+	uint32_t nb_samples = add_samples(runner, program, &copy, part);
+
 	if (nb_samples != 0)
-		run_batch(runner, model, nb_samples);
+		run_batch(runner, program, nb_samples);
 	return qdev_op_error(&copy);
 }

@@ -10,15 +10,34 @@
 static enum rte_pmd_qdev_error
 check_profile(struct qdev *qdev, const struct rte_ml_op *op)
 {
-	const struct qdev_model *model = qdev_model_find(qdev->models.loaded, op->model_id);
-	enum rte_pmd_qdev_error error;
+	const struct qdev_model *model = qdev_loaded_model(&qdev->models, op->model_id);
 
 	if (model == NULL)
 		return RTE_PMD_QDEV_ERROR_BAD_MODEL;
-	error = qdev_profile_check(qdev->profile, op, &model->inputs.layout, op->input);
-	if (error != RTE_PMD_QDEV_ERROR_NONE)
-		return error;
-	return qdev_profile_check(qdev->profile, op, &model->outputs.layout, op->output);
+	if (op->nb_batches > model->max_batches)
+		return RTE_PMD_QDEV_ERROR_BAD_BATCHES;
+	return qdev_profile_check(qdev->profile, op, &model->inputs.layout, op->input) ?:
+		       qdev_profile_check(qdev->profile, op, &model->outputs.layout, op->output);
+}
+
+/*
+ * An op for the workers is bound to its program now. It then gets the result that it would have had
+ * inline, whatever control calls do before a worker takes it, and all its parts run on one program.
+ */
+static enum rte_pmd_qdev_error
+bind_program(struct qdev *qdev, struct qdev_slot *slot, const struct rte_ml_op *op,
+	     enum rte_pmd_qdev_error error)
+{
+	struct qdev_program *program = NULL;
+
+	if (error == RTE_PMD_QDEV_ERROR_NONE) {
+		program = qdev_started_program(&qdev->models, op->model_id);
+		if (program == NULL)
+			error = qdev_why_not_started(&qdev->models, op->model_id);
+	}
+	/* Pairs with the acquire in is_outstanding(), for the op that had this slot before. */
+	qdev_release(&slot->program, program);
+	return error;
 }
 
 /* Fills an op's slot. Returns whether the op is to be computed. */
@@ -32,6 +51,8 @@ track(struct qdev_queue *queue, struct qdev_slot *slot, const struct rte_ml_op *
 	qdev_sim_decide(&qdev->sim, &queue->producer.stream, op->nb_batches, now, &fate);
 	if (fate.error == RTE_PMD_QDEV_ERROR_NONE && qdev->profile->uses_dma)
 		fate.error = check_profile(qdev, op);
+	if (qdev->args.workers != 0)
+		fate.error = bind_program(qdev, slot, op, fate.error);
 	nb_samples =
 		fate.error == RTE_PMD_QDEV_ERROR_NONE && op->nb_batches > 1 ? op->nb_batches : 1;
 
@@ -86,12 +107,13 @@ count_failure(struct qdev_queue *queue, struct qdev_model *model, enum rte_pmd_q
 	qdev_count(&queue->consumer.counters[QDEV_DEQUEUE_ERRORS], 1);
 	qdev_count(&queue->consumer.counters[QDEV_FIRST_CAUSE + error - 1], 1);
 	if (model != NULL)
-		qdev_count(&model->tallies[queue->id].errors, 1);
+		qdev_count(&model->op_stats[queue->id].errors, 1);
 }
 
-/* The ops of one burst mostly share their times, so a run of equal ones is recorded at once. */
+/* Neighbouring ops with equal times, as most of a burst have. They are recorded together. */
 struct streak {
-	struct qdev_tally *tally;
+	struct qdev_model *model;
+	struct qdev_op_stats *stats;
 	uint64_t total_time;
 	uint64_t device_time;
 	uint32_t length;
@@ -102,24 +124,27 @@ end_streak(const struct streak *streak)
 {
 	if (streak->length == 0)
 		return;
-	qdev_latency_record(&streak->tally->total_time, streak->total_time, streak->length);
+	qdev_summary_record(&streak->stats->total_time, streak->total_time, streak->length);
+	qdev_histogram_record(&streak->model->total_times, streak->total_time, streak->length);
 	if (streak->device_time != 0)
-		qdev_summary_record(&streak->tally->device_time, streak->device_time,
+		qdev_summary_record(&streak->stats->device_time, streak->device_time,
 				    streak->length);
 }
 
 static void
-record_times(struct streak *streak, struct qdev_tally *tally, struct qdev_slot *slot, uint64_t now)
+record_times(struct streak *streak, struct qdev_model *model, uint16_t qp_id,
+	     struct qdev_slot *slot, uint64_t now)
 {
 	/* A release or a device stop completes an op before its time. */
 	uint64_t ready_at = RTE_MIN(slot->ready_at, now);
 	uint64_t done_at = RTE_MAX(ready_at, qdev_load(&slot->computed_at));
 	uint64_t total_time = done_at > slot->enqueued_at ? done_at - slot->enqueued_at : 0;
 
-	if (streak->tally != tally || streak->total_time != total_time ||
+	if (streak->model != model || streak->total_time != total_time ||
 	    streak->device_time != slot->device_time) {
 		end_streak(streak);
-		*streak = (struct streak){tally, total_time, slot->device_time, 0};
+		*streak = (struct streak){model, &model->op_stats[qp_id], total_time,
+					  slot->device_time, 0};
 	}
 	streak->length++;
 }
@@ -128,7 +153,7 @@ static void
 retire(struct qdev_queue *queue, struct qdev_slot *slot, struct rte_ml_op *op,
        struct streak *streak, uint64_t now)
 {
-	struct qdev_model *model = qdev_model_find(queue->qdev->models.loaded, op->model_id);
+	struct qdev_model *model = qdev_loaded_model(&queue->qdev->models, op->model_id);
 	bool is_tracked = slot->enqueued_at != 0;
 
 	if (is_tracked && qdev_load(&slot->error) != RTE_PMD_QDEV_ERROR_NONE)
@@ -136,10 +161,12 @@ retire(struct qdev_queue *queue, struct qdev_slot *slot, struct rte_ml_op *op,
 	else if (is_tracked && qdev_load(&slot->is_split))
 		op->status = RTE_ML_OP_STATUS_SUCCESS;
 
+	if (queue->qdev->profile->dequeued_omits_failed && op->status == RTE_ML_OP_STATUS_SUCCESS)
+		qdev_count(&queue->consumer.counters[QDEV_DEQUEUED], 1);
 	if (qdev_op_error(op) != RTE_PMD_QDEV_ERROR_NONE) {
 		count_failure(queue, model, qdev_op_error(op));
 	} else if (is_tracked && model != NULL) {
-		record_times(streak, &model->tallies[queue->id], slot, now);
+		record_times(streak, model, queue->id, slot, now);
 		if (slot->corruption != 0) {
 			qdev_sim_corrupt(op, &model->outputs.layout, model->outputs.info,
 					 slot->corruption);

@@ -10,9 +10,11 @@
 #include "qdev.h"
 
 /*
- * A queue pair's claim is the position of the first op with unclaimed work, and below it how many
- * samples of that op are taken. A worker plans a job from the slots and then moves the claim past
- * it; if another was quicker, the plan may come from reused slots and is dropped.
+ * A queue pair's claim says how far the workers have come. Its high bits are the position of the
+ * first op that has work left, and its low bits count the samples of that op that are taken.
+ *
+ * A worker plans a job from the slots, and then moves the claim past the job with a compare and
+ * exchange. If another worker was quicker, the slots may have been reused, and it plans again.
  */
 #define SAMPLE_BITS 16
 #define SAMPLE_MASK (RTE_BIT64(SAMPLE_BITS) - 1)
@@ -32,14 +34,13 @@ qdev_workers_create(struct qdev *qdev)
 		return 0;
 	qdev->workers =
 		rte_calloc_socket("qdev_workers", qdev->args.workers + 1, sizeof(*qdev->workers),
-				  RTE_CACHE_LINE_SIZE, qdev->socket_id);
+				  RTE_CACHE_LINE_SIZE, qdev_load(&qdev->socket_id));
 	if (qdev->workers == NULL)
 		return QDEV_FAIL(qdev, ENOMEM, "no memory for %u workers", qdev->args.workers);
 
 	for (uint32_t i = 0; i <= qdev->args.workers; i++) {
 		qdev->workers[i].qdev = qdev;
-		qdev->workers[i].runner.table = &qdev->models;
-		qdev->workers[i].runner.lane = i;
+		qdev->workers[i].runner.index = i;
 	}
 	return 0;
 }
@@ -111,18 +112,27 @@ claim_job(struct qdev_queue *queue, struct job *job)
 static void
 run_ops(struct qdev_worker *worker, struct qdev_queue *queue, const struct job *job)
 {
-	struct rte_ml_op *ops[QNN_MAX_BATCH];
-	uint32_t count = 0;
+	struct qdev_program *programs[QNN_MAX_BATCH];
 	uint64_t now;
 
-	for (uint32_t i = 0; i < job->nb_ops; i++) {
-		uint32_t index = (job->position + i) & queue->mask;
+	for (uint32_t i = 0; i < job->nb_ops; i++)
+		programs[i] = qdev_load(&queue->slots[(job->position + i) & queue->mask].program);
+	/* All ops of one program run together, and are then struck from the list. */
+	for (uint32_t first = 0; first < job->nb_ops; first++) {
+		struct qdev_program *program = programs[first];
+		struct rte_ml_op *ops[QNN_MAX_BATCH];
+		uint32_t count = 0;
 
-		if (qdev_load(&queue->slots[index].error) == RTE_PMD_QDEV_ERROR_NONE)
-			ops[count++] = queue->ring[index];
+		if (program == NULL)
+			continue;
+		for (uint32_t i = first; i < job->nb_ops; i++) {
+			if (programs[i] == program) {
+				ops[count++] = queue->ring[(job->position + i) & queue->mask];
+				programs[i] = NULL;
+			}
+		}
+		qdev_runner_run_bound(&worker->runner, program, ops, count);
 	}
-	if (count != 0)
-		qdev_runner_run(&worker->runner, ops, count);
 
 	now = rte_rdtsc();
 	for (uint32_t i = 0; i < job->nb_ops; i++) {
@@ -138,8 +148,9 @@ run_part(struct qdev_worker *worker, struct qdev_queue *queue, const struct job 
 {
 	uint32_t index = job->position & queue->mask;
 	struct qdev_slot *slot = &queue->slots[index];
-	enum rte_pmd_qdev_error error = qdev_runner_run_part(&worker->runner, queue->ring[index],
-							     job->first, job->nb_samples);
+	enum rte_pmd_qdev_error error =
+		qdev_runner_run_part(&worker->runner, qdev_load(&slot->program), queue->ring[index],
+				     job->first, job->nb_samples);
 
 	if (error != RTE_PMD_QDEV_ERROR_NONE)
 		qdev_store(&slot->error, error);
@@ -151,8 +162,6 @@ run_part(struct qdev_worker *worker, struct qdev_queue *queue, const struct job 
 static bool
 poll_queue(struct qdev_worker *worker, struct qdev_queue *queue)
 {
-	/* The claim is inside the guard, so whoever waits for the guard waits for the job. */
-	uint64_t epoch = qdev_guard_enter(&worker->guard);
 	struct job job;
 	bool has_job = claim_job(queue, &job);
 
@@ -160,7 +169,6 @@ poll_queue(struct qdev_worker *worker, struct qdev_queue *queue)
 		run_ops(worker, queue, &job);
 	else if (has_job)
 		run_part(worker, queue, &job);
-	qdev_guard_leave(&worker->guard, epoch);
 	return has_job;
 }
 
@@ -175,18 +183,42 @@ qdev_worker_poll(struct qdev_worker *worker)
 	return has_worked;
 }
 
+/* Whether the op at a position is yet to be computed, by this program or, with NULL, by any. */
+static bool
+is_outstanding(struct qdev_queue *queue, uint64_t position, const struct qdev_program *program)
+{
+	struct qdev_slot *slot = &queue->slots[position & queue->mask];
+
+	/* Once tail has passed the position, the slot may hold a later op. */
+	return qdev_acquire(&queue->consumer.tail) <= position &&
+	       (program == NULL || qdev_acquire(&slot->program) == program) &&
+	       qdev_acquire(&slot->pending) != 0;
+}
+
+static void
+finish_op(struct qdev_worker *helper, struct qdev_queue *queue, uint64_t position,
+	  const struct qdev_program *program)
+{
+	for (unsigned int turns = 0; is_outstanding(queue, position, program);) {
+		if (count_unclaimed(qdev_acquire(&queue->claim), position + 1) > 0)
+			poll_queue(helper, queue);
+		else
+			qdev_wait_turn(&turns);
+	}
+}
+
 void
-qdev_workers_drain(struct qdev *qdev)
+qdev_workers_finish(struct qdev *qdev, const struct qdev_program *program)
 {
 	struct qdev_queue *queue;
 
 	if (qdev->workers == NULL)
 		return;
 	QDEV_FOREACH_QUEUE(qdev, queue) {
+		uint64_t tail = qdev_acquire(&queue->consumer.tail);
 		uint64_t head = qdev_acquire(&queue->producer.head);
 
-		while (count_unclaimed(qdev_acquire(&queue->claim), head) > 0)
-			poll_queue(&qdev->workers[qdev->args.workers], queue);
+		for (uint64_t position = tail; position < head; position++)
+			finish_op(&qdev->workers[qdev->args.workers], queue, position, program);
 	}
-	qdev_queues_synchronize(qdev);
 }

@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Workers: engines that take posted ops from all queue pairs and compute them. */
+/* Workers: threads or services that take posted ops from all queue pairs and compute them. */
 
 #ifndef QDEV_WORKER_H
 #define QDEV_WORKER_H
 
 #include <rte_thread.h>
 
-#include "base/guard.h"
 #include "queues/runner.h"
 
 struct qdev;
 struct qdev_service;
 
 struct __rte_cache_aligned qdev_worker {
-	struct qdev_guard guard;
 	struct qdev *qdev;
 	/* Where it runs while the device is started: see launch.h. */
 	struct qdev_service *service;
@@ -34,7 +32,10 @@ void qdev_workers_free(struct qdev *qdev);
 /* Takes one batch from each queue pair that has work. Returns whether there was any. */
 bool qdev_worker_poll(struct qdev_worker *worker);
 
-/* Returns once every op enqueued before the call has been computed. */
-void qdev_workers_drain(struct qdev *qdev);
+/*
+ * Returns once the ops that were enqueued for a program before the call have been computed; with
+ * NULL, those of all programs. The caller holds the control lock.
+ */
+void qdev_workers_finish(struct qdev *qdev, const struct qdev_program *program);
 
 #endif /* QDEV_WORKER_H */

@@ -30,37 +30,57 @@ static const uint64_t cn10k_errcodes[QDEV_NB_ERRORS] = {
 	[RTE_PMD_QDEV_ERROR_INFERENCE] = CN10K_UNKNOWN,
 	[RTE_PMD_QDEV_ERROR_INJECTED] = CN10K_FIRMWARE,
 	[RTE_PMD_QDEV_ERROR_TIMEOUT] = CN10K_TIMEOUT,
+	[RTE_PMD_QDEV_ERROR_BAD_IOVA] = CN10K_ADDRESS_RANGE,
 };
 
-const struct qdev_profile qdev_profiles[] = {
-	[QDEV_PROFILE_NONE].info =
-		{
-			.driver_name = QDEV_DRIVER_NAME,
-			.max_models = QDEV_MAX_MODELS,
-			.max_queue_pairs = QDEV_MAX_QUEUES,
-			.max_desc = QDEV_MAX_DESC,
-			.max_io = QNN_MAX_IO,
-			.max_segments = QDEV_MAX_SEGMENTS,
-			.align_size = 1,
-		},
-	[QDEV_PROFILE_CN10K].info =
-		{
-			.driver_name = QDEV_DRIVER_NAME,
-			.max_models = 16,
-			.max_queue_pairs = 16,
-			.max_desc = 1024,
-			.max_io = 32,
-			.max_segments = 1,
-			.align_size = 128,
-		},
-	[QDEV_PROFILE_CN10K].uses_dma = true,
-	[QDEV_PROFILE_CN10K].errcodes = cn10k_errcodes,
+static const struct qdev_profile none = {
+	.info.driver_name = QDEV_DRIVER_NAME,
+	.info.max_models = QDEV_MAX_MODELS,
+	.info.max_queue_pairs = QDEV_MAX_QUEUES,
+	.info.max_desc = QDEV_MAX_DESC,
+	.info.max_io = QNN_MAX_IO,
+	.info.max_segments = QDEV_MAX_SEGMENTS,
+	.info.align_size = 1,
+	.max_in_flight = QDEV_MAX_DESC,
+};
+
+static const struct qdev_profile cn10k = {
+	.info.driver_name = QDEV_DRIVER_NAME,
+	.info.max_models = 16,
+	.info.max_queue_pairs = 16,
+	.info.max_desc = 1024,
+	.info.max_io = 32,
+	.info.max_segments = 1,
+	.info.align_size = 128,
+	/* Its ring keeps one entry free, and only a smaller ring is given one more. */
+	.max_in_flight = 1023,
+	.uses_dma = true,
+	.converts_one_sample = true,
+	.never_flushes = true,
+	.dequeued_omits_failed = true,
+	.second_start_result = 1,
+	.errcodes = cn10k_errcodes,
+};
+
+const struct qdev_profile *const qdev_profiles[] = {
+	[QDEV_PROFILE_NONE] = &none,
+	[QDEV_PROFILE_CN10K] = &cn10k,
 };
 
 static bool
 is_dpdk_memory(const void *addr)
 {
 	return rte_mem_virt2memseg_list(addr) != NULL;
+}
+
+/* Where EAL knows no IOVA, as for physical addresses without hugepages, any value passes. */
+static bool
+has_own_iova(const struct rte_ml_buff_seg *seg)
+{
+	const struct rte_memseg *page = rte_mem_virt2memseg(seg->addr, NULL);
+
+	return page == NULL || page->iova == RTE_BAD_IOVA ||
+	       seg->iova_addr == page->iova + RTE_PTR_DIFF(seg->addr, page->addr);
 }
 
 enum rte_pmd_qdev_error
@@ -86,6 +106,8 @@ qdev_profile_check(const struct qdev_profile *profile, const struct rte_ml_op *o
 		if (!is_dpdk_memory(seg->addr) ||
 		    (seg->length > 0 && !is_dpdk_memory(RTE_PTR_ADD(seg->addr, seg->length - 1))))
 			return RTE_PMD_QDEV_ERROR_NOT_DMA;
+		if (!has_own_iova(seg))
+			return RTE_PMD_QDEV_ERROR_BAD_IOVA;
 	}
 	return RTE_PMD_QDEV_ERROR_NONE;
 }

@@ -3,6 +3,7 @@
 /* The device's state as text, for people. */
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "stats/stats.h"
 
@@ -32,15 +33,44 @@ dump_side(const struct qdev_side *side, const char *noun, FILE *file)
 }
 
 static void
+dump_metadata(const struct qdev_metadata *metadata, FILE *file)
+{
+	for (size_t i = 0; i < metadata->count; i++) {
+		const struct qdev_metadata_pair *pair = &metadata->pairs[i];
+		char key[128], value[1024];
+
+		fprintf(file, "    metadata %s: %s%s\n",
+			qdev_printable(key, sizeof(key), pair->key),
+			qdev_printable(value, sizeof(value), pair->value),
+			strlen(pair->value) >= sizeof(value) ? "..." : "");
+	}
+}
+
+static void
+dump_steps(const struct qdev *qdev, struct qdev_program *program, FILE *file)
+{
+	for (uint32_t i = 0; i < program->nb_timed_steps; i++) {
+		struct rte_pmd_qdev_step step;
+
+		qdev_step_read(qdev, program, i, &step);
+		fprintf(file, "    step %u: %.1f ns per sample, %s giving %s, for %s\n", i,
+			(double)step.total_ns / RTE_MAX(step.nb_samples, UINT64_C(1)),
+			step.algorithm, step.shape, step.layers);
+	}
+}
+
+static void
 dump_model(struct qdev *qdev, uint16_t id, struct qdev_model *model, FILE *file)
 {
 	fprintf(file, "  model %u '%s': %s, from a file of %zu bytes\n", id, model->name,
-		qdev_model_is_started(qdev, id) ? "started" : "stopped", model->program.file_size);
-	fprintf(file, "    engine %s, as %s\n", model->program.engine->name,
-		model->program.reason.text);
+		qdev_model_is_started(qdev, id) ? "started" : "stopped", model->program->file_size);
+	fprintf(file, "    engine %s, as %s\n", model->program->engine->name,
+		model->program->reason.text);
 	dump_side(&model->inputs, "input", file);
 	dump_side(&model->outputs, "output", file);
+	dump_metadata(&model->program->metadata, file);
 	dump_stats(qdev, model, file);
+	dump_steps(qdev, model->program, file);
 }
 
 int
@@ -49,7 +79,7 @@ qdev_dev_dump(struct rte_ml_dev *dev, FILE *file)
 	struct qdev *qdev = qdev_of(dev);
 	struct qdev_args args = qdev->args;
 	struct qdev_queue *queue;
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	QDEV_READ_SCOPE(&qdev->view_lock);
 
 	fprintf(file, "device %d '%s': %s, %s kernels\n  arguments in force: ", qdev->id,
 		qdev->name, qdev_state_name(qdev->state), simd_isa_name(qdev->isa));
@@ -63,7 +93,7 @@ qdev_dev_dump(struct rte_ml_dev *dev, FILE *file)
 			qdev_queue_count(queue), queue->nb_desc,
 			qdev_load(&queue->hold_at) != QDEV_NOT_HELD ? ", held" : "");
 	for (uint16_t id = 0; id < qdev->nb_models; id++) {
-		struct qdev_model *model = qdev_model_find(qdev->models.loaded, id);
+		struct qdev_model *model = qdev_loaded_model(&qdev->models, id);
 
 		if (model != NULL)
 			dump_model(qdev, id, model, file);

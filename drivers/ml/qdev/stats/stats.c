@@ -2,6 +2,7 @@
 
 /* Works out each figure from the counters that queue pairs and runners keep. */
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -93,8 +94,8 @@ count_calls(struct qdev_model *model, unsigned int nb_samples)
 {
 	uint64_t count = -model->calls_at_reset[nb_samples];
 
-	for (uint16_t i = 0; i < model->config.nb_lanes; i++)
-		count += qdev_load(&model->lanes[i].calls[nb_samples]);
+	for (uint16_t i = 0; i < model->config.pool->nb_runners; i++)
+		count += qdev_load(&model->run_stats[i].calls[nb_samples]);
 	return count;
 }
 
@@ -103,29 +104,37 @@ count_errors(struct qdev_model *model)
 {
 	uint64_t count = -model->errors_at_reset;
 
-	for (uint16_t i = 0; i < model->config.nb_tallies; i++)
-		count += qdev_load(&model->tallies[i].errors);
+	for (uint16_t i = 0; i < model->config.nb_queues; i++)
+		count += qdev_load(&model->op_stats[i].errors);
 	return count;
 }
 
+/* What all threads have recorded of one source. */
+struct distribution {
+	struct qdev_summary summary;
+	struct qdev_histogram *histogram;
+};
+
 static void
-gather_times(struct qdev_model *model, enum source source, struct qdev_latency *total)
+gather_times(struct qdev_model *model, enum source source, struct distribution *total)
 {
-	for (uint16_t i = 0; i < model->config.nb_tallies; i++) {
+	for (uint16_t i = 0; i < model->config.nb_queues; i++) {
 		if (source == DEVICE_TIME)
-			qdev_summary_merge(&total->summary, &model->tallies[i].device_time);
+			qdev_summary_merge(&total->summary, &model->op_stats[i].device_time);
 		else if (source == TOTAL_TIME)
-			qdev_latency_merge(total, &model->tallies[i].total_time);
+			qdev_summary_merge(&total->summary, &model->op_stats[i].total_time);
 	}
+	total->histogram = &model->total_times;
 	if (qdev_load(&total->summary.count) != 0)
 		return;
 	/* Where nothing is simulated or posted, an op takes as long as the call that holds it. */
-	for (uint16_t i = 0; i < model->config.nb_lanes; i++)
-		qdev_latency_merge(total, &model->lanes[i].run_time);
+	total->histogram = &model->run_times;
+	for (uint16_t i = 0; i < model->config.pool->nb_runners; i++)
+		qdev_summary_merge(&total->summary, &model->run_stats[i].run_time);
 }
 
 static void
-gather(struct qdev_model *model, enum source source, struct qdev_latency *total)
+gather(struct qdev_model *model, enum source source, struct distribution *total)
 {
 	memset(total, 0, sizeof(*total));
 	if (source == ERRORS) {
@@ -143,9 +152,9 @@ gather(struct qdev_model *model, enum source source, struct qdev_latency *total)
 }
 
 static uint64_t
-evaluate(struct qdev_latency *total, int measure)
+evaluate(struct distribution *total, int measure)
 {
-	uint64_t count = qdev_load(&total->summary.count);
+	uint64_t count = qdev_load(&total->summary.count), value;
 
 	if (measure == COUNT || count == 0)
 		return count;
@@ -159,14 +168,23 @@ evaluate(struct qdev_latency *total, int measure)
 	case MAXIMUM:
 		return qdev_load(&total->summary.max);
 	default:
-		return qdev_latency_percentile(total, measure);
+		/* A bucket's middle may lie beyond every value in it. */
+		value = qdev_histogram_percentile(total->histogram, measure);
+		value = RTE_MAX(value, qdev_load(&total->summary.min));
+		return RTE_MIN(value, qdev_load(&total->summary.max));
 	}
+}
+
+static uint64_t
+to_ns(const struct qdev *qdev, uint64_t cycles)
+{
+	return llround(cycles / qdev->sim.cycles_per_ns);
 }
 
 static void
 read_model(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *stats)
 {
-	struct qdev_latency total;
+	struct distribution total;
 
 	for (unsigned int i = 0; i < RTE_DIM(model_stats); i++) {
 		const struct model_stat *stat = &model_stats[i];
@@ -176,7 +194,7 @@ read_model(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *stats
 		stats->names[i] = stat->name;
 		stats->values[i] = evaluate(&total, stat->measure);
 		if (stat->source < BATCH_SIZES)
-			stats->values[i] = llround(stats->values[i] / qdev->sim.cycles_per_ns);
+			stats->values[i] = to_ns(qdev, stats->values[i]);
 	}
 	stats->count = RTE_DIM(model_stats);
 }
@@ -194,13 +212,15 @@ qdev_stats_read(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *
 static void
 clear_times(struct qdev_model *model)
 {
-	for (uint16_t i = 0; i < model->config.nb_tallies; i++) {
-		qdev_summary_reset(&model->tallies[i].device_time);
-		qdev_summary_reset(&model->tallies[i].total_time.summary);
+	qdev_histogram_reset(&model->run_times);
+	qdev_histogram_reset(&model->total_times);
+	for (uint16_t i = 0; i < model->config.nb_queues; i++) {
+		qdev_summary_reset(&model->op_stats[i].device_time);
+		qdev_summary_reset(&model->op_stats[i].total_time);
 	}
-	for (uint16_t i = 0; i < model->config.nb_lanes; i++) {
-		qdev_summary_reset(&model->lanes[i].run_time.summary);
-		qdev_store(&model->lanes[i].until_timed, 0);
+	for (uint16_t i = 0; i < model->config.pool->nb_runners; i++) {
+		qdev_summary_reset(&model->run_stats[i].run_time);
+		qdev_store(&model->run_stats[i].until_timed, 0);
 	}
 }
 
@@ -228,7 +248,7 @@ qdev_stats_get(struct rte_ml_dev *dev, struct rte_ml_dev_stats *stats)
 {
 	struct qdev *qdev = qdev_of(dev);
 	struct qdev_stats all;
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	QDEV_READ_SCOPE(&qdev->view_lock);
 
 	qdev_stats_read(qdev, NULL, &all);
 	stats->enqueued_count = all.values[QDEV_ENQUEUED];
@@ -242,8 +262,52 @@ void
 qdev_stats_reset(struct rte_ml_dev *dev)
 {
 	struct qdev *qdev = qdev_of(dev);
-	QDEV_LOCK_SCOPE(&qdev->lock);
+	QDEV_WRITE_SCOPE(&qdev->view_lock);
 
 	for (unsigned int i = QDEV_ENQUEUED; i <= QDEV_DEQUEUE_ERRORS; i++)
 		qdev_stats_clear(qdev, NULL, i);
+}
+
+uint64_t
+qdev_step_ns(const struct qdev *qdev, struct qdev_program *program, uint32_t index)
+{
+	return to_ns(qdev, qdev_load(&program->step_cycles[index]));
+}
+
+void
+qdev_step_read(const struct qdev *qdev, struct qdev_program *program, uint32_t index,
+	       struct rte_pmd_qdev_step *step)
+{
+	program->engine->describe_step(program->handle, index, step);
+	step->total_ns = qdev_step_ns(qdev, program, index);
+	step->nb_samples = qdev_load(&program->nb_timed_samples);
+}
+
+void
+qdev_steps_clear(struct qdev_program *program)
+{
+	for (uint32_t i = 0; i < program->nb_timed_steps; i++)
+		qdev_store(&program->step_cycles[i], 0);
+	qdev_store(&program->nb_timed_samples, 0);
+}
+
+int
+rte_pmd_qdev_model_steps(int16_t dev_id, uint16_t model_id, struct rte_pmd_qdev_step *steps,
+			 unsigned int size)
+{
+	QDEV_FIND_SCOPE(qdev, dev_id);
+
+	if (qdev == NULL)
+		return -ENODEV;
+	if (!qdev->args.layer_stats)
+		return QDEV_FAIL(qdev, ENOTSUP, "steps are timed only with layer_stats=1");
+
+	QDEV_READ_SCOPE(&qdev->view_lock);
+	const struct qdev_model *model = qdev_model_get(qdev, model_id);
+
+	if (model == NULL || (steps == NULL && size != 0))
+		return -EINVAL;
+	for (uint32_t i = 0; i < RTE_MIN(size, model->program->nb_timed_steps); i++)
+		qdev_step_read(qdev, model->program, i, &steps[i]);
+	return model->program->nb_timed_steps;
 }

@@ -15,11 +15,17 @@ struct qdev_stats {
 	uint64_t values[QDEV_MAX_STATS];
 };
 
-/* Reads a model's figures or, with NULL, the device's. The caller holds the device's lock. */
+/* Reads a model's figures or, with NULL, the device's. The caller holds the view lock. */
 void qdev_stats_read(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *stats);
 
 /* Resets one figure, and with it the others that come from the same distribution. */
 void qdev_stats_clear(struct qdev *qdev, struct qdev_model *model, unsigned int index);
+
+/* The same for the steps that layer_stats=1 times. They are reset together. */
+uint64_t qdev_step_ns(const struct qdev *qdev, struct qdev_program *program, uint32_t index);
+void qdev_step_read(const struct qdev *qdev, struct qdev_program *program, uint32_t index,
+		    struct rte_pmd_qdev_step *step);
+void qdev_steps_clear(struct qdev_program *program);
 
 /* Members of rte_ml_dev_ops, from stats.c, xstats.c and dump.c. */
 

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * A program is a model file as an engine has loaded it. Loading one is the slow part of a load or
+ * an update, and needs nothing of the device, so it happens outside every lock.
+ */
+
+#ifndef QDEV_PROGRAM_H
+#define QDEV_PROGRAM_H
+
+#include "base/common.h"
+#include "engines/engine.h"
+#include "models/metadata.h"
+#include "qdev_io_converter.h"
+
+struct qdev_model;
+struct qdev_scratch;
+
+struct qdev_program_config {
+	enum qdev_engine_id engine;
+	struct qnn_config qnn; /* Without an allocator: the program brings its own. */
+	int socket_id;	       /* For the weights. */
+	bool times_steps;
+};
+
+struct qdev_program {
+	const struct qdev_engine *engine;
+	void *handle;
+	/* Set when a model takes the program. */
+	struct qdev_model *model;
+	struct qdev_scratch *scratch;
+
+	/* After the engine's scratch, a block has the batch's pointers, step times and bounce
+	 * buffer. */
+	size_t rows_at;
+	size_t step_times_at;
+	size_t bounce_at;
+
+	uint32_t nb_timed_steps; /* 0 without layer_stats=1. */
+	RTE_ATOMIC(uint64_t) * step_cycles;
+	RTE_ATOMIC(uint64_t) nb_timed_samples;
+
+	int socket_id;
+	enum simd_isa isa;
+	size_t file_size;
+	struct qnn_error reason;	/* Why this engine runs it. */
+	struct qnn_signature signature; /* Its arrays belong to the engine. */
+	struct qdev_metadata metadata;
+};
+
+/* Returns 0, or a negative errno with a message. */
+int qdev_program_load(const struct qdev_program_config *config, const void *file, size_t size,
+		      struct qdev_program **loaded, struct qnn_error *error);
+
+void qdev_program_free(struct qdev_program *program);
+
+/* Prepares the conversion of one of the program's ports. Fails for a scale that is unusable. */
+int qdev_program_converter(const struct qdev_program *program, const struct qnn_port *port,
+			   enum qdev_io_direction direction, struct qdev_io_converter *converter);
+
+#endif /* QDEV_PROGRAM_H */
