@@ -81,7 +81,7 @@ read_and_plan(struct qnn_graph *graph, const void *file, enum simd_isa isa, stru
 	if (reader == NULL || reader->read(graph, file, graph->file_size) != 0 ||
 	    qnn_passes_lower(graph) != 0)
 		return NULL;
-	return qnn_plan_create(graph, &graph->signature, isa, arena);
+	return qnn_plan_create(graph, isa, arena);
 }
 
 int

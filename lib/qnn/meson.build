@@ -2,7 +2,7 @@
 
 qnn_sources = files('qnn_format.c', 'qnn_model.c', 'qnn_read.c')
 qnn_deps = [qdev_io_dep]
-foreach part : ['graph', 'tflite', 'onnx', 'boosters', 'passes', 'precise', 'kernels', 'ops', 'plan']
+foreach part : ['graph', 'tflite', 'onnx', 'boosters', 'passes', 'scratch', 'precise', 'kernels', 'ops', 'plan']
     subdir(part)
 endforeach
 

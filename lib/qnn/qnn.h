@@ -79,11 +79,22 @@ struct qnn_dim {
 	uint32_t length;
 };
 
+/* Gives the memory that a model keeps. */
+struct qnn_allocator {
+	void *(*alloc)(void *context, size_t size); /* Zeroed, or NULL. */
+	void (*free)(void *context, void *memory, size_t size);
+	void *context;
+};
+
 struct qnn_config {
 	enum simd_isa isa; /* Must be one that the CPU supports. */
 	bool precise;	   /* Evaluate in float64 with plain loops. */
 	uint32_t nb_dims;
 	const struct qnn_dim *dims;
+	struct qnn_allocator allocator; /* Without one, the heap serves. */
+	bool describes_steps;		/* For qnn_model_steps(). */
+	/* For tests: the name of an algorithm to use wherever it applies, whatever it costs. */
+	const char *forced_algorithm;
 };
 
 /*
@@ -95,6 +106,19 @@ struct qnn_batch {
 	uint32_t nb_samples; /* 1 to QNN_MAX_BATCH. */
 	const void *(*inputs)[QNN_MAX_BATCH];
 	void *(*outputs)[QNN_MAX_BATCH];
+};
+
+/* One step of a plan. A loop is one step, with all that it holds. */
+struct qnn_step_info {
+	char layers[QNN_NAME_SIZE]; /* What the file calls the layers that it computes. */
+	const char *algorithm;
+	struct qnn_shape shape; /* Of its result, for one sample. */
+};
+
+/* Adds up the time that each step takes, in the clock's unit. */
+struct qnn_timer {
+	uint64_t (*clock)(void);
+	uint64_t *totals; /* One for each step. */
 };
 
 struct qnn_model;
@@ -131,5 +155,12 @@ size_t qnn_model_scratch_size(const struct qnn_model *model);
  * is out of range for a gather. Such a sample's outputs are unspecified.
  */
 uint64_t qnn_model_run(const struct qnn_model *model, void *scratch, const struct qnn_batch *batch);
+
+/* The steps in the order that they run. Only a planned model with describes_steps has any. */
+const struct qnn_step_info *qnn_model_steps(const struct qnn_model *model, uint32_t *count);
+
+/* As qnn_model_run(), and times the steps of qnn_model_steps(). */
+uint64_t qnn_model_run_timed(const struct qnn_model *model, void *scratch,
+			     const struct qnn_batch *batch, const struct qnn_timer *timer);
 
 #endif /* QNN_H */

@@ -72,7 +72,7 @@ load_plan(struct qnn_graph *graph, const void *file, size_t size, struct qnn_mod
 	if (qnn_read(graph, file, size) != 0 || qnn_passes_lower(graph) != 0)
 		return;
 	keep_signature(graph, model);
-	model->plan = qnn_plan_create(graph, &model->signature, graph->config->isa, &model->arena);
+	model->plan = qnn_plan_create(graph, graph->config->isa, &model->arena);
 }
 
 static int
@@ -86,10 +86,12 @@ create(load_fn *load, const void *file, size_t size, const struct qnn_config *co
 	qnn_graph_init(&graph, size, error);
 	graph.config = config;
 	*model = calloc(1, sizeof(**model));
-	if (*model == NULL)
+	if (*model == NULL) {
 		qnn_graph_fail(&graph, -ENOMEM, "out of memory");
-	else
+	} else {
+		(*model)->arena.allocator = config->allocator;
 		load(&graph, file, size, *model);
+	}
 	if (graph.status != 0) {
 		qnn_model_free(*model);
 		*model = NULL;
@@ -138,5 +140,20 @@ uint64_t
 qnn_model_run(const struct qnn_model *model, void *scratch, const struct qnn_batch *batch)
 {
 	return model->plan != NULL ? qnn_plan_run(model->plan, scratch, batch) :
+				     qnn_precise_run(model->precise, scratch, batch);
+}
+
+const struct qnn_step_info *
+qnn_model_steps(const struct qnn_model *model, uint32_t *count)
+{
+	*count = 0;
+	return model->plan != NULL ? qnn_plan_steps(model->plan, count) : NULL;
+}
+
+uint64_t
+qnn_model_run_timed(const struct qnn_model *model, void *scratch, const struct qnn_batch *batch,
+		    const struct qnn_timer *timer)
+{
+	return model->plan != NULL ? qnn_plan_run_timed(model->plan, scratch, batch, timer) :
 				     qnn_precise_run(model->precise, scratch, batch);
 }

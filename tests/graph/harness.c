@@ -145,6 +145,10 @@ describe(void)
 		[QNN_OP_GATHER] = "gather",
 		[QNN_OP_RESHAPE] = "reshape",
 		[QNN_OP_TREES] = "trees",
+		[QNN_OP_ITEM] = "item",
+		[QNN_OP_CARRY] = "carry",
+		[QNN_OP_SCAN] = "scan",
+		[QNN_OP_RESULT] = "result",
 	};
 	static char text[4096];
 	size_t length = 0;
@@ -236,7 +240,7 @@ assert_lowered(void)
 		else if (node->op == QNN_OP_CONVERT || qnn_node_moves_data(node))
 			assert_true(node->op == QNN_OP_RESHAPE ||
 				    (node->quant.count <= 1 && node->inputs[0]->quant.count <= 1));
-		else if (node->op != QNN_OP_INPUT)
+		else if (node->op != QNN_OP_INPUT && !qnn_node_shapes_loop(node))
 			assert_lowered_arithmetic(node);
 	}
 }

@@ -3,7 +3,16 @@
 graph_test_deps = [qnn_dep, cmocka_dep]
 graph_harness = static_library('graph_harness', 'harness.c', dependencies: graph_test_deps)
 
-foreach name, more_sources : {'checks': [], 'eval': [], 'passes': [], 'random': ['random_forest.c', 'random_graph.c']}
+random_sources = files(
+        'random_forest.c',
+        'random_graph.c',
+        'random_layers.c',
+        'random_loops.c',
+        'random_math.c',
+        'random_moves.c',
+)
+
+foreach name, more_sources : {'checks': [], 'eval': [], 'passes': [], 'random': random_sources}
     test('graph_' + name,
             executable('test_graph_' + name, 'test_' + name + '.c', more_sources,
                     link_with: graph_harness,

@@ -2,23 +2,30 @@
 
 /*
  * Random graphs give the same results in float64 as read, in float64 once lowered, and on the
- * kernels of every instruction set. Usage: test_graph_random [FIRST_SEED COUNT]
+ * kernels of every instruction set, with each algorithm that applies. Usage: test_graph_random
+ * [FIRST_SEED COUNT]
  */
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness.h"
 #include "passes/passes.h"
+#include "plan/choose.h"
 #include "plan/plan.h"
 #include "random_graph.h"
 
 /* Precise mode is slow, so a larger batch repeats a few samples. */
 #define NB_DISTINCT 3
 
-static uint64_t first_seed, nb_seeds = 3000;
+#define MAX_ALGORITHMS 256
+#define NB_SEEDS 3000
+
+static uint64_t first_seed, nb_seeds = NB_SEEDS;
+static uint32_t nb_plans_with[MAX_ALGORITHMS];
 
 struct trial {
 	uint64_t seed;
@@ -87,24 +94,46 @@ run_plan(const struct trial *trial, const struct qnn_plan *plan, uint32_t nb_sam
 	return batch;
 }
 
-/* Returns the results of the distinct samples. */
+static bool
+is_in_use(const char *algorithm)
+{
+	for (uint32_t id = 0; id < graph->nb_nodes; id++)
+		if (graph->nodes[id]->marks.algorithm == algorithm)
+			return true;
+	return false;
+}
+
+/* Returns the results of the distinct samples, or NULL if the forced algorithm applies nowhere. */
 static struct qnn_batch *
-check_isa(const struct trial *trial, enum simd_isa isa)
+check_plan(const struct trial *trial, enum simd_isa isa, const char *forced_algorithm)
 {
 	const uint32_t sizes[] = {1, 2 + random_below(16), 18 + random_below(QNN_MAX_BATCH - 17)};
+	static struct qnn_config config;
 	struct qnn_arena arena = {0};
-	const struct qnn_plan *plan = qnn_plan_create(graph, &graph->signature, isa, &arena);
+	char engine[QNN_NAME_SIZE];
+
+	snprintf(engine, sizeof(engine), "%s with %s", simd_isa_name(isa),
+		 forced_algorithm != NULL ? forced_algorithm : "the cheapest algorithms");
+	config.forced_algorithm = forced_algorithm;
+	graph->config = &config;
+
+	const struct qnn_plan *plan = qnn_plan_create(graph, isa, &arena);
 
 	if (plan == NULL)
-		fail_msg("seed %" PRIu64 ": %s: %s", trial->seed, graph->error->text, describe());
+		fail_msg("seed %" PRIu64 ", %s: %s: %s", trial->seed, engine, graph->error->text,
+			 describe());
+	if (forced_algorithm != NULL && !is_in_use(forced_algorithm)) {
+		qnn_arena_free(&arena);
+		return NULL;
+	}
 
 	struct qnn_batch *distinct = run_plan(trial, plan, NB_DISTINCT);
 
-	assert_close(trial, distinct, simd_isa_name(isa));
+	assert_close(trial, distinct, engine);
 	for (size_t i = 0; i < QNN_DIM(sizes); i++) {
 		struct qnn_batch *batch = run_plan(trial, plan, sizes[i]);
 
-		assert_identical(trial, batch, distinct, simd_isa_name(isa));
+		assert_identical(trial, batch, distinct, engine);
 		batch_free(batch);
 	}
 	qnn_arena_free(&arena);
@@ -120,16 +149,59 @@ has_only_integers(void)
 	return true;
 }
 
+/* Whether forcing the algorithm gives a plan that the cheapest choices do not. */
+static bool
+is_overlooked(const struct qnn_algorithm *algorithm)
+{
+	for (uint32_t id = 0; id < graph->nb_nodes; id++)
+		if (graph->nodes[id]->op == algorithm->op &&
+		    graph->nodes[id]->marks.algorithm != algorithm->name)
+			return true;
+	return false;
+}
+
+static void
+note_algorithms_in_use(void)
+{
+	for (size_t i = 0; qnn_algorithm_at(i) != NULL; i++)
+		nb_plans_with[i] += is_in_use(qnn_algorithm_at(i)->name);
+}
+
+/* Returns the results of the cheapest plan, after checking that and every other algorithm's. */
+static struct qnn_batch *
+check_algorithms(const struct trial *trial, enum simd_isa isa)
+{
+	struct qnn_batch *cheapest = check_plan(trial, isa, NULL);
+	bool overlooked[MAX_ALGORITHMS];
+	size_t count = 0;
+
+	note_algorithms_in_use();
+	for (; qnn_algorithm_at(count) != NULL; count++)
+		overlooked[count] = is_overlooked(qnn_algorithm_at(count));
+	for (size_t i = 0; i < count; i++) {
+		struct qnn_batch *forced =
+			overlooked[i] ? check_plan(trial, isa, qnn_algorithm_at(i)->name) : NULL;
+
+		if (forced == NULL)
+			continue;
+		note_algorithms_in_use();
+		if (has_only_integers())
+			assert_identical(trial, forced, cheapest, qnn_algorithm_at(i)->name);
+		batch_free(forced);
+	}
+	return cheapest;
+}
+
 static void
 check_engine(const struct trial *trial)
 {
-	struct qnn_batch *generic = check_isa(trial, SIMD_ISA_GENERIC);
+	struct qnn_batch *generic = check_algorithms(trial, SIMD_ISA_GENERIC);
 
 	for (enum simd_isa isa = SIMD_ISA_GENERIC + 1; isa < SIMD_ISA_COUNT; isa++) {
 		if (!simd_isa_is_supported(isa))
 			continue;
 
-		struct qnn_batch *batch = check_isa(trial, isa);
+		struct qnn_batch *batch = check_algorithms(trial, isa);
 
 		if (has_only_integers())
 			assert_identical(trial, batch, generic, "against generic");
@@ -162,6 +234,10 @@ test_random_graphs(void **state)
 		batch_free(lowered);
 		batch_free(trial.exact);
 	}
+	/* A new algorithm needs a step in some random_*.c that it applies to. */
+	for (size_t i = 0; nb_seeds >= NB_SEEDS && qnn_algorithm_at(i) != NULL; i++)
+		if (nb_plans_with[i] == 0)
+			fail_msg("no graph has run the algorithm '%s'", qnn_algorithm_at(i)->name);
 }
 
 int

@@ -33,7 +33,7 @@ void
 engine_init(struct engine *engine, enum simd_isa isa)
 {
 	engine->arena = (struct qnn_arena){0};
-	engine->plan = qnn_plan_create(graph, &graph->signature, isa, &engine->arena);
+	engine->plan = qnn_plan_create(graph, isa, &engine->arena);
 	assert_built();
 
 	size_t size = qnn_plan_scratch_size(engine->plan);

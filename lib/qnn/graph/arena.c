@@ -63,7 +63,11 @@ qnn_arena_alloc(struct qnn_arena *arena, size_t size)
 	size_t shared_size = QNN_MIN(QNN_MAX(arena->size / 8, FIRST_BLOCK_SIZE), LAST_BLOCK_SIZE);
 	bool is_shared = SHARE_BLOCKS && size <= shared_size / 4;
 	size_t block_size = is_shared ? shared_size : size + align;
-	struct qnn_arena_block *block = calloc(1, sizeof(*block) + block_size);
+	const struct qnn_allocator *allocator = &arena->allocator;
+	struct qnn_arena_block *block =
+		allocator->alloc != NULL ?
+			allocator->alloc(allocator->context, sizeof(*block) + block_size) :
+			calloc(1, sizeof(*block) + block_size);
 
 	if (block == NULL)
 		return NULL;
@@ -87,7 +91,11 @@ qnn_arena_free(struct qnn_arena *arena)
 		struct qnn_arena_block *block = arena->blocks;
 
 		arena->blocks = block->next;
-		free(block);
+		if (arena->allocator.free != NULL)
+			arena->allocator.free(arena->allocator.context, block,
+					      sizeof(*block) + block->size);
+		else
+			free(block);
 	}
 	arena->size = 0;
 }

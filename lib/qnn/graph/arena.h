@@ -5,14 +5,15 @@
 #ifndef QNN_ARENA_H
 #define QNN_ARENA_H
 
-#include <stddef.h>
+#include "qnn.h"
 
 struct qnn_arena_block;
 
 /* A zeroed struct is an empty arena. */
 struct qnn_arena {
 	struct qnn_arena_block *blocks;
-	size_t size; /* Bytes taken from the heap. */
+	size_t size;			/* Bytes taken from the allocator. */
+	struct qnn_allocator allocator; /* Without one, the heap serves. */
 };
 
 /* Zeroed memory, aligned to QNN_ALIGN if it is that large and else to 16. NULL if none is left. */

@@ -25,6 +25,16 @@ struct qnn_shape_text qnn_shape_text(const struct qnn_shape *shape);
 /* Fills in the node's type, quantization and shape, and the operations that it takes. */
 bool qnn_check_node(struct qnn_graph *graph, struct qnn_node *node, uint64_t *work);
 
+/* What a node in a loop counts for on each trip, however small it is: about one call of a kernel.
+ */
+#define QNN_TRIP_WORK 64
+
+/* The same for ITEM, CARRY, SCAN and RESULT. It adds the copies that a SCAN makes to the work. */
+bool qnn_check_loop_node(struct qnn_graph *graph, struct qnn_node *node, uint64_t *work);
+
+/* Sets the loop that a node belongs to, and checks that it may read its operands there. */
+bool qnn_check_scope(struct qnn_graph *graph, struct qnn_node *node);
+
 /* Rank and size. */
 bool qnn_check_shape(struct qnn_graph *graph, const struct qnn_shape *shape);
 

@@ -408,6 +408,12 @@ check_trees(struct check *c)
 	return set_dim(c, 1, c->node->forest->nb_targets);
 }
 
+static bool
+check_loop(struct check *c)
+{
+	return qnn_check_loop_node(c->graph, c->node, &c->other_work);
+}
+
 static const struct rule {
 	bool (*check)(struct check *c);
 	uint32_t min_inputs, max_inputs;
@@ -434,6 +440,10 @@ static const struct rule {
 	[QNN_OP_GATHER] = {check_gather, 2, 2, .has_range = false},
 	[QNN_OP_RESHAPE] = {check_reshape, 1, 1, .states_shape = true},
 	[QNN_OP_TREES] = {check_trees, 1, 1, .has_range = false},
+	[QNN_OP_ITEM] = {check_loop, 1, 1, .has_range = false},
+	[QNN_OP_CARRY] = {check_loop, 1, 1, .has_range = false},
+	[QNN_OP_SCAN] = {check_loop, 1, UINT32_MAX, .has_range = false},
+	[QNN_OP_RESULT] = {check_loop, 1, 1, .has_range = false},
 };
 
 static void
@@ -513,7 +523,7 @@ qnn_check_node(struct qnn_graph *graph, struct qnn_node *node, uint64_t *work)
 	const struct rule *rule = &rules[node->op];
 	struct check c = {.graph = graph, .node = node, .work_per_element = 1};
 
-	if (!check_operands(&c, rule) ||
+	if (!check_operands(&c, rule) || !qnn_check_scope(graph, node) ||
 	    (rule->states_shape && !qnn_check_shape(graph, &node->shape)))
 		return false;
 	if (node->type == QDEV_IO_TYPE_UNKNOWN)

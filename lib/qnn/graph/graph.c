@@ -240,6 +240,9 @@ count_work(struct qnn_graph *graph, const struct qnn_node *node, uint64_t work)
 	uint64_t max_constants =
 		CONSTANTS_BASE + (uint64_t)graph->file_size * CONSTANTS_PER_FILE_BYTE;
 
+	/* The cap keeps the product from wrapping. */
+	if (node->scan != NULL)
+		work = QNN_MIN(work + QNN_TRIP_WORK, 2 * QNN_MAX_WORK) * qnn_node_trips(node);
 	graph->work += work;
 	if (graph->work > QNN_MAX_WORK)
 		qnn_graph_fail(graph, -ENOTSUP,
@@ -352,7 +355,7 @@ qnn_graph_add(struct qnn_graph *graph, const struct qnn_node *node)
 
 	if (added.op == QNN_OP_CONSTANT)
 		align_constant(graph, &added);
-	else if (has_only_constant_inputs(&added))
+	else if (has_only_constant_inputs(&added) && !qnn_node_shapes_loop(&added))
 		qnn_fold(graph, &added, work);
 	else if (qnn_node_elements(&added) == 0)
 		qnn_graph_fail(graph, -ENOTSUP, "a tensor of shape %s is empty",

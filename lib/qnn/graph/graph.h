@@ -24,6 +24,8 @@
 #define QNN_MAX_ELEMENTS (UINT64_C(1) << 27) /* Of one tensor. */
 #define QNN_MAX_NODES 200000
 #define QNN_MAX_TREE_DEPTH 1024
+#define QNN_MAX_TRIPS 65536  /* Of one loop. */
+#define QNN_MAX_SCAN_DEPTH 4 /* Loops inside one another. */
 #define QNN_MAX_SCRATCH (UINT64_C(1) << 28)
 #define QNN_MAX_WORK (UINT64_C(1) << 33) /* Arithmetic operations for one sample. */
 #define QNN_MAX_SCALE_RATIO 0x1p30	 /* Of a fixed-point multiplier, exclusive. */
@@ -76,6 +78,11 @@ enum qnn_op {
 
 	/* x [rows, features] -> [rows, targets] */
 	QNN_OP_TREES,
+	/* The parts of a loop. graph/scan.h explains and builds them. */
+	QNN_OP_ITEM,
+	QNN_OP_CARRY,
+	QNN_OP_SCAN,
+	QNN_OP_RESULT,
 
 	QNN_OP_COUNT
 };
@@ -114,6 +121,22 @@ enum qnn_binary {
 	QNN_BINARY_LESS,
 };
 
+/*
+ * Gentle functions have a bounded slope near zero, so they do not care whether a subnormal operand
+ * was taken as zero. Logarithms, roots, quotients and comparisons do care.
+ */
+static inline bool
+qnn_unary_is_gentle(enum qnn_unary kind)
+{
+	return kind != QNN_UNARY_LOG && kind != QNN_UNARY_SQRT && kind != QNN_UNARY_RSQRT;
+}
+
+static inline bool
+qnn_binary_is_gentle(enum qnn_binary kind)
+{
+	return kind != QNN_BINARY_DIV && kind < QNN_BINARY_EQUAL;
+}
+
 enum qnn_reduce {
 	QNN_REDUCE_SUM,
 	QNN_REDUCE_MEAN,
@@ -147,6 +170,16 @@ struct qnn_window {
 };
 
 struct qnn_forest;
+
+/* One loop; see graph/scan.h. */
+struct qnn_scan {
+	uint32_t nb_trips;
+	bool is_reversed;	 /* The first trip takes the last item. */
+	struct qnn_scan *parent; /* The loop around this one, or NULL. */
+	uint32_t depth;		 /* 1 without a parent. */
+	uint64_t total_trips;	 /* For one sample, with those of the loops around it. */
+	struct qnn_node *first;	 /* Of the body; see qnn_graph_list_bodies(). */
+};
 
 struct qnn_quant {
 	/* 0: not quantized. 1: per tensor. More: one pair for each index of axis. */
@@ -217,15 +250,25 @@ struct qnn_node {
 		} pad;
 		uint32_t axis; /* CONCAT and GATHER. */
 		const struct qnn_forest *forest;
+		/* SCAN: the operands are the CARRY nodes, their next values, then all to collect.
+		 */
+		struct {
+			struct qnn_scan *body;
+			uint32_t nb_carried;
+		} loop;
+		uint32_t result; /* RESULT: counts the carried values, then the collected ones. */
 	};
 
 	/* Kept by the graph. */
-	uint32_t id; /* Index in the graph's nodes. */
+	uint32_t id;	       /* Index in the graph's nodes. */
+	struct qnn_scan *scan; /* The innermost loop that computes it on each trip, or NULL. */
+	struct qnn_node *next_in_body; /* See qnn_graph_list_bodies(). */
 
 	/* Kept by the passes. */
 	struct qnn_pass_marks {
 		struct qnn_node *replacement;
 		struct qnn_node *as_int8; /* Of a uint8 node, so that its readers share one. */
+		const char *algorithm;	  /* The name of the one that the planner has chosen. */
 		uint32_t nb_uses;
 		uint8_t nb_folds;    /* Scales that this pass has folded into its constants. */
 		bool feeds_decision; /* A rounding error here could flip a branch or a tie. */
@@ -245,6 +288,7 @@ struct qnn_graph {
 							const struct qnn_node *node);
 
 	const struct qnn_config *config; /* Never NULL. */
+	struct qnn_free_axes *free_axes; /* While a file is read; see graph/free_axes.h. */
 	struct qnn_signature signature;
 	struct qnn_node *inputs[QNN_MAX_IO];
 	struct qnn_node *outputs[QNN_MAX_IO]; /* Any nodes: also inputs, constants or repeats. */
@@ -253,8 +297,9 @@ struct qnn_graph {
 	struct qnn_node **nodes; /* Each after its inputs. */
 
 	/* Kept by the graph. */
-	uint32_t max_nodes; /* Room in nodes. */
-	bool is_complete;   /* See qnn_graph_complete(). */
+	uint32_t max_nodes;	    /* Room in nodes. */
+	struct qnn_scan *open_scan; /* The innermost that has begun and not ended. */
+	bool is_complete;	    /* See qnn_graph_complete(). */
 	size_t file_size;
 	uint64_t budget;	 /* Bytes left to allocate and operations left to fold. */
 	uint64_t pass_reserve;	 /* What optional passes leave of the budget. */
@@ -405,6 +450,19 @@ static inline bool
 qnn_node_moves_data(const struct qnn_node *node)
 {
 	return node->op >= QNN_OP_TRANSPOSE && node->op <= QNN_OP_RESHAPE;
+}
+
+static inline bool
+qnn_node_shapes_loop(const struct qnn_node *node)
+{
+	return node->op >= QNN_OP_ITEM && node->op <= QNN_OP_RESULT;
+}
+
+/* How often the node is computed for one sample. */
+static inline uint64_t
+qnn_node_trips(const struct qnn_node *node)
+{
+	return node->scan != NULL ? node->scan->total_trips : 1;
 }
 
 static inline bool

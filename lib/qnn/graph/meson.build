@@ -5,6 +5,7 @@ qnn_sources += files(
         'arena.c',
         'build.c',
         'check_node.c',
+        'check_scan.c',
         'check_tensor.c',
         'compose.c',
         'compose_math.c',
@@ -16,5 +17,6 @@ qnn_sources += files(
         'metadata.c',
         'move.c',
         'ports.c',
+        'scan.c',
         'value.c',
 )

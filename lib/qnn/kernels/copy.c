@@ -7,29 +7,29 @@
 
 /* Copies a vector or more, and touches nothing outside either buffer. */
 VEC_INLINE void
-copy_long(char *to, const char *from, size_t size, uint8_t flip)
+copy_long(char *to, const char *from, size_t size, uint8_t bias)
 {
 	size_t last = size - VEC_BYTES;
 
 	for (size_t at = 0; at < last; at += VEC_BYTES)
-		vec_i8_store(to + at, vec_i8_load(from + at) ^ (int8_t)flip);
-	vec_i8_store(to + last, vec_i8_load(from + last) ^ (int8_t)flip);
+		vec_i8_store(to + at, vec_i8_load(from + at) ^ (int8_t)bias);
+	vec_i8_store(to + last, vec_i8_load(from + last) ^ (int8_t)bias);
 }
 
 static void
-gather_rows(const void *const *rows, char *out, size_t nb_rows, size_t size, uint8_t flip)
+gather_rows(const void *const *rows, char *out, size_t stride, size_t nb_rows, size_t size,
+	    uint8_t bias)
 {
-	/* Only operands with a bias are ever flipped. */
-	flip &= VEC_DOT_BIAS;
+	/* This tells the compiler that most instruction sets never have a bias. */
+	bias &= VEC_DOT_BIAS;
 	if (size > VEC_BYTES) {
-		for (size_t row = 0; row < nb_rows; row++, out += size)
-			copy_long(out, rows[row], size, flip);
-		return;
-	}
-	for (size_t row = 0; row < nb_rows; row++, out += size) {
-		if (VEC_DOT_BIAS != 0)
-			vec_i8_store(out, vec_i8_load_partial(rows[row], size) ^ (int8_t)flip);
-		else
+		for (size_t row = 0; row < nb_rows; row++, out += stride)
+			copy_long(out, rows[row], size, bias);
+	} else if (VEC_DOT_BIAS != 0 && stride == size) {
+		for (size_t row = 0; row < nb_rows; row++, out += stride)
+			vec_i8_store(out, vec_i8_load_partial(rows[row], size) ^ (int8_t)bias);
+	} else {
+		for (size_t row = 0; row < nb_rows; row++, out += stride)
 			vec_copy_partial(out, rows[row], size);
 	}
 }
@@ -80,10 +80,13 @@ copy_plane(const void *element_size, const struct qnn_plane *shared)
 	}
 }
 
-void
-SIMD_NAME(qnn_copy_init)(struct qnn_kernels *kernels)
-{
-	kernels->gather_rows = gather_rows;
-	kernels->scatter_rows = scatter_rows;
-	kernels->copy_plane = copy_plane;
-}
+const struct qnn_kernels SIMD_NAME(qnn_kernels) = {
+	.lanes = VEC_LANES,
+	.nb_registers = VEC_REGISTERS,
+	.dot_group = VEC_DOT_GROUP,
+	.dot_bias = VEC_DOT_BIAS,
+	.fuses_multiply_add = VEC_FUSES_MULTIPLY_ADD,
+	.gather_rows = gather_rows,
+	.scatter_rows = scatter_rows,
+	.copy_plane = copy_plane,
+};

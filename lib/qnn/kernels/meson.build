@@ -1,14 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-qnn_sources += files('kernels.c')
-qnn_kernel_sources = files(
-        'copy.c',
-        'elementwise.c',
-        'gemm.c',
-        'matmul.c',
-        'pool.c',
-        'rows.c',
-        'softmax.c',
-        'stage.c',
-)
-subdir('trees')
+qnn_kernel_sources = files('copy.c')
+foreach family : ['layers', 'math', 'trees']
+    subdir(family)
+endforeach

@@ -1,93 +1,93 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * What an operator plans with. At load it turns its node into steps, and says which buffers they
- * use; the planner later gives each buffer a place in scratch. Errors go to the graph, and are
+ * What an algorithm packs with. It asks for its operands, for a place for its result and for
+ * memory, and adds steps. Buffers get their place in scratch later. Errors go to the graph, and are
  * sticky.
  */
 
-#ifndef QNN_BUILDER_H
-#define QNN_BUILDER_H
+#ifndef QNN_OPS_BUILDER_H
+#define QNN_OPS_BUILDER_H
 
 #include "kernels/kernels.h"
+#include "ops/step.h"
+#include "ops/view.h"
 
-/* A tensor for a tile of samples, which follow one another without a gap. */
-struct qnn_buffer {
-	size_t offset;	    /* In scratch. */
-	size_t sample_size; /* 0 for a constant, which all samples share. */
-	const char *constant;
-	/*
-	 * XORed into each byte by the writer. A sole reader that wants unsigned operands asks for
-	 * it, and so saves a pass over the tensor.
-	 */
-	uint8_t flip;
-
-	/* For the planner. Times count nodes. */
-	bool can_flip;
-	uint32_t first_use, last_use;
-	size_t extra_size; /* Whatever the number of samples. */
-	struct qnn_buffer *next, *next_to_end;
-};
-
-/* The samples that go through all steps together. */
-struct qnn_tile {
-	char *scratch;
-	const struct qnn_batch *batch;
-	uint32_t first; /* Sample of the batch. */
-	uint32_t nb_samples;
-	uint64_t failed; /* As qnn_model_run() returns it. */
-};
-
-/* Each operator has its own kind of step, which starts with this. */
-struct qnn_step {
-	void (*run)(const struct qnn_step *step, struct qnn_tile *tile);
-	const struct qnn_step *next;
+/* What is known of a node while a plan is made. */
+struct qnn_tensor {
+	uint32_t nb_readers;	       /* The model's outputs count too. */
+	const struct qnn_node *reader; /* One of them, or NULL for an output. */
+	bool is_biased;		       /* See qnn_builder_bias(). */
+	bool is_part;		       /* Was written straight into the CONCAT that reads it. */
+	struct qnn_view view;	       /* Its buffer is NULL until the node has a place. */
+	struct qnn_buffer *whole; /* The view's elements in a buffer of their own, if asked for. */
+	struct qnn_buffer **results; /* Of a SCAN. */
 };
 
 struct qnn_builder {
 	struct qnn_graph *graph;
-	struct qnn_arena *arena; /* The model's. */
-	const struct qnn_kernels *kernels;
-	const struct qnn_signature *signature; /* The model's too. */
 	enum simd_isa isa;
-
-	struct qnn_buffer **buffer_of; /* By node id. */
-	uint32_t *nb_readers;	       /* By node id. */
-	uint32_t now;
-
-	const struct qnn_step **next_step;
-	struct qnn_buffer **next_buffer;
-	bool wants_flush; /* Some step would be slow on subnormals. */
+	const struct qnn_kernels *kernels;
+	struct qnn_scratch scratch;	   /* Its arena is the model's. */
+	struct qnn_tensor *tensors;	   /* By node id. */
+	const struct qnn_step **next_step; /* Where the next one is linked. */
 };
-
-static inline char *
-qnn_tile_at(const struct qnn_tile *tile, const struct qnn_buffer *buffer)
-{
-	return tile->scratch + buffer->offset;
-}
-
-/* For an operand that may be a constant. */
-static inline const char *
-qnn_tile_operand(const struct qnn_tile *tile, const struct qnn_buffer *buffer)
-{
-	return buffer->constant != NULL ? buffer->constant : qnn_tile_at(tile, buffer);
-}
 
 /* Zeroed memory that lives as long as the model. */
 void *qnn_builder_alloc(struct qnn_builder *builder, size_t count, size_t size);
 
-/* Appends a copy of a step. */
-void qnn_builder_add_step(struct qnn_builder *builder, const struct qnn_step *step, size_t size);
+/* Appends a copy of a step, and returns that. */
+void *qnn_builder_add_step(struct qnn_builder *builder, const struct qnn_step *step, size_t size);
 
-/* The buffer that holds an operand. */
+/* A buffer that only the steps of the current algorithm use. */
+struct qnn_buffer *qnn_builder_temporary(struct qnn_builder *builder, size_t sample_size,
+					 size_t extra_size);
+
+/* An operand as it lies, with any strides. This never copies. */
+struct qnn_view qnn_builder_view(struct qnn_builder *builder, const struct qnn_node *node);
+
+/* An operand as a whole buffer. If it is a view of something else, this adds a step to copy it. */
 struct qnn_buffer *qnn_builder_read(struct qnn_builder *builder, const struct qnn_node *node);
+
+/*
+ * An operand of an elementwise kernel, broadcast to the result. In the nest's innermost loop its
+ * elements are neighbours, or all the same one. It is copied only if that is not so already.
+ */
+struct qnn_view qnn_builder_read_rows(struct qnn_builder *builder, const struct qnn_node *node,
+				      const struct qnn_node *result);
 
 /* A new buffer for a node's result. */
 struct qnn_buffer *qnn_builder_write(struct qnn_builder *builder, const struct qnn_node *node);
 
-/* A buffer that only the steps of the current node use. */
-struct qnn_buffer *qnn_builder_temporary(struct qnn_builder *builder, size_t sample_size,
-					 size_t extra_size);
+/*
+ * The same for a writer that can follow strides, which may get its share of the CONCAT that reads
+ * the node. The writer works in pieces of the given size: 1 if it is exact, and else a vector.
+ */
+struct qnn_view qnn_builder_write_view(struct qnn_builder *builder, const struct qnn_node *node,
+				       size_t piece_size);
+
+/* Makes a view the node's result, with no step. */
+void qnn_builder_alias(struct qnn_builder *builder, const struct qnn_node *node,
+		       struct qnn_view view);
+
+static inline struct qnn_tensor *
+qnn_builder_tensor(const struct qnn_builder *builder, const struct qnn_node *node)
+{
+	return &builder->tensors[node->id];
+}
+
+/* What the node's writer adds to each int8 as it stores it: the kernels' dot_bias, or 0. */
+static inline uint8_t
+qnn_builder_bias(const struct qnn_builder *builder, const struct qnn_node *node)
+{
+	return qnn_builder_tensor(builder, node)->is_biased ? builder->kernels->dot_bias : 0;
+}
+
+static inline size_t
+qnn_builder_vector_size(const struct qnn_builder *builder)
+{
+	return builder->kernels->lanes * sizeof(float);
+}
 
 static inline bool
 qnn_builder_failed(const struct qnn_builder *builder)
@@ -95,4 +95,4 @@ qnn_builder_failed(const struct qnn_builder *builder)
 	return builder->graph->status != 0;
 }
 
-#endif /* QNN_BUILDER_H */
+#endif /* QNN_OPS_BUILDER_H */

@@ -1,21 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-qnn_sources += files(
-        'add_estimate.c',
-        'arrange.c',
-        'builder.c',
-        'convert.c',
-        'elementwise.c',
-        'evaluate.c',
-        'index.c',
-        'layer.c',
-        'matmul.c',
-        'move.c',
-        'nest.c',
-        'pack.c',
-        'pool.c',
-        'port.c',
-        'softmax.c',
-        'fixed_softmax.c',
-)
-subdir('trees')
+qnn_sources += files('algorithm.c', 'builder.c', 'nest.c', 'operands.c', 'view.c')
+foreach family : ['layers', 'math', 'move', 'sequence', 'trees']
+    subdir(family)
+endforeach

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Joins the loops of a nest where it can, and runs those that the kernel does not. */
+
 #include "ops/nest.h"
 
 #include <string.h>
 
 struct loop {
 	size_t count;
-	ptrdiff_t stride[QNN_MAX_OPERANDS];
+	ptrdiff_t stride[QNN_PLANE_TENSORS];
 };
 
 struct nest_step {
@@ -14,8 +16,9 @@ struct nest_step {
 	qnn_plane_fn kernel;
 	const void *params;
 	uint32_t nb_operands;
-	const struct qnn_buffer *buffers[QNN_MAX_OPERANDS];
-	size_t start[QNN_MAX_OPERANDS];
+	const struct qnn_buffer *buffers[QNN_PLANE_TENSORS];
+	size_t start[QNN_PLANE_TENSORS];
+	ptrdiff_t trip_stride[QNN_PLANE_TENSORS];
 	/* Innermost first. The count of the outermost is for one sample. */
 	uint32_t nb_loops;
 	const struct loop *loops;
@@ -45,7 +48,8 @@ run_nest(const struct qnn_step *step, struct qnn_tile *tile)
 
 	for (uint32_t operand = 0; operand < self->nb_operands; operand++)
 		plane.at[operand] = (char *)qnn_tile_operand(tile, self->buffers[operand]) +
-				    self->start[operand];
+				    self->start[operand] +
+				    self->trip_stride[operand] * tile->position;
 	memcpy(plane.stride, loops[0].stride, sizeof(plane.stride));
 	memcpy(plane.row_stride, loops[outermost > 0].stride, sizeof(plane.row_stride));
 	plane.length = outermost == 0 ? count : loops[0].count;
@@ -56,25 +60,13 @@ run_nest(const struct qnn_step *step, struct qnn_tile *tile)
 		run_loops(self, outermost, count, plane);
 }
 
-struct qnn_view
-qnn_view_broadcast(const struct qnn_buffer *buffer, const struct qnn_shape *shape,
-		   size_t element_size, uint32_t rank)
-{
-	struct qnn_view view = {.buffer = buffer};
-	size_t stride = element_size;
-
-	for (uint32_t axis = shape->rank; axis-- > 0; stride *= shape->dim[axis])
-		view.stride[axis + rank - shape->rank] = shape->dim[axis] == 1 ? 0 : stride;
-	return view;
-}
-
 /* Adds an outer loop, or lengthens the last one where that visits the same places. */
 static uint32_t
 add_loop(struct loop *loops, uint32_t nb_loops, struct loop loop)
 {
 	bool continues = nb_loops > 0;
 
-	for (int operand = 0; continues && operand < QNN_MAX_OPERANDS; operand++)
+	for (int operand = 0; continues && operand < QNN_PLANE_TENSORS; operand++)
 		continues = loop.stride[operand] == loops[nb_loops - 1].stride[operand] *
 							    (ptrdiff_t)loops[nb_loops - 1].count;
 	if (continues) {
@@ -105,16 +97,17 @@ build_loops(const struct qnn_nest *nest, uint32_t nb_operands, struct loop *loop
 }
 
 void
-qnn_plan_nest(struct qnn_builder *builder, const struct qnn_nest *nest)
+qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest)
 {
 	struct nest_step step = {{.run = run_nest}, .kernel = nest->kernel};
 	struct loop loops[QNN_MAX_RANK + 1];
 
 	if (qnn_builder_failed(builder))
 		return;
-	for (uint32_t i = 0; i < QNN_MAX_OPERANDS && nest->views[i].buffer != NULL; i++) {
+	for (uint32_t i = 0; i < QNN_PLANE_TENSORS && nest->views[i].buffer != NULL; i++) {
 		step.buffers[i] = nest->views[i].buffer;
 		step.start[i] = nest->views[i].start;
+		step.trip_stride[i] = nest->views[i].trip_stride;
 		step.nb_operands++;
 	}
 	step.nb_loops = build_loops(nest, step.nb_operands, loops);
@@ -130,12 +123,12 @@ qnn_plan_nest(struct qnn_builder *builder, const struct qnn_nest *nest)
 }
 
 void
-qnn_plan_copy(struct qnn_builder *builder, const struct qnn_shape *shape, size_t element_size,
-	      struct qnn_view to, struct qnn_view from)
+qnn_builder_copy(struct qnn_builder *builder, const struct qnn_shape *shape, size_t element_size,
+		 struct qnn_view to, struct qnn_view from)
 {
-	qnn_plan_nest(builder, &(struct qnn_nest){*shape,
-						  {to, from},
-						  builder->kernels->copy_plane,
-						  &element_size,
-						  sizeof(element_size)});
+	qnn_nest_add(builder, &(struct qnn_nest){*shape,
+						 {to, from},
+						 builder->kernels->copy_plane,
+						 &element_size,
+						 sizeof(element_size)});
 }

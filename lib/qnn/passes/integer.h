@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The 8-bit integer kernels' view of quantized tensors. */
+/* The 8-bit integer kernels' reshaped of quantized tensors. */
 
 #ifndef QNN_INTEGER_H
 #define QNN_INTEGER_H

@@ -140,14 +140,14 @@ static struct qnn_node *
 fold_scale_after(struct qnn_graph *graph, const struct qnn_node *node)
 {
 	struct channels channels;
-	struct qnn_view view;
+	struct qnn_reshaped reshaped;
 
-	if (!qnn_view_of(node->inputs[0], &view) || view.transpose != NULL ||
-	    !qnn_is_layer(view.source) || view.source->range.is_set ||
-	    view.source->marks.nb_folds == QNN_MAX_FOLDS || !qnn_is_movable_scale(node))
+	if (!qnn_reshaped_find(node->inputs[0], &reshaped) || reshaped.transpose != NULL ||
+	    !qnn_is_layer(reshaped.source) || reshaped.source->range.is_set ||
+	    reshaped.source->marks.nb_folds == QNN_MAX_FOLDS || !qnn_is_movable_scale(node))
 		return NULL;
 
-	struct qnn_node *layer = view.source, *weights = layer->inputs[1];
+	struct qnn_node *layer = reshaped.source, *weights = layer->inputs[1];
 	float *bias = copy_bias(graph, layer);
 
 	if (!channels_of(graph, node, 1, weights->shape.dim[0], &channels))
@@ -155,8 +155,8 @@ fold_scale_after(struct qnn_graph *graph, const struct qnn_node *node)
 	for (uint32_t n = 0; n < channels.count; n++)
 		bias[n] = (float)((double)bias[n] * channels.scale[n] + channels.offset[n]);
 	weights = scale_rows(graph, weights, &channels);
-	return qnn_view_apply(
-		graph, &view,
+	return qnn_reshaped_apply(
+		graph, &reshaped,
 		add_layer(graph, layer, layer->inputs[0], weights, bias, node->range));
 }
 
@@ -202,16 +202,16 @@ scale_columns(struct qnn_graph *graph, const struct qnn_node *layer,
 
 static struct qnn_node *
 fold_scale_before(struct qnn_graph *graph, const struct qnn_node *layer,
-		  const struct qnn_view *view)
+		  const struct qnn_reshaped *reshaped)
 {
 	const struct qnn_shape *x = &layer->inputs[0]->shape;
-	const struct qnn_node *node = view->source;
+	const struct qnn_node *node = reshaped->source;
 	struct channels channels;
 	size_t run = 1;
 
-	if (view->transpose != NULL)
-		run = qnn_shape_span(&view->transpose->inputs[0]->shape,
-				     view->transpose->perm[x->rank - 1] + 1, x->rank);
+	if (reshaped->transpose != NULL)
+		run = qnn_shape_span(&reshaped->transpose->inputs[0]->shape,
+				     reshaped->transpose->perm[x->rank - 1] + 1, x->rank);
 	/* Padding is added after the offset, and would not get it. */
 	if (node->range.is_set || !qnn_is_movable_scale(node) ||
 	    !channels_of(graph, node, run, x->dim[x->rank - 1], &channels) ||
@@ -223,16 +223,16 @@ fold_scale_before(struct qnn_graph *graph, const struct qnn_node *layer,
 
 	if (weights == NULL)
 		return NULL;
-	return add_layer(graph, layer, qnn_view_apply(graph, view, node->inputs[0]), weights, bias,
-			 layer->range);
+	return add_layer(graph, layer, qnn_reshaped_apply(graph, reshaped, node->inputs[0]),
+			 weights, bias, layer->range);
 }
 
 static struct qnn_node *
-fold_pad(struct qnn_graph *graph, const struct qnn_node *layer, const struct qnn_view *view)
+fold_pad(struct qnn_graph *graph, const struct qnn_node *layer, const struct qnn_reshaped *reshaped)
 {
-	const struct qnn_node *pad = view->source;
+	const struct qnn_node *pad = reshaped->source;
 	const struct qnn_shape *padded =
-		view->reshape != NULL ? &view->reshape->shape : &pad->shape;
+		reshaped->reshape != NULL ? &reshaped->reshape->shape : &pad->shape;
 	struct qnn_node reshape = {.shape = *padded}, conv = *layer;
 
 	if (qnn_constant_real(pad->inputs[1], 0) != 0 || qnn_node_is_constant(pad->inputs[0]))
@@ -242,8 +242,8 @@ fold_pad(struct qnn_graph *graph, const struct qnn_node *layer, const struct qnn
 			continue;
 
 		int at = qnn_shape_follow_axis(&pad->shape, axis, padded);
-		int y_axis = view->transpose != NULL ? (int)view->transpose->perm[1] : 1;
-		int x_axis = view->transpose != NULL ? (int)view->transpose->perm[2] : 2;
+		int y_axis = reshaped->transpose != NULL ? (int)reshaped->transpose->perm[1] : 1;
+		int x_axis = reshaped->transpose != NULL ? (int)reshaped->transpose->perm[2] : 2;
 		struct qnn_window *window = at == y_axis ? &conv.conv.y : &conv.conv.x;
 
 		if (at != y_axis && at != x_axis)
@@ -253,23 +253,23 @@ fold_pad(struct qnn_graph *graph, const struct qnn_node *layer, const struct qnn
 		reshape.shape.dim[at] = pad->inputs[0]->shape.dim[axis];
 	}
 
-	struct qnn_view unpadded = {.reshape = &reshape, .transpose = view->transpose};
+	struct qnn_reshaped unpadded = {.reshape = &reshape, .transpose = reshaped->transpose};
 
-	return qnn_with_input(graph, &conv, qnn_view_apply(graph, &unpadded, pad->inputs[0]));
+	return qnn_with_input(graph, &conv, qnn_reshaped_apply(graph, &unpadded, pad->inputs[0]));
 }
 
 struct qnn_node *
 qnn_rule_fold_into_layers(struct qnn_graph *graph, struct qnn_node *node)
 {
-	struct qnn_view view;
+	struct qnn_reshaped reshaped;
 
 	if (node->op == QNN_OP_SCALE)
 		return fold_scale_after(graph, node);
-	if (!qnn_is_layer(node) || !qnn_view_of(node->inputs[0], &view))
+	if (!qnn_is_layer(node) || !qnn_reshaped_find(node->inputs[0], &reshaped))
 		return NULL;
-	if (view.source->op == QNN_OP_SCALE)
-		return fold_scale_before(graph, node, &view);
-	if (view.source->op == QNN_OP_PAD && node->op == QNN_OP_CONV)
-		return fold_pad(graph, node, &view);
+	if (reshaped.source->op == QNN_OP_SCALE)
+		return fold_scale_before(graph, node, &reshaped);
+	if (reshaped.source->op == QNN_OP_PAD && node->op == QNN_OP_CONV)
+		return fold_pad(graph, node, &reshaped);
 	return NULL;
 }

@@ -314,6 +314,8 @@ qnn_rule_sink_layout(struct qnn_graph *graph, struct qnn_node *node)
 {
 	struct qnn_node *x = node->inputs[0];
 
+	if (qnn_node_shapes_loop(node))
+		return NULL;
 	if (moves_nothing(node))
 		return x;
 	switch (node->op) {

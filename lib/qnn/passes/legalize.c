@@ -309,6 +309,8 @@ legalize_move(struct qnn_graph *graph, struct qnn_node *node)
 struct qnn_node *
 qnn_rule_legalize(struct qnn_graph *graph, struct qnn_node *node)
 {
+	if (qnn_node_shapes_loop(node))
+		return NULL;
 	if (node->op == QNN_OP_CONVERT)
 		return legalize_convert(graph, node);
 	if (qnn_node_moves_data(node))

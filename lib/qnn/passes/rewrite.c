@@ -186,25 +186,27 @@ qnn_convert_back(struct qnn_graph *graph, struct qnn_node *x, const struct qnn_n
 }
 
 bool
-qnn_view_of(struct qnn_node *x, struct qnn_view *view)
+qnn_reshaped_find(struct qnn_node *x, struct qnn_reshaped *reshaped)
 {
-	*view = (struct qnn_view){0};
+	*reshaped = (struct qnn_reshaped){0};
 	if (x->op == QNN_OP_TRANSPOSE && qnn_has_one_use(x)) {
-		view->transpose = x;
+		reshaped->transpose = x;
 		x = x->inputs[0];
 	}
 	if (qnn_is_plain_reshape(x) && qnn_has_one_use(x)) {
-		view->reshape = x;
+		reshaped->reshape = x;
 		x = x->inputs[0];
 	}
-	view->source = x;
+	reshaped->source = x;
 	return qnn_has_one_use(x);
 }
 
 struct qnn_node *
-qnn_view_apply(struct qnn_graph *graph, const struct qnn_view *view, struct qnn_node *x)
+qnn_reshaped_apply(struct qnn_graph *graph, const struct qnn_reshaped *reshaped, struct qnn_node *x)
 {
-	if (view->reshape != NULL)
-		x = qnn_build_reshape(graph, x, &view->reshape->shape);
-	return view->transpose != NULL ? qnn_build_transpose(graph, x, view->transpose->perm) : x;
+	if (reshaped->reshape != NULL)
+		x = qnn_build_reshape(graph, x, &reshaped->reshape->shape);
+	return reshaped->transpose != NULL ?
+		       qnn_build_transpose(graph, x, reshaped->transpose->perm) :
+		       x;
 }

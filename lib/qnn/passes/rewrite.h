@@ -57,18 +57,18 @@ struct qnn_node *qnn_convert_back(struct qnn_graph *graph, struct qnn_node *x,
 				  const struct qnn_node *like);
 
 /* A tensor, perhaps reshaped and then perhaps transposed, with nothing else reading on the way. */
-struct qnn_view {
+struct qnn_reshaped {
 	struct qnn_node *source;
 	struct qnn_node *reshape;
 	struct qnn_node *transpose;
 };
 
-/* False if something else reads x or what it is a view of. */
-bool qnn_view_of(struct qnn_node *x, struct qnn_view *view);
+/* False if something else reads x, or a node between it and the source. */
+bool qnn_reshaped_find(struct qnn_node *x, struct qnn_reshaped *reshaped);
 
-/* The same view of another tensor of the source's shape. */
-struct qnn_node *qnn_view_apply(struct qnn_graph *graph, const struct qnn_view *view,
-				struct qnn_node *x);
+/* Reshapes and transposes in the same way another tensor of the source's shape. */
+struct qnn_node *qnn_reshaped_apply(struct qnn_graph *graph, const struct qnn_reshaped *reshaped,
+				    struct qnn_node *x);
 
 static inline bool
 qnn_has_one_use(const struct qnn_node *node)

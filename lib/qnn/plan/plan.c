@@ -1,13 +1,19 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Has the chosen algorithms pack their steps, sizes the tile, and runs the result. */
+
 #include "plan/plan.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "fp_state.h"
 #include "graph/check.h"
-#include "ops/ops.h"
-#include "plan/layout.h"
+#include "graph/scan.h"
+#include "plan/choose.h"
+#include "plan/ports.h"
+#include "plan/subnormals.h"
 
 /* The activations of one tile: a safe share of a second-level cache. */
 #define TILE_SIZE ((size_t)256 * 1024)
@@ -15,68 +21,108 @@
 struct qnn_plan {
 	const struct qnn_step *steps;
 	uint32_t tile_samples;
-	bool flushes_subnormals;
+	bool starts_flushing;
 	size_t scratch_size;
-	struct qnn_kernels kernels;
+	/* Only if the configuration asks. Each describes the steps up to and including its last. */
+	uint32_t nb_infos;
+	struct qnn_step_info *infos;
+	const struct qnn_step **last_steps;
 };
 
-static qnn_plan_fn *const operators[QNN_OP_COUNT] = {
-	[QNN_OP_DENSE] = qnn_plan_layer,
-	[QNN_OP_CONV] = qnn_plan_layer,
-	[QNN_OP_MATMUL] = qnn_plan_matmul,
-	[QNN_OP_POOL] = qnn_plan_pool,
-	[QNN_OP_REDUCE] = qnn_plan_reduce,
-	[QNN_OP_SOFTMAX] = qnn_plan_softmax,
-	[QNN_OP_NORMALIZE] = qnn_plan_normalize,
-	[QNN_OP_UNARY] = qnn_plan_unary,
-	[QNN_OP_BINARY] = qnn_plan_binary,
-	[QNN_OP_SCALE] = qnn_plan_scale,
-	[QNN_OP_CONVERT] = qnn_plan_convert,
-	[QNN_OP_TRANSPOSE] = qnn_plan_transpose,
-	[QNN_OP_SLICE] = qnn_plan_slice,
-	[QNN_OP_CONCAT] = qnn_plan_concat,
-	[QNN_OP_PAD] = qnn_plan_pad,
-	[QNN_OP_GATHER] = qnn_plan_gather,
-	[QNN_OP_RESHAPE] = qnn_plan_reshape,
-	[QNN_OP_TREES] = qnn_plan_trees,
-};
-
-static void
-count_readers(const struct qnn_graph *graph, uint32_t *nb_readers)
+/* Describes the steps that were added since the last description, if there are any. */
+static struct qnn_step_info *
+describe_new_steps(struct qnn_plan *plan, const char *algorithm, const struct qnn_node *node)
 {
-	for (uint32_t id = 0; id < graph->nb_nodes; id++)
-		for (uint32_t i = 0; i < graph->nodes[id]->nb_inputs; i++)
-			nb_readers[graph->nodes[id]->inputs[i]->id]++;
-	for (uint32_t port = 0; port < graph->signature.nb_outputs; port++)
-		nb_readers[graph->outputs[port]->id]++;
+	const struct qnn_step *last =
+		plan->nb_infos > 0 ? plan->last_steps[plan->nb_infos - 1]->next : plan->steps;
+
+	if (plan->infos == NULL || last == NULL)
+		return NULL;
+	while (last->next != NULL)
+		last = last->next;
+	plan->last_steps[plan->nb_infos] = last;
+	plan->infos[plan->nb_infos] =
+		(struct qnn_step_info){.algorithm = algorithm, .shape = node->shape};
+	return &plan->infos[plan->nb_infos++];
 }
 
 static void
-plan_steps(struct qnn_builder *builder)
+add_layer_name(struct qnn_step_info *info, const char *name)
 {
+	const size_t length = info != NULL ? strlen(info->layers) : 0;
+
+	if (info != NULL && strstr(info->layers, name) == NULL)
+		snprintf(info->layers + length, sizeof(info->layers) - length, "%s%s",
+			 length > 0 ? ", " : "", name);
+}
+
+static void
+describe_node(struct qnn_plan *plan, const struct qnn_choice *choice, const struct qnn_node *node)
+{
+	/* A SCAN has no shape of its own, so that of its last result stands in. */
+	const struct qnn_node *shaped =
+		node->op == QNN_OP_SCAN ? node->inputs[node->nb_inputs - 1] : node;
+	struct qnn_step_info *info = describe_new_steps(plan, choice->algorithm->name, shaped);
+
+	for (uint32_t i = choice->nb_absorbed; node->op != QNN_OP_SCAN && i-- > 0;)
+		add_layer_name(info, choice->absorbed[i]->name);
+	add_layer_name(info, node->name);
+}
+
+static void
+pack_node(struct qnn_planner *planner, const struct qnn_node *node)
+{
+	const struct qnn_algorithm *algorithm = planner->choices[node->id].algorithm;
+
+	if (algorithm == NULL || qnn_builder_failed(&planner->builder))
+		return;
+	planner->builder.scratch.now++;
+	planner->builder.graph->context = node->name;
+	qnn_subnormals_prepare(planner, node);
+	algorithm->pack(&planner->builder, node);
+}
+
+static void
+pack_body(struct qnn_planner *planner, const struct qnn_node *first)
+{
+	for (const struct qnn_node *node = first; node != NULL; node = node->next_in_body)
+		pack_node(planner, node);
+}
+
+static void
+pack_steps(struct qnn_planner *planner, struct qnn_plan *plan, const struct qnn_node *first)
+{
+	struct qnn_builder *builder = &planner->builder;
 	struct qnn_graph *graph = builder->graph;
+	const struct qnn_signature *signature = &graph->signature;
 
-	count_readers(graph, builder->nb_readers);
-	for (uint32_t port = 0; port < graph->signature.nb_inputs; port++)
-		qnn_plan_input(builder, port);
-	for (uint32_t id = 0; id < graph->nb_nodes && !qnn_builder_failed(builder); id++) {
-		const struct qnn_node *node = graph->nodes[id];
-
-		builder->now++;
-		graph->context = node->name;
-		/* Inputs are in place already, and a constant is placed by its first reader. */
-		if (operators[node->op] != NULL)
-			operators[node->op](builder, node);
+	builder->next_step = &plan->steps;
+	for (uint32_t port = 0; port < signature->nb_inputs; port++) {
+		qnn_pack_input(builder, port);
+		add_layer_name(describe_new_steps(plan, "copy in", graph->inputs[port]),
+			       signature->inputs[port].name);
+	}
+	for (const struct qnn_node *node = first; node != NULL; node = node->next_in_body) {
+		pack_node(planner, node);
+		if (planner->choices[node->id].algorithm != NULL)
+			describe_node(plan, &planner->choices[node->id], node);
 	}
 	graph->context = NULL;
-	for (uint32_t port = 0; port < graph->signature.nb_outputs; port++)
-		qnn_plan_output(builder, port);
+	builder->scratch.now++;
+	for (uint32_t port = 0; port < signature->nb_outputs && graph->status == 0; port++) {
+		qnn_pack_output(builder, port);
+		add_layer_name(describe_new_steps(plan, "copy out", graph->outputs[port]),
+			       signature->outputs[port].name);
+	}
+	plan->starts_flushing = planner->first_mode == QNN_FP_FLUSHES_SUBNORMALS;
 }
 
+/* A tile that is not a whole burst is a whole number of the tallest blocks that kernels work in. */
 static uint32_t
-choose_tile_samples(size_t sample_size, uint32_t rows)
+choose_tile_samples(size_t sample_size, const struct qnn_kernels *kernels)
 {
-	size_t count = TILE_SIZE / QNN_MAX(sample_size, 1);
+	const uint32_t rows = kernels->nb_registers == 32 ? 8 : 6;
+	const size_t count = TILE_SIZE / QNN_MAX(sample_size, 1);
 
 	if (count >= QNN_MAX_BATCH)
 		return QNN_MAX_BATCH;
@@ -84,36 +130,34 @@ choose_tile_samples(size_t sample_size, uint32_t rows)
 }
 
 struct qnn_plan *
-qnn_plan_create(struct qnn_graph *graph, const struct qnn_signature *signature, enum simd_isa isa,
-		struct qnn_arena *arena)
+qnn_plan_create(struct qnn_graph *graph, enum simd_isa isa, struct qnn_arena *arena)
 {
-	struct qnn_buffer *buffers = NULL;
-	struct qnn_builder builder = {
-		.graph = graph,
-		.arena = arena,
-		.signature = signature,
-		.isa = isa,
-		.buffer_of = qnn_graph_alloc(graph, graph->nb_nodes, sizeof(*builder.buffer_of)),
-		.nb_readers = qnn_graph_alloc(graph, graph->nb_nodes, sizeof(*builder.nb_readers)),
-		.next_buffer = &buffers,
+	struct qnn_planner planner = {
+		.builder = {graph, isa, SIMD_TABLE(qnn_kernels, isa), .scratch = {graph, arena}},
+		.choices = qnn_graph_alloc(graph, graph->nb_nodes, sizeof(*planner.choices)),
+		.pack_body = pack_body,
 	};
-	struct qnn_plan *plan = qnn_builder_alloc(&builder, 1, sizeof(*plan));
+	struct qnn_builder *builder = &planner.builder;
+	struct qnn_plan *plan = qnn_builder_alloc(builder, 1, sizeof(*plan));
+	const struct qnn_node *first = qnn_graph_list_bodies(graph);
 
-	if (plan == NULL)
+	builder->tensors = qnn_graph_alloc(graph, graph->nb_nodes, sizeof(*builder->tensors));
+	if (graph->status != 0)
 		return NULL;
-	qnn_kernels_init(&plan->kernels, isa);
-	builder.kernels = &plan->kernels;
-	builder.next_step = &plan->steps;
-	plan_steps(&builder);
+	if (graph->config->describes_steps) {
+		const size_t most = (size_t)graph->nb_nodes + graph->signature.nb_outputs;
 
-	struct qnn_layout *layout = qnn_layout_create(graph, buffers, builder.now);
-
-	if (layout == NULL)
+		plan->last_steps = qnn_builder_alloc(builder, most, sizeof(struct qnn_step *));
+		plan->infos = qnn_builder_alloc(builder, most, sizeof(*plan->infos));
+	}
+	qnn_choose(&planner);
+	qnn_subnormals_decide(&planner);
+	pack_steps(&planner, plan, first);
+	if (!qnn_scratch_finish(&builder->scratch))
 		return NULL;
-	plan->flushes_subnormals = builder.wants_flush;
 	plan->tile_samples =
-		choose_tile_samples(qnn_layout_sample_size(layout), plan->kernels.max_rows);
-	plan->scratch_size = qnn_layout_place(layout, plan->tile_samples);
+		choose_tile_samples(qnn_scratch_sample_size(&builder->scratch), builder->kernels);
+	plan->scratch_size = qnn_scratch_place(&builder->scratch, plan->tile_samples);
 	return QNN_SUPPORTED(graph, plan->scratch_size <= QNN_MAX_SCRATCH,
 			     "needs %zu bytes of scratch memory, past the limit of %" PRIu64,
 			     plan->scratch_size, QNN_MAX_SCRATCH) ?
@@ -127,17 +171,61 @@ qnn_plan_scratch_size(const struct qnn_plan *plan)
 	return plan->scratch_size;
 }
 
-uint64_t
-qnn_plan_run(const struct qnn_plan *plan, void *scratch, const struct qnn_batch *batch)
+const struct qnn_step_info *
+qnn_plan_steps(const struct qnn_plan *plan, uint32_t *count)
+{
+	*count = plan->nb_infos;
+	return plan->infos;
+}
+
+static void
+run_timed_steps(const struct qnn_plan *plan, struct qnn_tile *tile, const struct qnn_timer *timer)
+{
+	uint64_t start = timer->clock();
+	uint32_t info = 0;
+
+	for (const struct qnn_step *step = plan->steps; step != NULL; step = step->next) {
+		step->run(step, tile);
+		if (info == plan->nb_infos || step != plan->last_steps[info])
+			continue;
+
+		const uint64_t end = timer->clock();
+
+		timer->totals[info++] += end - start;
+		start = end;
+	}
+}
+
+static inline uint64_t
+run_tiles(const struct qnn_plan *plan, void *scratch, const struct qnn_batch *batch,
+	  const struct qnn_timer *timer)
 {
 	struct qnn_tile tile = {.scratch = scratch, .batch = batch};
-	simd_fp_state saved = simd_fp_enter(plan->flushes_subnormals);
+	const simd_fp_state saved = simd_fp_enter(plan->starts_flushing);
 
 	for (; tile.first < batch->nb_samples; tile.first += tile.nb_samples) {
+		/* The last tile may have ended in the other mode. */
+		if (tile.first > 0)
+			simd_fp_enter(plan->starts_flushing);
 		tile.nb_samples = QNN_MIN(plan->tile_samples, batch->nb_samples - tile.first);
-		for (const struct qnn_step *step = plan->steps; step != NULL; step = step->next)
-			step->run(step, &tile);
+		if (timer != NULL)
+			run_timed_steps(plan, &tile, timer);
+		else
+			qnn_steps_run(plan->steps, &tile);
 	}
 	simd_fp_leave(saved);
 	return tile.failed;
+}
+
+uint64_t
+qnn_plan_run(const struct qnn_plan *plan, void *scratch, const struct qnn_batch *batch)
+{
+	return run_tiles(plan, scratch, batch, NULL);
+}
+
+uint64_t
+qnn_plan_run_timed(const struct qnn_plan *plan, void *scratch, const struct qnn_batch *batch,
+		   const struct qnn_timer *timer)
+{
+	return run_tiles(plan, scratch, batch, timer);
 }

@@ -8,7 +8,7 @@
 #include "graph/check.h"
 #include "graph/forest.h"
 #include "kernels/trees/trees.h"
-#include "ops/ops.h"
+#include "ops/algorithm.h"
 
 struct trees_step {
 	struct qnn_step step;
@@ -228,8 +228,8 @@ lay_out(struct qnn_builder *builder, const struct qnn_forest *forest, struct qnn
 	return true;
 }
 
-void
-qnn_plan_trees(struct qnn_builder *builder, const struct qnn_node *node)
+static void
+pack_walk(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	const struct qnn_forest *forest = node->forest;
 	struct trees_step step = {
@@ -254,3 +254,8 @@ qnn_plan_trees(struct qnn_builder *builder, const struct qnn_node *node)
 	step.out = qnn_builder_write(builder, node);
 	qnn_builder_add_step(builder, &step.step, sizeof(step));
 }
+
+const struct qnn_algorithm *const qnn_tree_algorithms[] = {
+	QNN_ALGORITHM("tree walk", QNN_OP_TREES, .pack = pack_walk),
+	NULL,
+};

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+qnn_kernel_sources += files(
+        'gemm.c',
+        'matmul.c',
+        'stage.c',
+)

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* CONVERT. Everything but a cast to plain integers and an 8-bit table goes through float32. */
+
+#include <errno.h>
+
+#include "graph/fixed_point.h"
+#include "ops/math/math.h"
+#include "ops/quantized.h"
+#include "qdev_io_converter.h"
+
+struct convert_step {
+	struct qnn_step step;
+	const struct qnn_buffer *in, *out;
+	size_t nb_elements; /* Of one sample. */
+	struct qdev_io_converter converter;
+};
+
+static void
+run_convert(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct convert_step *self = (const void *)step;
+
+	qdev_io_converter_run_entered(&self->converter, qnn_tile_at(tile, self->in),
+				      qnn_tile_at(tile, self->out),
+				      self->nb_elements * tile->nb_samples);
+}
+
+/* The node describes the side that is not float32. */
+static void
+add_conversion(struct qnn_builder *builder, enum qdev_io_direction direction,
+	       const struct qnn_node *node, const struct qnn_buffer *in,
+	       const struct qnn_buffer *out)
+{
+	struct convert_step step = {
+		{.run = run_convert}, in, out, .nb_elements = qnn_node_elements(node)};
+	struct qdev_io_format format = {
+		.type = node->type,
+		.rounding = node->arithmetic.rounding,
+		.scale = qnn_node_is_quantized(node) ? qnn_scale(node) : 1,
+		.zero_point = qnn_node_is_quantized(node) ? qnn_zero_point(node) : 0,
+	};
+
+	if (qdev_io_converter_init(&step.converter, direction, &format, builder->isa) != 0)
+		qnn_graph_fail(builder->graph, -ENOTSUP, "cannot convert %s with scale %g",
+			       qdev_io_type_name(node->type), format.scale);
+	qnn_builder_add_step(builder, &step.step, sizeof(step));
+}
+
+static bool
+is_quantized_byte(const struct qnn_node *node)
+{
+	return qnn_node_is_quantized(node) && qdev_io_type_size(node->type) == 1;
+}
+
+static void
+add_requantize(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_limits from = qnn_type_limits(x->type), to = qnn_type_limits(node->type);
+	const struct qnn_multiplier ratio =
+		qnn_fixed_multiplier((double)qnn_scale(x) / qnn_scale(node));
+	int8_t table[256];
+
+	for (int32_t stored = (int32_t)from.min; stored <= from.max; stored++) {
+		const int32_t value = stored - qnn_zero_point(x);
+
+		if (node->arithmetic.is_fixed_point)
+			table[(uint8_t)stored] = (int8_t)(int32_t)qnn_clamp(
+				(double)qnn_fixed_apply(value, ratio) + qnn_zero_point(node),
+				to.min, to.max);
+		else
+			table[(uint8_t)stored] = qnn_quantize(node, qnn_scale(x) * (float)value);
+	}
+	qnn_pack_lookup(builder, node, table);
+}
+
+static void
+add_through_float32(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_buffer *in = qnn_builder_read(builder, x);
+	const struct qnn_buffer *out = qnn_builder_write(builder, node);
+
+	if (node->type == QDEV_IO_TYPE_FLOAT32) {
+		add_conversion(builder, QDEV_IO_TO_FLOAT32, x, in, out);
+		return;
+	}
+	if (x->type != QDEV_IO_TYPE_FLOAT32) {
+		const struct qnn_buffer *floats =
+			qnn_builder_temporary(builder, qnn_node_elements(x) * sizeof(float), 0);
+
+		add_conversion(builder, QDEV_IO_TO_FLOAT32, x, in, floats);
+		in = floats;
+	}
+	add_conversion(builder, QDEV_IO_FROM_FLOAT32, node, in, out);
+}
+
+void
+qnn_pack_convert(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *x = node->inputs[0];
+
+	/* Float32 would cut the digits of a wide integer on its way to float64. */
+	if (qnn_node_is_integer(node) ||
+	    (qnn_node_is_integer(x) && node->type == QDEV_IO_TYPE_FLOAT64))
+		qnn_pack_evaluate(builder, node);
+	else if (is_quantized_byte(x) && is_quantized_byte(node))
+		add_requantize(builder, node);
+	else
+		add_through_float32(builder, node);
+}

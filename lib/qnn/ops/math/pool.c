@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* POOL, and REDUCE, which is a pool whose window covers one whole axis. */
+
+#include "ops/math/math.h"
+#include "ops/quantized.h"
+
+struct pool_step {
+	struct qnn_step step;
+	void (*kernel)(const struct qnn_pooling *pool, const char *in, char *out, size_t count);
+	const struct qnn_buffer *in, *out;
+	size_t nb_images; /* Of one sample. */
+	struct qnn_pooling pooling;
+};
+
+static void
+run_pool(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct pool_step *self = (const void *)step;
+
+	self->kernel(&self->pooling, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
+		     self->nb_images * tile->nb_samples);
+}
+
+static void
+add_step(struct qnn_builder *builder, const struct qnn_node *node, struct pool_step *step)
+{
+	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_fixed_point *fixed = node->arithmetic.fixed;
+	struct qnn_pooling *pooling = &step->pooling;
+
+	pooling->min = qnn_range_min(node);
+	pooling->max = qnn_range_max(node);
+	if (qnn_node_is_quantized(node)) {
+		pooling->range = qnn_s8_range(node);
+		pooling->input_zero_point = qnn_zero_point(x);
+		pooling->rule = QNN_SUM_SCALE;
+		pooling->scale = qnn_scale(x) / qnn_scale(node);
+	}
+	if (fixed != NULL && node->op == QNN_OP_POOL) {
+		pooling->rule = QNN_SUM_DIVIDE_ROUNDED;
+		pooling->input_zero_point += fixed->tie_origin;
+	} else if (fixed != NULL) {
+		pooling->rule = QNN_SUM_MULTIPLIER;
+		pooling->multiplier = fixed->multipliers[0];
+	}
+	step->step.run = run_pool;
+	step->in = qnn_builder_read(builder, x);
+	step->out = qnn_builder_write(builder, node);
+	qnn_builder_add_step(builder, &step->step, sizeof(*step));
+}
+
+void
+qnn_pack_pool(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_pool_kernels *kernels = SIMD_TABLE(qnn_pool_kernels, builder->isa);
+	const uint32_t *in = node->inputs[0]->shape.dim, *out = node->shape.dim;
+	struct pool_step step = {
+		.kernel = qnn_node_is_quantized(node) ? kernels->pool_s8 : kernels->pool_f32,
+		.nb_images = in[0],
+		.pooling =
+			{
+				.y = node->pool.y,
+				.x = node->pool.x,
+				.height = in[1],
+				.width = in[2],
+				.out_height = out[1],
+				.out_width = out[2],
+				.channels = in[3],
+				.kind = node->pool.kind == QNN_POOL_MAX ? QNN_REDUCE_MAX :
+									  QNN_REDUCE_MEAN,
+				.counts_padding = node->pool.kind == QNN_POOL_AVERAGE_PADDED,
+			},
+	};
+
+	add_step(builder, node, &step);
+}
+
+static void
+add_reduction(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_pool_kernels *kernels = SIMD_TABLE(qnn_pool_kernels, builder->isa);
+	const struct qnn_shape *shape = &node->inputs[0]->shape;
+	const struct qnn_rows_kernels *rows = SIMD_TABLE(qnn_rows_kernels, builder->isa);
+	const uint32_t axis = node->reduce.axis;
+	const bool is_s8 = qnn_node_is_quantized(node);
+	struct pool_step step = {
+		.kernel = is_s8 ? kernels->pool_s8 : kernels->pool_f32,
+		.nb_images = qnn_shape_span(shape, 0, axis),
+		.pooling =
+			{
+				.y = {.size = 1, .stride = 1, .dilation = 1},
+				.x = {.size = shape->dim[axis], .stride = 1, .dilation = 1},
+				.height = 1,
+				.width = shape->dim[axis],
+				.out_height = 1,
+				.out_width = 1,
+				.channels = qnn_shape_span(shape, axis + 1, shape->rank),
+				.kind = node->reduce.kind,
+			},
+	};
+
+	if (step.pooling.channels == 1)
+		step.kernel = is_s8 ? rows->reduce_s8 : rows->reduce_f32;
+	add_step(builder, node, &step);
+}
+
+void
+qnn_pack_reduce(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	if (qnn_node_is_integer(node->inputs[0]))
+		qnn_pack_evaluate(builder, node);
+	else if (qnn_node_finds_index(node))
+		qnn_pack_argmax(builder, node);
+	else
+		add_reduction(builder, node);
+}

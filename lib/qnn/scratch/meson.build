@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+qnn_sources += files('scratch.c')

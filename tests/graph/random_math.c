@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* The steps of random graphs that compute on single elements or on rows. */
+
+#include "random_graph.h"
+#include "random_steps.h"
+
+static struct tensor
+clipped(struct tensor x, float min, float max)
+{
+	struct qnn_node node = {.op = QNN_OP_UNARY, QNN_INPUTS(x.node), .range = RANGE(min, max)};
+
+	return compute(node, fmax(x.size, min), x.error);
+}
+
+/* Safely above zero, whatever the quantization. */
+static struct tensor
+positive(struct tensor x)
+{
+	x.size = 4;
+	x = converted(x, x.node->type,
+		      qnn_node_is_quantized(x.node) ? random_quant(x.node->type, 3, 1, 0) : PLAIN);
+	return clipped(x, 0.55f, 4);
+}
+
+static struct tensor
+step_clip(struct tensor x)
+{
+	return one_in(2) ? clipped(x, 0, INFINITY) : clipped(x, -1, PICK(float, 0, 1, 6));
+}
+
+static struct tensor
+step_unary(struct tensor x)
+{
+	enum qnn_unary kind =
+		qnn_node_is_integer(x.node) ? QNN_UNARY_ABS : 1 + random_below(QNN_UNARY_GELU_TANH);
+	bool is_steep = kind == QNN_UNARY_LOG || kind == QNN_UNARY_SQRT ||
+			kind == QNN_UNARY_RSQRT || kind == QNN_UNARY_EXP;
+
+	if (is_steep)
+		x = kind == QNN_UNARY_EXP ? clipped(x, -8, 0.5f) : positive(x);
+
+	struct qnn_node node = {.op = QNN_OP_UNARY, QNN_INPUTS(x.node), .unary = {kind, 0.3f}};
+
+	return compute(node, fmax(x.size, is_steep ? 2 : 1), x.error * (is_steep ? 2 : 1.5));
+}
+
+static struct tensor
+step_binary(struct tensor x)
+{
+	enum qnn_binary kind = PICK(int, QNN_BINARY_ADD, random_below(QNN_BINARY_EQUAL));
+	struct qnn_shape shape = broadcastable(x.node->shape);
+
+	if (shape.rank == x.node->shape.rank && x.node->shape.dim[0] == 1 && one_in(4))
+		shape.dim[0] = 3;
+
+	struct tensor y = kind == QNN_BINARY_DIV ? constant_like(x.node, shape, 0.55, 2, false) :
+						   operand_like(x.node, shape, false);
+	struct qnn_node node = {.op = QNN_OP_BINARY, QNN_INPUTS(x.node, y.node), .binary = kind};
+
+	if (kind == QNN_BINARY_DIV)
+		return compute(node, 2 * x.size, 2 * x.error);
+	if (one_in(3)) {
+		node.inputs[0] = y.node;
+		node.inputs[1] = x.node;
+	}
+	if (kind == QNN_BINARY_MUL)
+		return compute(node, x.size * y.size, x.error * y.size + y.error * x.size);
+
+	double size = x.size + y.size, error = x.error + y.error;
+
+	if (kind == QNN_BINARY_SQUARED_DIFFERENCE)
+		return compute(node, size * size, 2 * size * error);
+	return compute(node, size, error);
+}
+
+static struct tensor
+step_scale(struct tensor x)
+{
+	struct qnn_shape shape = broadcastable(x.node->shape);
+	struct tensor scale = operand_like(x.node, shape, false);
+	struct tensor offset =
+		operand_like(x.node, one_in(4) ? broadcastable(x.node->shape) : shape, false);
+	struct qnn_node node = {.op = QNN_OP_SCALE, QNN_INPUTS(x.node, scale.node, offset.node)};
+
+	node.nb_inputs -= one_in(4);
+	return compute(node, x.size * scale.size + offset.size,
+		       x.error * scale.size + scale.error * x.size + offset.error);
+}
+
+static struct tensor
+step_reduce(struct tensor x)
+{
+	struct qnn_node node = {.op = QNN_OP_REDUCE, QNN_INPUTS(x.node)};
+
+	node.reduce.kind = random_below(QNN_REDUCE_MIN + 1);
+	node.reduce.axis = random_below(x.node->shape.rank);
+
+	double gain = node.reduce.kind == QNN_REDUCE_SUM ? x.node->shape.dim[node.reduce.axis] : 1;
+
+	return compute(node, gain * x.size, gain * x.error);
+}
+
+static struct tensor
+step_softmax(struct tensor x)
+{
+	struct qnn_node node = {.op = QNN_OP_SOFTMAX, QNN_INPUTS(x.node)};
+	const struct qnn_quant tflite = QUANT(0x1p-8f, x.node->type == INT8 ? -128 : 0);
+
+	node.softmax.beta = PICK(float, 1, 1, 0.5f);
+	node.softmax.is_log = one_in(4);
+	if (node.softmax.is_log)
+		return compute(node, 2 * x.size + 8, 2 * x.error);
+	if (qdev_io_type_size(x.node->type) == 1 && !one_in(4)) {
+		node.type = x.node->type;
+		node.quant = tflite;
+	}
+	return compute(node, 1, x.error + x.size * KERNEL_ERROR);
+}
+
+static struct tensor
+step_normalize(struct tensor x)
+{
+	x = positive(x);
+
+	struct qnn_node node = {
+		.op = QNN_OP_NORMALIZE, QNN_INPUTS(x.node), .norm = random_below(3)};
+
+	return compute(node, 1, 4 * x.error);
+}
+
+static struct tensor
+step_convert(struct tensor x)
+{
+	enum qdev_io_type type = PICK(int, INT8, UINT8, INT16, FLOAT16, QDEV_IO_TYPE_BFLOAT16,
+				      FLOAT32, FLOAT32, FLOAT32, QDEV_IO_TYPE_FLOAT64);
+
+	if (qnn_node_is_integer(x.node)) {
+		if (one_in(2))
+			return converted(x, INT8 + random_below(INT64 - INT8 + 1), PLAIN);
+		x = (struct tensor){clip(x.node, -2, 2), 2, 0};
+	}
+	return converted(x, type,
+			 qnn_type_is_integer(type) ? random_quant(type, x.size, 1, 0) : PLAIN);
+}
+
+/* ONNX's integer tensors are plain until a DequantizeLinear gives them a meaning. */
+static struct tensor
+step_relabel(struct tensor x)
+{
+	if (x.error > 0 || !qnn_type_is_integer(x.node->type) ||
+	    qdev_io_type_size(x.node->type) > 1)
+		return (struct tensor){0};
+
+	struct qnn_quant quant = one_in(3) ? PLAIN : random_quant(x.node->type, 1, 1, 0);
+
+	return stored(qnn_build_relabel(graph, x.node, &quant), 2, 0);
+}
+
+static struct tensor
+trees(struct tensor x)
+{
+	const uint32_t nb_features = x.node->shape.dim[x.node->shape.rank - 1];
+	const struct qnn_forest forest = random_forest(nb_features);
+
+	x.node = qnn_build_reshape_dims(graph, x.node, (const int64_t[]){-1, nb_features}, 2);
+	return stored(ADD(TREES, QNN_INPUTS(x.node), .type = FLOAT32, .forest = &forest),
+		      0.4 * forest.nb_trees, 0);
+}
+
+/* Operators that jump have an error bound only where their operands have no error. */
+static struct tensor
+step_decide(struct tensor x)
+{
+	struct tensor y = constant_like(x.node, broadcastable(x.node->shape), -1, 1, true);
+	struct qnn_node index = {
+		.op = QNN_OP_REDUCE, QNN_INPUTS(x.node), .type = PICK(int, INT32, INT64)};
+
+	if (x.error > 0)
+		return (struct tensor){0};
+	index.reduce.kind = PICK(int, QNN_REDUCE_ARGMAX, QNN_REDUCE_ARGMIN);
+	index.reduce.axis = random_below(x.node->shape.rank);
+	switch (random_below(4)) {
+	case 0:
+		return stored(qnn_graph_add(graph, &index), 1, 0);
+	case 1:
+		return stored(one_in(2) ? BINARY(LESS, x.node, y.node) :
+					  BINARY(EQUAL, y.node, x.node),
+			      1, 0);
+	case 2:
+		return converted(x, PICK(int, INT8, UINT8, INT32, INT64), PLAIN);
+	default:
+		return trees(x);
+	}
+}
+
+const struct step math_steps[] = {
+	{step_clip, 3, true},
+	{step_unary, 2, true},
+	{step_binary, 6, true},
+	{step_scale, 3, false},
+	{step_reduce, 2, true},
+	{step_softmax, 1, false},
+	{step_normalize, 1, false},
+	{step_convert, 1, true},
+	{step_decide, 3, true},
+	{step_relabel, 1, true},
+	{0},
+};
