@@ -129,58 +129,94 @@ convert_as_board(struct qdev *qdev, const struct qdev_side *side, struct end fro
 static __rte_always_inline bool
 holds_unbroken_sample(const struct rte_ml_buff_seg *seg, uint64_t stride)
 {
-	return seg != NULL && seg->addr != NULL && seg->next == NULL && seg->length >= stride;
+	return likely(seg != NULL) && likely(seg->addr != NULL) && likely(seg->next == NULL) &&
+	       likely(seg->length >= stride);
+}
+
+/* The arguments of rte_ml_io_quantize() or rte_ml_io_dequantize(), in the model's terms. */
+struct request {
+	const struct qdev_side *side;
+	struct end from, to;
+};
+
+static __rte_always_inline struct request
+request_of(const struct qdev_model *model, enum qdev_io_direction direction,
+	   struct rte_ml_buff_seg **from, struct rte_ml_buff_seg **to)
+{
+	const struct qdev_side *inputs = &model->inputs, *outputs = &model->outputs;
+
+	if (direction == QDEV_IO_FROM_FLOAT32)
+		return (struct request){
+			inputs, {&inputs->float_layout, from}, {&inputs->layout, to}};
+	return (struct request){outputs, {&outputs->layout, from}, {&outputs->float_layout, to}};
 }
 
 /* One sample in unbroken packed buffers, the call made for each op, needs no division or cursor. */
-static __rte_always_inline int
-convert(struct qdev *qdev, const struct qdev_side *side, struct end from, struct end to)
+static __rte_always_inline bool
+is_one_unbroken_sample(struct request request)
 {
-	const struct rte_ml_buff_seg *source = from.lists[0], *target = to.lists[0];
-	const struct qdev_place *in = from.layout->places, *out = to.layout->places;
+	const struct rte_ml_buff_seg *source = request.from.lists[0], *target = request.to.lists[0];
+	uint64_t in_size = request.from.layout->places->stride;
+	uint64_t out_size = request.to.layout->places->stride;
 
-	if (unlikely(side->layout.nb_lists != 1 || !holds_unbroken_sample(source, in->stride) ||
-		     !holds_unbroken_sample(target, out->stride) ||
-		     (source->length >= 2 * in->stride && target->length >= 2 * out->stride)))
-		return qdev->profile->converts_one_sample ? convert_as_board(qdev, side, from, to) :
-							    convert_any(qdev, side, from, to);
+	return likely(holds_unbroken_sample(source, in_size)) &&
+	       likely(holds_unbroken_sample(target, out_size)) &&
+	       (likely(source->length < 2 * in_size) || target->length < 2 * out_size);
+}
 
+static __rte_noinline int
+convert_request(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **from,
+		struct rte_ml_buff_seg **to, enum qdev_io_direction direction)
+{
+	struct qdev *qdev = qdev_of(dev);
+	const struct qdev_model *model = qdev_model_get(qdev, model_id);
+
+	if (model == NULL)
+		return -EINVAL;
+
+	struct request request = request_of(model, direction, from, to);
+	const struct qdev_side *side = request.side;
+
+	if (side->layout.nb_lists != 1 || !is_one_unbroken_sample(request))
+		return qdev->profile->converts_one_sample ?
+			       convert_as_board(qdev, side, request.from, request.to) :
+			       convert_any(qdev, side, request.from, request.to);
 	for (uint32_t t = 0; t < side->layout.nb_tensors; t++)
-		qdev_io_converter_run(
-			&side->converters[t], (const char *)source->addr + in[t].offset,
-			(char *)target->addr + out[t].offset, side->info[t].nb_elements);
+		qdev_io_converter_run(&side->converters[t],
+				      (char *)from[0]->addr + request.from.layout->places[t].offset,
+				      (char *)to[0]->addr + request.to.layout->places[t].offset,
+				      side->info[t].nb_elements);
 	return 0;
 }
 
-static __rte_always_inline const struct qdev_model *
-find_model(struct qdev *qdev, uint16_t model_id)
+/* Both ways out are jumps, so one small tensor reaches its kernel without a stack frame. */
+static __rte_always_inline int
+convert(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **from,
+	struct rte_ml_buff_seg **to, enum qdev_io_direction direction)
 {
-	const struct qdev_model *model = qdev_loaded_model(&qdev->models, model_id);
+	const struct qdev_model *model = qdev_loaded_model(&qdev_of(dev)->models, model_id);
 
-	return likely(model != NULL) ? model : qdev_model_get(qdev, model_id);
+	if (likely(model != NULL)) {
+		struct request request = request_of(model, direction, from, to);
+		const struct qdev_side *side = request.side;
+
+		if (likely(side->layout.nb_tensors == 1) && is_one_unbroken_sample(request))
+			return qdev_io_converter_run(side->converters, from[0]->addr, to[0]->addr,
+						     side->info->nb_elements);
+	}
+	return convert_request(dev, model_id, from, to, direction);
 }
 
 int
 qdev_quantize(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **dbuffer,
 	      struct rte_ml_buff_seg **qbuffer)
 {
-	const struct qdev_model *model = find_model(qdev_of(dev), model_id);
-
-	if (model == NULL)
-		return -EINVAL;
-	return convert(qdev_of(dev), &model->inputs,
-		       (struct end){&model->inputs.float_layout, dbuffer},
-		       (struct end){&model->inputs.layout, qbuffer});
+	return convert(dev, model_id, dbuffer, qbuffer, QDEV_IO_FROM_FLOAT32);
 }
 
 int
 qdev_dequantize(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_buff_seg **qbuffer,
 		struct rte_ml_buff_seg **dbuffer)
 {
-	const struct qdev_model *model = find_model(qdev_of(dev), model_id);
-
-	if (model == NULL)
-		return -EINVAL;
-	return convert(qdev_of(dev), &model->outputs, (struct end){&model->outputs.layout, qbuffer},
-		       (struct end){&model->outputs.float_layout, dbuffer});
+	return convert(dev, model_id, qbuffer, dbuffer, QDEV_IO_TO_FLOAT32);
 }
