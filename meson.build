@@ -26,9 +26,7 @@ add_project_arguments(
         language: 'c')
 m_dep = cc.find_library('m')
 
-subdir('lib/simd')
-subdir('lib/mldev_utils')
-subdir('lib/qnn')
+subdir('lib')
 
 dpdk_dep = dependency('libdpdk', version: '>= 24.11', required: get_option('driver'))
 with_driver = dpdk_dep.found()

@@ -29,7 +29,7 @@ use_dpdk() {
 enter_environment() {
 	use_dpdk
 	prepend PATH "$venv/bin:$build/app/test-mldev:$build/examples"
-	prepend LD_LIBRARY_PATH "$build/lib/mldev_utils:$build/drivers/ml/qdev"
+	prepend LD_LIBRARY_PATH "$build/lib:$build/drivers/ml/qdev"
 	prepend PKG_CONFIG_PATH "$build/meson-uninstalled"
 	export QDEV_BUILD=$build QDEV_PLUGIN=$build/drivers/ml/qdev/librte_ml_qdev.so
 	# Model cases that the tests generate, shared by all of a checkout's builds.
