@@ -100,11 +100,15 @@ install_missing_packages() {
 		"${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
+listed_packages() {
+	grep '^[^#]' "$root/devtools/packages/debian-$1.txt"
+}
+
 # install_packages LIST: installs what is missing of devtools/packages/debian-LIST.txt.
 install_packages() {
 	local packages
 	is_debian || return 0
-	mapfile -t packages < <(grep '^[^#]' "$root/devtools/packages/debian-$1.txt")
+	mapfile -t packages < <(listed_packages "$1")
 	locked apt install_missing_packages "${packages[@]}"
 }
 

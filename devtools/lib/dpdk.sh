@@ -43,7 +43,7 @@ unpack_dpdk() {
 	tar -xf "$tarball" -C "$1/source" --strip-components=1 --no-same-owner
 }
 
-# install_dpdk PREFIX
+# install_dpdk PREFIX [MESON-OPTION]...
 install_dpdk() (
 	say "building DPDK into $1 (once, about a minute)"
 	make_work_folder
@@ -53,7 +53,7 @@ install_dpdk() (
 	PATH=$venv/bin:$PATH
 	# Every checkout shares the result, so one build's compiler and flags must not shape it.
 	unset CC CFLAGS LDFLAGS
-	quietly meson setup "$work/build" "$work/source" --prefix="$1" "${dpdk_options[@]}"
+	quietly meson setup "$work/build" "$work/source" --prefix="$1" "${dpdk_options[@]}" "${@:2}"
 	quietly meson install -C "$work/build"
 )
 
