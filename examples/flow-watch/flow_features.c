@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Counts a flow's packets, and turns the counts into the model's features. */
+
 #include <math.h>
 
 #include <rte_common.h>

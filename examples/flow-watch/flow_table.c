@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-#include <arpa/inet.h>
+/* Keeps flows in a hash table, and in a queue by age for expiry. */
 
 #include <rte_hash.h>
 #include <rte_mempool.h>
@@ -80,36 +80,4 @@ void
 flow_free(struct flow_table *table, struct flow *flow)
 {
 	rte_mempool_put(table->pool, flow);
-}
-
-static void
-print_endpoint(FILE *file, const struct flow_key *key, unsigned int side)
-{
-	const struct in6_addr *address = &key->addresses[side];
-	char text[INET6_ADDRSTRLEN];
-
-	if (IN6_IS_ADDR_V4MAPPED(address))
-		fputs(inet_ntop(AF_INET, &address->s6_addr32[3], text, sizeof(text)), file);
-	else
-		fprintf(file, "[%s]", inet_ntop(AF_INET6, address, text, sizeof(text)));
-	if (key->protocol == IPPROTO_TCP || key->protocol == IPPROTO_UDP)
-		fprintf(file, ":%u", key->ports[side]);
-}
-
-void
-flow_print(FILE *file, const struct flow *flow)
-{
-	const struct flow_key *key = &flow->key;
-
-	if (key->protocol == IPPROTO_TCP || key->protocol == IPPROTO_UDP)
-		fputs(key->protocol == IPPROTO_TCP ? "tcp " : "udp ", file);
-	else
-		fprintf(file, "protocol-%u ", key->protocol);
-	print_endpoint(file, key, flow->stats.initiator);
-	fputs(" > ", file);
-	print_endpoint(file, key, !flow->stats.initiator);
-	for (unsigned int i = 0; i < RTE_DIM(key->vlans); i++) {
-		if (key->vlans[i] != 0)
-			fprintf(file, " vlan %u", key->vlans[i]);
-	}
 }

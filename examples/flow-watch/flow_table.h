@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* The flows that are alive, found by their key. */
+
 #ifndef FLOW_WATCH_FLOW_TABLE_H
 #define FLOW_WATCH_FLOW_TABLE_H
 
-#include <stdio.h>
 #include <sys/queue.h>
 
 #include "flow_features.h"
@@ -35,8 +36,5 @@ struct flow *flow_table_expire(struct flow_table *table, int64_t now_us);
 
 /* For a flow that has been taken out. */
 void flow_free(struct flow_table *table, struct flow *flow);
-
-/* Prints "tcp 10.0.0.1:1234 > 10.0.0.2:80 vlan 5", the initiator first. */
-void flow_print(FILE *file, const struct flow *flow);
 
 #endif /* FLOW_WATCH_FLOW_TABLE_H */

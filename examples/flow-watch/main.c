@@ -8,7 +8,6 @@
 
 #include <getopt.h>
 #include <inttypes.h>
-#include <signal.h>
 
 #include <rte_cycles.h>
 #include <rte_eal.h>
@@ -18,56 +17,53 @@
 #include "flow_table.h"
 #include "port.h"
 #include "require.h"
+#include "signals.h"
 
 #define RX_BURST 32
 /* A flow is judged after each this many packets, and when it ends. */
 #define PACKETS_PER_LOOK 16
 /* train.py scales the score so that normal flows stay below this. */
-#define ODD_SCORE 1.0F
+#define DEFAULT_THRESHOLD 1.0F
 
 static const char usage[] =
-	"Usage: qdev-flow-watch EAL_OPTIONS -- [--model=FILE] [--features=FILE]\n"
-	"  --model=FILE     flag odd flows with a model from train.py\n"
+	"Usage: qdev-flow-watch EAL_OPTIONS -- [--model=FILE] [--threshold=X] [--features=FILE]\n"
+	"  --model=FILE     flag odd flows with this model; SIGHUP loads the file again\n"
+	"  --threshold=X    a score above this is odd (1)\n"
 	"  --features=FILE  write each look at a flow as a line of CSV\n"
-	"With neither, it does all the work but inference.\n";
+	"Without a model, it does all the work but inference.\n";
 
 struct pipeline {
 	struct port port;
 	struct flow_table flows;
 	struct detector detector;
 	const char *model_path;
+	float threshold;
 	FILE *feature_file;
 
 	/* The looks that wait for a full burst. A flow is freed after its last one. */
-	float features[DETECTOR_BURST][NB_FEATURES];
+	float features[MAX_BURST][NB_FEATURES];
 	struct look {
 		struct flow *flow;
 		bool is_last;
-	} looks[DETECTOR_BURST];
+	} looks[MAX_BURST];
 	uint16_t nb_looks;
 
 	uint64_t packets[NB_PARSE_RESULTS];
 	uint64_t nb_packets, nb_flows, nb_odd_flows, nb_inferences;
 };
 
-static volatile sig_atomic_t interrupted;
-
-static void
-interrupt(int signal_number __rte_unused)
-{
-	interrupted = 1;
-}
-
 static void
 give_verdict(struct pipeline *pipeline, struct flow *flow, float score)
 {
-	if (score <= ODD_SCORE || flow->flagged)
+	if (!(score > pipeline->threshold) || flow->flagged)
 		return;
 	flow->flagged = true;
 	pipeline->nb_odd_flows++;
+	flockfile(stdout); /* A reload prints from another thread. */
 	printf("odd ");
-	flow_print(stdout, flow);
+	flow_key_print(stdout, &flow->key, flow->stats.initiator);
 	printf(" score %.2f\n", score);
+	funlockfile(stdout);
 }
 
 static void
@@ -80,16 +76,19 @@ write_features(FILE *file, const float *features)
 static void
 judge_looks(struct pipeline *pipeline)
 {
-	float scores[DETECTOR_BURST] = {0};
+	float scores[MAX_BURST] = {0};
 
 	if (pipeline->model_path != NULL) {
-		detector_score(&pipeline->detector, pipeline->features, scores, pipeline->nb_looks);
+		REQUIRE(detector_score(&pipeline->detector, (float *)pipeline->features, scores,
+				       pipeline->nb_looks) == 0,
+			"Inference failed: %s\n", pipeline->detector.error.message);
 		pipeline->nb_inferences += pipeline->nb_looks;
 	}
 	for (uint16_t i = 0; i < pipeline->nb_looks; i++) {
 		if (pipeline->feature_file != NULL)
 			write_features(pipeline->feature_file, pipeline->features[i]);
-		give_verdict(pipeline, pipeline->looks[i].flow, scores[i]);
+		if (pipeline->model_path != NULL)
+			give_verdict(pipeline, pipeline->looks[i].flow, scores[i]);
 		if (pipeline->looks[i].is_last)
 			flow_free(&pipeline->flows, pipeline->looks[i].flow);
 	}
@@ -101,7 +100,7 @@ look_at(struct pipeline *pipeline, struct flow *flow, bool is_last)
 {
 	flow_features(&flow->key, &flow->stats, pipeline->features[pipeline->nb_looks]);
 	pipeline->looks[pipeline->nb_looks++] = (struct look){flow, is_last};
-	if (pipeline->nb_looks == DETECTOR_BURST)
+	if (pipeline->nb_looks == MAX_BURST)
 		judge_looks(pipeline);
 }
 
@@ -121,13 +120,11 @@ handle_packet(struct pipeline *pipeline, const struct rte_mbuf *mbuf, int64_t no
 {
 	struct packet packet;
 	struct flow *flow;
-	enum parse_result result = packet_parse(rte_pktmbuf_mtod(mbuf, uint8_t *), mbuf->data_len,
-						mbuf->pkt_len, pipeline->port.link, &packet);
+	enum parse_result result = port_parse(&pipeline->port, mbuf, now_us, &packet);
 
 	pipeline->packets[result]++;
 	if (result != PARSED)
 		return;
-	packet.time_us = port_packet_time(&pipeline->port, mbuf, now_us);
 	end_idle_flows(pipeline, packet.time_us);
 	flow = flow_table_add(&pipeline->flows, &packet);
 	if (flow->stats.packets % PACKETS_PER_LOOK == 0)
@@ -142,7 +139,7 @@ run(struct pipeline *pipeline)
 	uint64_t start = rte_get_tsc_cycles();
 	struct rte_mbuf *mbufs[RX_BURST];
 
-	while (!interrupted) {
+	while (!signals_want_end()) {
 		uint16_t count = rte_eth_rx_burst(pipeline->port.id, 0, mbufs, RX_BURST);
 		int64_t now_us = (int64_t)((double)(rte_get_tsc_cycles() - start) * us_per_cycle);
 
@@ -192,15 +189,19 @@ parse_options(struct pipeline *pipeline, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{"model", required_argument, NULL, 'm'},
+		{"threshold", required_argument, NULL, 't'},
 		{"features", required_argument, NULL, 'f'},
 		{0},
 	};
 	int code;
 
+	pipeline->threshold = DEFAULT_THRESHOLD;
 	while ((code = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		REQUIRE(code != '?', "%s", usage);
 		if (code == 'm')
 			pipeline->model_path = optarg;
+		else if (code == 't')
+			pipeline->threshold = require_number(optarg);
 		else
 			pipeline->feature_file = create_feature_file(optarg);
 	}
@@ -210,25 +211,29 @@ parse_options(struct pipeline *pipeline, int argc, char **argv)
 int
 main(int argc, char **argv)
 {
-	int used = rte_eal_init(argc, argv);
 	static struct pipeline pipeline;
-	uint64_t nb_missed;
+	double seconds;
+	int used;
 
+	signals_block();
+	used = rte_eal_init(argc, argv);
 	REQUIRE(used >= 0, "%s", usage);
 	parse_options(&pipeline, argc - used, argv + used);
-	if (pipeline.model_path != NULL)
+	if (pipeline.model_path != NULL) {
 		detector_open(&pipeline.detector, pipeline.model_path);
-	flow_table_init(&pipeline.flows, DETECTOR_BURST);
+		REQUIRE(pipeline.detector.nb_inputs == NB_FEATURES,
+			"%s must turn %d features into one score: make it with train.py\n",
+			pipeline.model_path, NB_FEATURES);
+	}
+	flow_table_init(&pipeline.flows, MAX_BURST);
 	port_open(&pipeline.port);
-	signal(SIGINT, interrupt);
-	signal(SIGTERM, interrupt);
 
-	print_summary(&pipeline, run(&pipeline));
+	signals_start(pipeline.model_path, pipeline.detector.model.model_id);
+	seconds = run(&pipeline);
+	signals_stop();
+	print_summary(&pipeline, seconds);
 
-	nb_missed = port_close(&pipeline.port);
-	if (nb_missed > 0)
-		fprintf(stderr, "The port missed or could not read %" PRIu64 " packets\n",
-			nb_missed);
+	port_close(&pipeline.port);
 	flow_table_free(&pipeline.flows);
 	if (pipeline.model_path != NULL)
 		detector_close(&pipeline.detector);

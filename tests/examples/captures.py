@@ -39,14 +39,15 @@ class Flow:
         return f"{name} {endpoint(*self.client)} > {endpoint(*self.server)}{tags}"
 
 
-def ip_packet(flow, from_client, flags, size, fragment_offset=0):
+def ip_packet(flow, from_client, flags, payload, fragment_offset=0):
+    """The payload is bytes, or a number of zeros."""
     ends = (flow.client, flow.server) if from_client else (flow.server, flow.client)
     (source, source_port), (target, target_port) = ends
-    body = bytes(size)
+    body = bytes(payload)
     if flow.protocol == TCP:
         body = struct.pack("!HHIIBBHI", source_port, target_port, 0, 0, 0x50, flags, 512, 0) + body
     elif flow.protocol == UDP:
-        body = struct.pack("!HHHH", source_port, target_port, 8 + size, 0) + body
+        body = struct.pack("!HHHH", source_port, target_port, 8 + len(body), 0) + body
     addresses = source.packed + target.packed
     if source.version == 4:
         options = b"\1\1\1\0" * flow.extensions

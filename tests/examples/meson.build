@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-test('examples', find_program('test_examples.py'),
-        env: {
-            'QDEV_FLOW_WATCH': flow_watch_example.full_path(),
-            'QDEV_MINIMAL': minimal_example.full_path(),
-            'QDEV_PLUGIN': qdev_plugin.full_path(),
-        },
-        depends: [qdev_plugin, flow_watch_example, minimal_example],
-        suite: 'python',
-        timeout: 300)
+foreach name, script : {'examples': 'test_examples.py'}
+    test(name, find_program(script),
+            env: {
+                'QDEV_EXAMPLES': meson.project_build_root() / 'examples',
+                'QDEV_PLUGIN': qdev_plugin.full_path(),
+            },
+            depends: [
+                qdev_plugin, flow_state_example, flow_watch_example, minimal_example,
+                payload_watch_example,
+            ],
+            suite: 'python',
+            timeout: 300)
+endforeach

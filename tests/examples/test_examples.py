@@ -1,33 +1,29 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: BSD-3-Clause
-"""The examples, run as the manual runs them."""
+"""qdev-minimal, qdev-flow-state and qdev-flow-watch, run as the manual runs them."""
 
 import copy
 import ipaddress
 import math
 import os
 import re
+import signal
 import struct
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
 import captures
 import numpy as np
-import onnx.parser
+import onnxruntime
 from captures import Traffic, frame, frames, ip_packet, write_capture
+from programs import EAL, PROGRAMS, ROOT, ExampleTest, enter_empty_folder, run, save_model
 
-MINIMAL = os.path.abspath(os.environ["QDEV_MINIMAL"])
-FLOW_WATCH = os.path.abspath(os.environ["QDEV_FLOW_WATCH"])
-TRAINER = Path(__file__).resolve().parents[2] / "examples/flow-watch/train.py"
-EAL = ["--no-huge", "-m", "256", "--no-pci", "--no-shconf", "--no-telemetry"]
-EAL += ["-d", os.path.abspath(os.environ["QDEV_PLUGIN"])]
-
-
-def run(*command):
-    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+MINIMAL = PROGRAMS / "qdev-minimal"
+FLOW_STATE = PROGRAMS / "qdev-flow-state"
+FLOW_WATCH = PROGRAMS / "qdev-flow-watch"
+TRAINER = ROOT / "examples/flow-watch/train.py"
 
 
 def train(capture):
@@ -40,28 +36,50 @@ def run_watch(*options, device="ml_qdev"):
 
 
 def setUpModule():
-    folder = tempfile.TemporaryDirectory()
-    unittest.addModuleCleanup(folder.cleanup)
-    os.chdir(folder.name)
-    model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["" : 17]>
-        g (int8[N,3] q) => (float[N,3] y) <float scale = {0.5}, int8 zero = {3}> {
-        d = DequantizeLinear(q, scale, zero)  y = Mul(d, d) }""")
-    Path("square.onnx").write_bytes(model.SerializeToString())
+    enter_empty_folder()
+    save_model(
+        "square.onnx",
+        """g (int8[N,3] q) => (float[N,3] y) <float scale = {0.5}, int8 zero = {3}> {
+        d = DequantizeLinear(q, scale, zero)  y = Mul(d, d) }""",
+    )
+    save_model(
+        "two.onnx",
+        """g (float[N,2] bytes, float[N,1] byte) => (float[N,2] less, float[N,1] minus) {
+        less = Sub(bytes, byte)  minus = Neg(byte) }""",
+    )
 
 
-class ExampleTest(unittest.TestCase):
-    def output(self, result):
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result.stdout
-
-    def assert_refused(self, result, message):
-        self.assertEqual(result.returncode, 1)
-        self.assertIn(message, result.stderr)
+def save_constant_score(path, score):
+    """Like a classifier, it has a label first, and the score last among its probabilities."""
+    save_model(
+        path,
+        f"""g (float[N,16] x) => (int64[N,1] label, float[N,2] p)
+        <float[16,2] w = {{{", ".join(["0"] * 32)}}}, float[2] b = {{9, {score}}}> {{
+        p = Gemm(x, w, b)  label = ArgMax<axis = 1>(p) }}""",
+    )
 
 
 class Minimal(ExampleTest):
-    def square(self, *values):
-        return run(MINIMAL, *EAL, "--vdev=ml_qdev", "--", "square.onnx", *values)
+    def square(self, *values, device="ml_qdev"):
+        return run(MINIMAL, *EAL, f"--vdev={device}", "--", "square.onnx", *values)
+
+    def two(self, *values):
+        return run(MINIMAL, *EAL, "--vdev=ml_qdev", "--", "two.onnx", *values)
+
+    def test_passes_on_the_board(self):
+        result = self.square("1", "2", "3", device="ml_qdev,profile=cn10k")
+        self.assertEqual(self.output(result), "1\n4\n9\n")
+
+    def test_says_why_an_op_failed(self):
+        result = self.square("1", "2", "3", device="ml_qdev,fail_every=1")
+        self.assert_refused(result, "The op failed: injected fault")
+
+    def test_binds_by_name(self):
+        self.assertEqual(self.output(self.two("byte=1", "bytes=5,7")), "less=4,6\nminus=-1\n")
+        self.assert_refused(self.two("bytes=5,7"), "No values for the input byte\n")
+        self.assert_refused(self.two("byte=1", "bytes=5"), "bytes takes 2 values")
+        self.assert_refused(self.two("byte=1,2", "bytes=5,7"), "byte takes 1 values")
+        self.assert_refused(self.two("byte=1", "bytes=5,7", "bits=3"), "has 2 inputs")
 
     def test_quantizes_and_runs(self):
         self.assertEqual(self.output(self.square("1.6", "-3", "999")), "2.25\n9\n3844\n")
@@ -69,6 +87,71 @@ class Minimal(ExampleTest):
     def test_wrong_values(self):
         self.assert_refused(self.square("1", "2"), "takes 3 values")
         self.assert_refused(self.square("1", "2", "3,5"), "Not a number: 3,5")
+
+
+class FlowState(ExampleTest):
+    MODEL = ROOT / "models/sequence/packet_gru_step_onnx/model.onnx"
+
+    def scores(self, text, device="ml_qdev", model=MODEL):
+        return run(FLOW_STATE, *EAL, f"--vdev={device}", "--", model, input=text)
+
+    def test_each_packet_meets_the_state_of_the_one_before(self):
+        random = np.random.default_rng(1)
+        flows = [7, 7, 7, *range(100), *random.integers(0, 20, 300)]
+        packets = random.normal(size=(len(flows), 1, 4)).astype(np.float32)
+        session, states, expected = onnxruntime.InferenceSession(self.MODEL), {}, []
+        for flow, packet in zip(flows, packets, strict=True):
+            state = states.get(flow, np.zeros((1, 32), np.float32))
+            score, states[flow] = session.run(None, {"x0": packet, "x1": state})
+            expected.append(score.item())
+        text = "".join(
+            f"{flow} {' '.join(map(str, packet[0]))}\n"
+            for flow, packet in zip(flows, packets, strict=True)
+        )
+        for args in "layout=packed", "layout=split,workers=2", "layout=split,profile=cn10k":
+            found = self.output(self.scores(text, "ml_qdev," + args)).split()
+            np.testing.assert_allclose(np.float64(found), expected, atol=1e-5)
+
+    def test_wrong_lines_and_models(self):
+        self.assert_refused(self.scores("1 0 0 0\n"), "takes 4 features")
+        self.assert_refused(self.scores("1 0 0 0 0 0\n"), "takes 4 features")
+        self.assert_refused(self.scores("65536 0 0 0 0\n"), "below 65536")
+        self.assert_refused(self.scores("", model="square.onnx"), "a score and a state")
+
+
+class Reload(ExampleTest):
+    def test_threshold_applies_to_the_last_value(self):
+        write_capture("test.pcap", frames(Traffic(2).normal(3)))
+        save_constant_score("live.onnx", 0.75)
+        self.assertIn("3 flows, 0 odd", self.output(run_watch("--model=live.onnx")))
+        self.assertIn(
+            "3 flows, 3 odd", self.output(run_watch("--model=live.onnx", "--threshold=0.5"))
+        )
+
+    def test_sighup_swaps_the_model_under_traffic(self):
+        write_capture("test.pcap", frames(Traffic(2).normal(3)))
+        save_constant_score("live.onnx", 0)
+        devices = "--vdev=net_pcap0,rx_pcap=test.pcap,infinite_rx=1", "--vdev=ml_qdev"
+        command = [FLOW_WATCH, *EAL, *devices, "--", "--model=live.onnx"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
+            try:
+                self.assertEqual(watch.stdout.readline(), "watching\n")
+                os.remove("live.onnx")
+                watch.send_signal(signal.SIGHUP)
+                self.assertRegex(watch.stdout.readline(), "^kept the old model.*No such file")
+                Path("live.onnx").write_bytes(Path("square.onnx").read_bytes())
+                watch.send_signal(signal.SIGHUP)
+                self.assertRegex(watch.stdout.readline(), "^kept the old model.*differs")
+                save_constant_score("live.onnx", 2)
+                watch.send_signal(signal.SIGHUP)
+                self.assertIn("reloaded live.onnx\n", watch.stdout)
+                watch.send_signal(signal.SIGINT)
+                rest = watch.stdout.read()
+                watch.wait(60)
+            finally:
+                watch.kill()
+        self.assertEqual(watch.returncode, 0)
+        self.assertIn("3 flows, 3 odd", rest)
 
 
 class Verdicts(ExampleTest):
@@ -81,7 +164,7 @@ class Verdicts(ExampleTest):
         traffic = Traffic(2)
         normal, odd = traffic.normal(800), traffic.odd()
         write_capture("test.pcap", frames(normal + odd))
-        for device in "ml_qdev", "ml_qdev,workers=1,latency_us=20":
+        for device in "ml_qdev", "ml_qdev,workers=1,latency_us=20", "ml_qdev,profile=cn10k":
             text = self.output(run_watch("--model=model.onnx", device=device))
             self.assertCountEqual(re.findall("^odd (.*) score", text, re.M), map(str, odd))
             self.assertIn("807 flows, 7 odd", text)

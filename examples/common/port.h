@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-#ifndef FLOW_WATCH_PORT_H
-#define FLOW_WATCH_PORT_H
+#ifndef EXAMPLES_PORT_H
+#define EXAMPLES_PORT_H
 
 /* The first Ethernet device: a NIC, or net_pcap reading a capture. */
 
@@ -20,10 +20,11 @@ struct port {
 
 void port_open(struct port *port);
 
-/* Returns how many packets the port has missed or could not read. */
-uint64_t port_close(struct port *port);
+/* Also reports the packets that the port has missed or could not read. */
+void port_close(struct port *port);
 
-/* When the packet was captured; for other ports, now_us. */
-int64_t port_packet_time(const struct port *port, const struct rte_mbuf *mbuf, int64_t now_us);
+/* Parses a received packet, with now_us as its time unless the capture has one. */
+enum parse_result port_parse(const struct port *port, const struct rte_mbuf *mbuf, int64_t now_us,
+			     struct packet *packet);
 
-#endif /* FLOW_WATCH_PORT_H */
+#endif /* EXAMPLES_PORT_H */

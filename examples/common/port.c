@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Opens the port, and finds out what kind of frames and times a capture gives. */
+
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -86,24 +89,39 @@ port_open(struct port *port)
 	rte_eth_promiscuous_enable(port->id);
 }
 
-uint64_t
+void
 port_close(struct port *port)
 {
 	struct rte_eth_stats stats = {0};
+	uint64_t nb_missed;
 
 	rte_eth_stats_get(port->id, &stats);
 	CHECK(rte_eth_dev_stop(port->id));
 	CHECK(rte_eth_dev_close(port->id));
 	rte_mempool_free(port->pool);
-	return stats.imissed + stats.ierrors + stats.rx_nombuf;
+	nb_missed = stats.imissed + stats.ierrors + stats.rx_nombuf;
+	if (nb_missed > 0)
+		fprintf(stderr, "The port missed or could not read %" PRIu64 " packets\n",
+			nb_missed);
 }
 
-int64_t
-port_packet_time(const struct port *port, const struct rte_mbuf *mbuf, int64_t now_us)
+static int64_t
+packet_time(const struct port *port, const struct rte_mbuf *mbuf, int64_t now_us)
 {
 	if ((mbuf->ol_flags & port->timestamp_flag) == 0)
 		return now_us;
 	/* With half the range, no difference of a damaged capture's times overflows. */
 	return (int64_t)(*RTE_MBUF_DYNFIELD(mbuf, port->timestamp_offset, rte_mbuf_timestamp_t *) &
 			 (INT64_MAX / 2));
+}
+
+enum parse_result
+port_parse(const struct port *port, const struct rte_mbuf *mbuf, int64_t now_us,
+	   struct packet *packet)
+{
+	enum parse_result result = packet_parse(rte_pktmbuf_mtod(mbuf, uint8_t *), mbuf->data_len,
+						mbuf->pkt_len, port->link, packet);
+
+	packet->time_us = packet_time(port, mbuf, now_us);
+	return result;
 }

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-#ifndef FLOW_WATCH_PACKET_H
-#define FLOW_WATCH_PACKET_H
+/* A packet's flow and payload, as the parser finds them. */
+
+#ifndef EXAMPLES_PACKET_H
+#define EXAMPLES_PACKET_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <netinet/in.h>
 
@@ -20,6 +23,8 @@ struct packet {
 	struct flow_key key;
 	unsigned int sender;   /* Its index in the key. */
 	uint32_t payload_size; /* By the headers, so a capture's snap length does not matter. */
+	const uint8_t *payload;
+	uint32_t captured_size; /* How much of the payload may be read. */
 	uint8_t tcp_flags;
 	int64_t time_us;
 };
@@ -42,4 +47,7 @@ enum parse_result {
 enum parse_result packet_parse(const uint8_t *data, uint32_t size, uint32_t frame_size,
 			       struct link_layer link, struct packet *packet);
 
-#endif /* FLOW_WATCH_PACKET_H */
+/* Prints "tcp 10.0.0.1:1234 > 10.0.0.2:80 vlan 5", beginning with one of the key's two ends. */
+void flow_key_print(FILE *file, const struct flow_key *key, unsigned int first);
+
+#endif /* EXAMPLES_PACKET_H */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Walks the headers of a frame, and never reads past what was captured. */
+
+#include <arpa/inet.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -148,6 +151,11 @@ parse_transport(const struct cursor *cursor, struct packet *packet)
 		packet->key.ports[1] = read_be16(header + sizeof(uint16_t));
 	}
 	packet->payload_size = cursor->length - header_size;
+	if (cursor->captured > header_size) {
+		packet->payload = header + header_size;
+		packet->captured_size =
+			RTE_MIN(cursor->captured - header_size, packet->payload_size);
+	}
 	return PARSED;
 }
 
@@ -186,4 +194,34 @@ packet_parse(const uint8_t *data, uint32_t size, uint32_t frame_size, struct lin
 		result = parse_transport(&cursor, packet);
 	order_endpoints(packet);
 	return result;
+}
+
+static void
+print_endpoint(FILE *file, const struct flow_key *key, unsigned int side)
+{
+	const struct in6_addr *address = &key->addresses[side];
+	char text[INET6_ADDRSTRLEN];
+
+	if (IN6_IS_ADDR_V4MAPPED(address))
+		fputs(inet_ntop(AF_INET, &address->s6_addr32[3], text, sizeof(text)), file);
+	else
+		fprintf(file, "[%s]", inet_ntop(AF_INET6, address, text, sizeof(text)));
+	if (key->protocol == IPPROTO_TCP || key->protocol == IPPROTO_UDP)
+		fprintf(file, ":%u", key->ports[side]);
+}
+
+void
+flow_key_print(FILE *file, const struct flow_key *key, unsigned int first)
+{
+	if (key->protocol == IPPROTO_TCP || key->protocol == IPPROTO_UDP)
+		fputs(key->protocol == IPPROTO_TCP ? "tcp " : "udp ", file);
+	else
+		fprintf(file, "protocol-%u ", key->protocol);
+	print_endpoint(file, key, first);
+	fputs(" > ", file);
+	print_endpoint(file, key, !first);
+	for (unsigned int i = 0; i < RTE_DIM(key->vlans); i++) {
+		if (key->vlans[i] != 0)
+			fprintf(file, " vlan %u", key->vlans[i]);
+	}
 }

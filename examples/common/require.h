@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-#ifndef FLOW_WATCH_REQUIRE_H
-#define FLOW_WATCH_REQUIRE_H
+/* Checks that end the program, which keep the examples short. */
 
+#ifndef EXAMPLES_REQUIRE_H
+#define EXAMPLES_REQUIRE_H
+
+#include <math.h>
 #include <stdlib.h>
 
 #include <rte_common.h>
@@ -20,4 +23,14 @@ check_result(int ret, const char *call)
 	REQUIRE(ret == 0, "%s: %s\n", call, rte_strerror(-ret));
 }
 
-#endif /* FLOW_WATCH_REQUIRE_H */
+static inline float
+require_number(const char *text)
+{
+	char *end;
+	float number = strtof(text, &end);
+
+	REQUIRE(end != text && *end == '\0' && !isnan(number), "Not a number: %s\n", text);
+	return number;
+}
+
+#endif /* EXAMPLES_REQUIRE_H */
