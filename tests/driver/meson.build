@@ -19,14 +19,16 @@ driver_wraps = {
         'rte_eal_process_type', 'rte_kvargs_parse', 'rte_ml_dev_pmd_allocate',
         'rte_thread_create_control', 'rte_zmalloc_socket',
     ],
+    'host': ['qnn_model_load', 'qnn_model_run', 'syscall'],
     'width': ['simd_isa_best', 'simd_isa_default_bitwidth'],
 }
 driver_test_extras = {
+    'host': qnn_dep,
     'stats': dependency('jansson'),
     'width': simd_dep,
 }
 foreach name : [
-    'allocation', 'convert', 'device', 'models', 'ops', 'profile', 'random_calls',
+    'allocation', 'convert', 'device', 'host', 'models', 'ops', 'profile', 'random_calls',
     'simulator', 'stats', 'stress', 'width', 'workers',
 ]
     wraps = []

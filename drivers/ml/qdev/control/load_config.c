@@ -59,7 +59,7 @@ qdev_load_program(struct qdev *qdev, const void *file, size_t size, struct qdev_
 		.qnn.dims = dims,
 		.qnn.nb_dims = given->count,
 		.socket_id = qdev_load(&qdev->socket_id),
-		.times_steps = qdev->args.layer_stats,
+		.qnn.describes_steps = qdev->args.layer_stats,
 	};
 
 	for (uint32_t i = 0; i < given->count; i++)

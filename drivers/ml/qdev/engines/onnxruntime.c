@@ -351,9 +351,8 @@ ort_load(const void *file, size_t size, const struct qnn_config *config, void **
 		return QDEV_REFUSE(error, ENOMEM, "out of memory");
 
 	if (signature->format != QNN_FORMAT_ONNX)
-		ret = QDEV_REFUSE(
-			error, ENOTSUP,
-			"ONNX Runtime does not read TFLite files or those of tree frameworks");
+		ret = QDEV_REFUSE(error, ENOTSUP,
+				  "ONNX Runtime does not read TFLite or tree frameworks' files");
 	ret = ret ?: to_errno(create_session(model, file, size), error);
 	ret = ret ?: describe_ports(model, error);
 	ret = ret ?: find_output_shapes(model, error);

@@ -4,9 +4,22 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "models/program.h"
+
+static void *
+map_weights(void *socket_id, size_t size)
+{
+	return qdev_memory_map(size, *(int *)socket_id);
+}
+
+static void
+unmap_weights(void *socket_id __rte_unused, void *pages, size_t size)
+{
+	qdev_memory_unmap(pages, size);
+}
 
 static int
 load_with(struct qdev_program *program, const struct qdev_engine *engine,
@@ -17,18 +30,6 @@ load_with(struct qdev_program *program, const struct qdev_engine *engine,
 			    error);
 }
 
-static bool
-is_onnx(const struct qnn_config *config, const void *file, size_t size)
-{
-	struct qnn_model *model = NULL;
-	struct qnn_error ignored;
-	bool result = qnn_model_inspect(file, size, config, &model, &ignored) == 0 &&
-		      qnn_model_signature(model)->format == QNN_FORMAT_ONNX;
-
-	qnn_model_free(model);
-	return result;
-}
-
 /* Gives ONNX Runtime a model that the native engine has refused as unsupported. */
 static int
 fall_back(struct qdev_program *program, const struct qnn_config *config, const void *file,
@@ -36,15 +37,22 @@ fall_back(struct qdev_program *program, const struct qnn_config *config, const v
 {
 	const struct qdev_engine *engine = qdev_engine_of(QDEV_ENGINE_ONNXRUNTIME);
 	struct qnn_error first = *error, second;
+	struct qnn_model *inspected = NULL;
+	bool is_onnx;
 	int ret;
 
-	if (engine == NULL && is_onnx(config, file, program->file_size))
+	ret = qnn_model_inspect(file, program->file_size, config, &inspected, &second);
+	is_onnx = ret == 0 && qnn_model_signature(inspected)->format == QNN_FORMAT_ONNX;
+	qnn_model_free(inspected);
+	if (is_onnx && engine == NULL)
 		return QDEV_REFUSE(error, ENOTSUP, "%.900s; a build with ONNX Runtime may run it",
 				   first.text);
-	if (engine == NULL || config->precise)
+	if (engine == NULL || config->precise || (ret == 0 && !is_onnx))
 		return -ENOTSUP;
 
-	ret = load_with(program, engine, config, file, &second);
+	ret = ret ?: load_with(program, engine, config, file, &second);
+	if (ret != 0 && strcmp(first.text, second.text) == 0)
+		return -ENOTSUP;
 	if (ret != 0)
 		return QDEV_REFUSE(error, ret == -ENOMEM ? ENOMEM : ENOTSUP,
 				   "%.700s; engine=onnxruntime: %.300s", first.text, second.text);
@@ -143,7 +151,7 @@ divide_scratch(struct qdev_program *program)
 }
 
 static int
-prepare(struct qdev_program *program, bool times_steps, struct qnn_error *error)
+prepare(struct qdev_program *program, struct qnn_error *error)
 {
 	const struct qnn_signature *ports = &program->signature;
 	int ret =
@@ -154,7 +162,7 @@ prepare(struct qdev_program *program, bool times_steps, struct qnn_error *error)
 				  error);
 	if (ret != 0)
 		return ret;
-	if (!copy_metadata(program) || (times_steps && !create_step_counters(program)))
+	if (!copy_metadata(program) || !create_step_counters(program))
 		return QDEV_REFUSE(error, ENOMEM, "out of memory");
 	divide_scratch(program);
 	return 0;
@@ -171,6 +179,7 @@ qdev_program_load(const struct qdev_program_config *config, const void *file, si
 	if (program == NULL)
 		return QDEV_REFUSE(error, ENOMEM, "out of memory");
 	program->socket_id = config->socket_id;
+	qnn.allocator = (struct qnn_allocator){map_weights, unmap_weights, &program->socket_id};
 	program->isa = qnn.isa;
 	program->file_size = size;
 	ret = load_with_best(program, config->engine, &qnn, file, error);
@@ -179,7 +188,7 @@ qdev_program_load(const struct qdev_program_config *config, const void *file, si
 		return ret;
 	}
 
-	ret = prepare(program, config->times_steps, error);
+	ret = prepare(program, error);
 	if (ret != 0) {
 		qdev_program_free(program);
 		return ret;

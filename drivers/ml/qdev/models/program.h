@@ -20,7 +20,6 @@ struct qdev_program_config {
 	enum qdev_engine_id engine;
 	struct qnn_config qnn; /* Without an allocator: the program brings its own. */
 	int socket_id;	       /* For the weights. */
-	bool times_steps;
 };
 
 struct qdev_program {
