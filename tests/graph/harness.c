@@ -127,27 +127,18 @@ const char *
 describe(void)
 {
 	static const char *const names[QNN_OP_COUNT] = {
-		[QNN_OP_DENSE] = "dense",
-		[QNN_OP_CONV] = "conv",
-		[QNN_OP_MATMUL] = "matmul",
-		[QNN_OP_POOL] = "pool",
-		[QNN_OP_REDUCE] = "reduce",
-		[QNN_OP_SOFTMAX] = "softmax",
-		[QNN_OP_NORMALIZE] = "normalize",
-		[QNN_OP_UNARY] = "unary",
-		[QNN_OP_BINARY] = "binary",
-		[QNN_OP_SCALE] = "scale",
-		[QNN_OP_CONVERT] = "convert",
-		[QNN_OP_TRANSPOSE] = "transpose",
-		[QNN_OP_SLICE] = "slice",
-		[QNN_OP_CONCAT] = "concat",
-		[QNN_OP_PAD] = "pad",
-		[QNN_OP_GATHER] = "gather",
-		[QNN_OP_RESHAPE] = "reshape",
-		[QNN_OP_TREES] = "trees",
-		[QNN_OP_ITEM] = "item",
-		[QNN_OP_CARRY] = "carry",
-		[QNN_OP_SCAN] = "scan",
+		[QNN_OP_DENSE] = "dense",	  [QNN_OP_CONV] = "conv",
+		[QNN_OP_MATMUL] = "matmul",	  [QNN_OP_POOL] = "pool",
+		[QNN_OP_REDUCE] = "reduce",	  [QNN_OP_SOFTMAX] = "softmax",
+		[QNN_OP_NORMALIZE] = "normalize", [QNN_OP_TOP_K] = "top_k",
+		[QNN_OP_CUMSUM] = "cumsum",	  [QNN_OP_SELECT] = "select",
+		[QNN_OP_UNARY] = "unary",	  [QNN_OP_BINARY] = "binary",
+		[QNN_OP_SCALE] = "scale",	  [QNN_OP_CONVERT] = "convert",
+		[QNN_OP_TRANSPOSE] = "transpose", [QNN_OP_SLICE] = "slice",
+		[QNN_OP_CONCAT] = "concat",	  [QNN_OP_PAD] = "pad",
+		[QNN_OP_GATHER] = "gather",	  [QNN_OP_RESHAPE] = "reshape",
+		[QNN_OP_TREES] = "trees",	  [QNN_OP_ITEM] = "item",
+		[QNN_OP_CARRY] = "carry",	  [QNN_OP_SCAN] = "scan",
 		[QNN_OP_RESULT] = "result",
 	};
 	static char text[4096];
@@ -216,7 +207,8 @@ assert_lowered_arithmetic(const struct qnn_node *node)
 	if (x->type != FLOAT32) {
 		assert_true(x->type == INT32 || x->type == INT64);
 		assert_true(qnn_node_is_integer(x) && !node->range.is_set);
-		assert_true(node->op == QNN_OP_BINARY || node->op == QNN_OP_REDUCE);
+		assert_true(node->op == QNN_OP_BINARY || node->op == QNN_OP_REDUCE ||
+			    node->op == QNN_OP_CUMSUM || node->op == QNN_OP_TOP_K);
 	}
 	for (uint32_t i = 1; i < node->nb_inputs; i++)
 		assert_true(qnn_node_same_format(node->inputs[i], x));
@@ -237,7 +229,8 @@ assert_lowered(void)
 				    graph->nodes[node->inputs[i]->id] == node->inputs[i]);
 		if (qnn_node_is_constant(node))
 			assert_non_null(node->data);
-		else if (node->op == QNN_OP_CONVERT || qnn_node_moves_data(node))
+		else if (node->op == QNN_OP_CONVERT || node->op == QNN_OP_SELECT ||
+			 qnn_node_moves_data(node))
 			assert_true(node->op == QNN_OP_RESHAPE ||
 				    (node->quant.count <= 1 && node->inputs[0]->quant.count <= 1));
 		else if (node->op != QNN_OP_INPUT && !qnn_node_shapes_loop(node))

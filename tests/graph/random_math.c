@@ -2,6 +2,7 @@
 
 /* The steps of random graphs that compute on single elements or on rows. */
 
+#include "graph/compose_math.h"
 #include "random_graph.h"
 #include "random_steps.h"
 
@@ -48,7 +49,7 @@ step_unary(struct tensor x)
 static struct tensor
 step_binary(struct tensor x)
 {
-	enum qnn_binary kind = PICK(int, QNN_BINARY_ADD, random_below(QNN_BINARY_EQUAL));
+	enum qnn_binary kind = PICK(int, QNN_BINARY_ADD, random_below(QNN_BINARY_POWER));
 	struct qnn_shape shape = broadcastable(x.node->shape);
 
 	if (shape.rank == x.node->shape.rank && x.node->shape.dim[0] == 1 && one_in(4))
@@ -194,16 +195,59 @@ step_decide(struct tensor x)
 	}
 }
 
+static struct tensor
+step_select(struct tensor x)
+{
+	struct tensor y = operand_like(x.node, broadcastable(x.node->shape), true);
+	struct tensor test = operand_like(x.node, broadcastable(x.node->shape), true);
+	struct tensor bound = constant_like(x.node, broadcastable(x.node->shape), -1, 1, true);
+
+	if (test.error > 0 || x.node->quant.count > 1)
+		return (struct tensor){0};
+
+	const bool x_is_first = one_in(2);
+	struct qnn_node *condition = qnn_build_compare(
+		graph, random_below(QNN_COMPARE_GREATER_EQUAL + 1), test.node, bound.node);
+
+	x.size = fmax(x.size, y.size);
+	x.error = fmax(x.error, y.error);
+	return moved(x, qnn_build_where(graph, condition, x_is_first ? x.node : y.node,
+					x_is_first ? y.node : x.node));
+}
+
+static struct tensor
+step_top_k(struct tensor x)
+{
+	const uint32_t k = 1 + random_below(x.node->shape.dim[x.node->shape.rank - 1]);
+	const bool wants_smallest = one_in(2);
+	struct qnn_node *values;
+
+	if (x.node->quant.count > 1)
+		return (struct tensor){0};
+
+	struct qnn_node *indices =
+		qnn_build_top_k(graph, x.node, k, wants_smallest, PICK(int, INT32, INT64), &values);
+
+	/* Rounding may swap two near elements, which changes the indices but hardly the values. */
+	return x.error == 0 && one_in(2) ? stored(indices, 1, 0) : moved(x, values);
+}
+
+static struct tensor
+step_cumsum(struct tensor x)
+{
+	struct qnn_node node = {
+		.op = QNN_OP_CUMSUM, QNN_INPUTS(x.node), .axis = random_below(x.node->shape.rank)};
+	const double gain = x.node->shape.dim[node.axis];
+
+	return compute(node, gain * x.size, gain * x.error);
+}
+
 const struct step math_steps[] = {
-	{step_clip, 3, true},
-	{step_unary, 2, true},
-	{step_binary, 6, true},
-	{step_scale, 3, false},
-	{step_reduce, 2, true},
-	{step_softmax, 1, false},
-	{step_normalize, 1, false},
-	{step_convert, 1, true},
-	{step_decide, 3, true},
-	{step_relabel, 1, true},
-	{0},
+	{step_select, 2, true},	  {step_top_k, 1, true},
+	{step_cumsum, 1, true},	  {step_clip, 3, true},
+	{step_unary, 2, true},	  {step_binary, 6, true},
+	{step_scale, 3, false},	  {step_reduce, 2, true},
+	{step_softmax, 1, false}, {step_normalize, 1, false},
+	{step_convert, 1, true},  {step_decide, 3, true},
+	{step_relabel, 1, true},  {0},
 };

@@ -189,6 +189,17 @@ check_matmul(struct check *c)
 }
 
 static bool
+check_index_type(struct check *c)
+{
+	const struct qnn_node *node = c->node;
+
+	return VALID(qnn_node_is_integer(node) &&
+			     (node->type == QDEV_IO_TYPE_INT32 || node->type == QDEV_IO_TYPE_INT64),
+		     "an index must be a plain int32 or int64, not %s",
+		     qdev_io_type_name(node->type));
+}
+
+static bool
 check_reduce(struct check *c)
 {
 	const struct qnn_node *node = c->node;
@@ -197,17 +208,38 @@ check_reduce(struct check *c)
 		return false;
 	c->work_per_element = c->x->dim[node->reduce.axis];
 	c->node->shape.dim[node->reduce.axis] = 1;
-	return !qnn_node_finds_index(node) ||
-	       VALID(qnn_node_is_integer(node) &&
-			     (node->type == QDEV_IO_TYPE_INT32 || node->type == QDEV_IO_TYPE_INT64),
-		     "an index must be a plain int32 or int64, not %s",
-		     qdev_io_type_name(node->type));
+	return !qnn_node_finds_index(node) || check_index_type(c);
+}
+
+static bool
+check_top_k(struct check *c)
+{
+	const uint32_t k = c->node->top_k.k;
+
+	if (!check_rank(c, c->x, 1, QNN_MAX_RANK))
+		return false;
+
+	const uint32_t last = c->x->rank - 1, length = c->x->dim[last];
+
+	/* The kernel reads a row once, and then searches two levels of blocks for each result. */
+	c->other_work = qnn_node_elements(c->node->inputs[0]);
+	c->work_per_element = 2 * (uint64_t)sqrt(length);
+	c->node->shape.dim[last] = k;
+	return VALID(k <= length, "a row of %u elements has no top %u", length, k) &&
+	       check_index_type(c);
+}
+
+static bool
+check_cumsum(struct check *c)
+{
+	return check_axis(c, c->node->axis);
 }
 
 static bool
 check_normalize(struct check *c)
 {
-	return check_rank(c, c->x, 1, QNN_MAX_RANK);
+	return check_rank(c, c->x, 1, QNN_MAX_RANK) &&
+	       VALID(isfinite(c->node->epsilon), "epsilon %g is not finite", c->node->epsilon);
 }
 
 static bool
@@ -255,6 +287,27 @@ check_scale(struct check *c)
 			return false;
 	}
 	return true;
+}
+
+static bool
+check_select(struct check *c)
+{
+	const struct qnn_node *node = c->node, *condition = node->inputs[0];
+	const struct qnn_node *if_true = node->inputs[1], *if_false = node->inputs[2];
+
+	if (!VALID(qnn_node_is_integer(condition) && condition->type == QDEV_IO_TYPE_UINT8,
+		   "a condition of type %s is not a boolean", qdev_io_type_name(condition->type)) ||
+	    !VALID(qnn_node_same_format(if_true, if_false) && qnn_node_same_format(node, if_true),
+		   "the values to choose from (%s and %s) differ in type or quantization",
+		   qdev_io_type_name(if_true->type), qdev_io_type_name(if_false->type)) ||
+	    !SUPPORTED(node->quant.count <= 1, "cannot choose from tensors with %u scales",
+		       node->quant.count) ||
+	    !broadcast(c, &if_true->shape, &if_false->shape, 0))
+		return false;
+
+	const struct qnn_shape values = node->shape;
+
+	return broadcast(c, &values, c->x, 0);
 }
 
 static bool
@@ -429,9 +482,12 @@ static const struct rule {
 	[QNN_OP_REDUCE] = {check_reduce, 1, 1, .has_range = false},
 	[QNN_OP_SOFTMAX] = {check_softmax, 1, 1, .has_range = false},
 	[QNN_OP_NORMALIZE] = {check_normalize, 1, 1, .has_range = false},
+	[QNN_OP_TOP_K] = {check_top_k, 1, 1, .has_range = false},
+	[QNN_OP_CUMSUM] = {check_cumsum, 1, 1, .has_range = false},
 	[QNN_OP_UNARY] = {check_unary, 1, 1, .has_range = true},
 	[QNN_OP_BINARY] = {check_binary, 2, 2, .has_range = true},
 	[QNN_OP_SCALE] = {check_scale, 2, 3, .has_range = true},
+	[QNN_OP_SELECT] = {check_select, 3, 3, .has_range = false},
 	[QNN_OP_CONVERT] = {NULL, 1, 1, .has_range = false},
 	[QNN_OP_TRANSPOSE] = {check_transpose, 1, 1, .has_range = false},
 	[QNN_OP_SLICE] = {check_slice, 1, 1, .states_shape = true},
@@ -455,8 +511,10 @@ inherit_format(struct qnn_node *node)
 	} else if (qnn_node_finds_index(node)) {
 		node->type = QDEV_IO_TYPE_INT64;
 	} else if (node->nb_inputs > 0) {
-		node->type = node->inputs[0]->type;
-		node->quant = node->inputs[0]->quant;
+		const struct qnn_node *model = node->inputs[node->op == QNN_OP_SELECT];
+
+		node->type = model->type;
+		node->quant = model->quant;
 	}
 }
 

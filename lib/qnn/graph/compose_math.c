@@ -4,6 +4,7 @@
 
 #include "graph/compose_math.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "graph/check.h"
@@ -50,55 +51,132 @@ qnn_build_not(struct qnn_graph *graph, struct qnn_node *x)
 struct qnn_node *
 qnn_build_to_bool(struct qnn_graph *graph, struct qnn_node *x)
 {
-	return qnn_build_not(graph, qnn_build_not(graph, x));
+	if (x != NULL && qnn_node_is_comparison(x))
+		return x;
+	return BINARY(NOT_EQUAL, x, qnn_build_zero(graph, x));
 }
 
 struct qnn_node *
 qnn_build_compare(struct qnn_graph *graph, enum qnn_compare kind, struct qnn_node *a,
 		  struct qnn_node *b)
 {
-	struct qnn_node *strict;
+	static const enum qnn_binary kinds[] = {
+		[QNN_COMPARE_EQUAL] = QNN_BINARY_EQUAL,
+		[QNN_COMPARE_NOT_EQUAL] = QNN_BINARY_NOT_EQUAL,
+		[QNN_COMPARE_LESS] = QNN_BINARY_LESS,
+		[QNN_COMPARE_LESS_EQUAL] = QNN_BINARY_LESS_EQUAL,
+		[QNN_COMPARE_GREATER] = QNN_BINARY_LESS,
+		[QNN_COMPARE_GREATER_EQUAL] = QNN_BINARY_LESS_EQUAL,
+	};
 
-	if (kind == QNN_COMPARE_EQUAL)
-		return BINARY(EQUAL, a, b);
-	if (kind == QNN_COMPARE_NOT_EQUAL)
-		return qnn_build_not(graph, BINARY(EQUAL, a, b));
-	strict = kind >= QNN_COMPARE_GREATER ? BINARY(LESS, b, a) : BINARY(LESS, a, b);
-	if (kind == QNN_COMPARE_LESS || kind == QNN_COMPARE_GREATER)
-		return strict;
-	/* Not the negation of the opposite order, which would be true for NaN. */
-	return BINARY(MAX, strict, BINARY(EQUAL, a, b));
+	return kind >= QNN_COMPARE_GREATER ? qnn_build_binary(graph, kinds[kind], b, a) :
+					     qnn_build_binary(graph, kinds[kind], a, b);
 }
 
-/* The index of each element of x, in the shape of x. */
-static struct qnn_node *
-element_indices(struct qnn_graph *graph, const struct qnn_node *x, size_t first)
-{
-	return qnn_build_convert(graph, qnn_build_sequence(graph, &x->shape, (int64_t)first, 1),
-				 QDEV_IO_TYPE_INT32, NULL);
-}
-
-/* Lays both sides end to end, and gathers by indices that the condition moves between them. */
 struct qnn_node *
 qnn_build_where(struct qnn_graph *graph, struct qnn_node *condition, struct qnn_node *if_true,
 		struct qnn_node *if_false)
 {
-	struct qnn_node *sides, *index, *jump;
+	return qnn_graph_add(graph, &(struct qnn_node){.op = QNN_OP_SELECT,
+						       QNN_INPUTS(condition, if_true, if_false)});
+}
+
+struct qnn_node *
+qnn_build_one_hot(struct qnn_graph *graph, struct qnn_node *indices, int64_t depth, uint32_t axis,
+		  struct qnn_node *on, struct qnn_node *off)
+{
+	if (graph->status != 0 ||
+	    !QNN_VALID(graph, depth > 0 && depth <= UINT32_MAX,
+		       "a depth of %" PRId64 " is no number of classes", depth))
+		return NULL;
+
+	const uint32_t rank = indices->shape.rank;
+	/* The classes must not wrap around in the type that they are compared in. */
+	const enum qdev_io_type type =
+		indices->type <= QDEV_IO_TYPE_INT32 ? QDEV_IO_TYPE_INT32 : QDEV_IO_TYPE_INT64;
+	struct qnn_node *classes =
+		qnn_build_sequence(graph, &(struct qnn_shape){1, {(uint32_t)depth}}, 0, 1);
+
+	classes = qnn_build_add_axes(graph, qnn_build_convert(graph, classes, type, NULL), 0,
+				     rank - axis);
+	indices = qnn_build_add_axes(graph, qnn_build_convert(graph, indices, type, NULL), 0, 1);
+	if (indices == NULL)
+		return NULL;
+
+	struct qnn_shape shape = indices->shape;
+
+	for (uint32_t i = rank; i > axis; i--)
+		shape.dim[i] = shape.dim[i - 1];
+	shape.dim[axis] = 1;
+	indices = qnn_build_reshape(graph, indices, &shape);
+	return qnn_build_where(graph, BINARY(EQUAL, indices, classes), on, off);
+}
+
+/* The elements of each row of x that the same row of indices names. */
+static struct qnn_node *
+pick_from_rows(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *indices)
+{
+	struct qnn_shape rows = x->shape;
+	const uint32_t length = rows.dim[rows.rank - 1];
+
+	rows.dim[rows.rank - 1] = 1;
+	if (qnn_node_elements(x) > length)
+		indices =
+			BINARY(ADD, indices,
+			       qnn_build_convert(graph, qnn_build_sequence(graph, &rows, 0, length),
+						 indices->type, NULL));
+	return qnn_build_gather(graph, qnn_build_flatten(graph, x), indices, 0);
+}
+
+struct qnn_node *
+qnn_build_top_k(struct qnn_graph *graph, struct qnn_node *x, int64_t k, bool wants_smallest,
+		enum qdev_io_type index_type, struct qnn_node **values)
+{
+	struct qnn_node node = {.op = QNN_OP_TOP_K,
+				QNN_INPUTS(x),
+				.type = index_type,
+				.top_k = {(uint32_t)k, wants_smallest}};
+	struct qnn_node *indices = NULL;
+
+	if (QNN_VALID(graph, k >= 0 && k <= UINT32_MAX, "a row has no top %" PRId64, k))
+		indices = qnn_graph_add(graph, &node);
+	if (values != NULL)
+		*values = indices != NULL ? pick_from_rows(graph, x, indices) : NULL;
+	return indices;
+}
+
+/* Moves the elements one place on along an axis, and puts a zero first. */
+static struct qnn_node *
+delay(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis)
+{
+	struct qnn_node pad = {.op = QNN_OP_PAD, QNN_INPUTS(x, qnn_build_zero(graph, x))};
 
 	if (graph->status != 0)
 		return NULL;
-	index = element_indices(graph, if_false, 0);
-	jump = qnn_build_binary(graph, QNN_BINARY_SUB,
-				element_indices(graph, if_true, qnn_node_elements(if_false)),
-				index);
-	condition = qnn_build_convert(graph, condition, QDEV_IO_TYPE_INT32, NULL);
-	index = qnn_build_binary(graph, QNN_BINARY_ADD,
-				 qnn_build_binary(graph, QNN_BINARY_MUL, condition, jump), index);
-	if_false = qnn_build_flatten(graph, if_false);
-	if_true = qnn_build_flatten(graph, if_true);
-	sides = qnn_graph_add(
-		graph, &(struct qnn_node){.op = QNN_OP_CONCAT, QNN_INPUTS(if_false, if_true)});
-	return qnn_build_gather(graph, sides, index, 0);
+	pad.pad.before[axis] = 1;
+	return qnn_build_slice(graph, qnn_graph_add(graph, &pad), axis, 0, x->shape.dim[axis]);
+}
+
+struct qnn_node *
+qnn_build_cumsum(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis, bool is_exclusive,
+		 bool is_reversed)
+{
+	if (is_reversed)
+		x = qnn_build_reverse(graph, x, 1U << axis);
+	x = qnn_graph_add(graph,
+			  &(struct qnn_node){.op = QNN_OP_CUMSUM, QNN_INPUTS(x), .axis = axis});
+	if (is_exclusive)
+		x = delay(graph, x, axis);
+	return is_reversed ? qnn_build_reverse(graph, x, 1U << axis) : x;
+}
+
+struct qnn_node *
+qnn_build_normalize(struct qnn_graph *graph, struct qnn_node *x, enum qnn_norm norm, float epsilon)
+{
+	struct qnn_node node = {
+		.op = QNN_OP_NORMALIZE, QNN_INPUTS(x), .norm = norm, .epsilon = epsilon};
+
+	return qnn_graph_add(graph, &node);
 }
 
 struct qnn_node *

@@ -41,6 +41,23 @@ struct qnn_node *qnn_build_to_bool(struct qnn_graph *graph, struct qnn_node *x);
 struct qnn_node *qnn_build_where(struct qnn_graph *graph, struct qnn_node *condition,
 				 struct qnn_node *if_true, struct qnn_node *if_false);
 
+/* A new axis of the given depth, which is on at each index and off elsewhere. */
+struct qnn_node *qnn_build_one_hot(struct qnn_graph *graph, struct qnn_node *indices, int64_t depth,
+				   uint32_t axis, struct qnn_node *on, struct qnn_node *off);
+
+/* The indices of the k best elements of each row, and those elements unless values is NULL. */
+struct qnn_node *qnn_build_top_k(struct qnn_graph *graph, struct qnn_node *x, int64_t k,
+				 bool wants_smallest, enum qdev_io_type index_type,
+				 struct qnn_node **values);
+
+/* An exclusive sum leaves out the element itself, and a reversed one starts at the axis's end. */
+struct qnn_node *qnn_build_cumsum(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis,
+				  bool is_exclusive, bool is_reversed);
+
+/* Along the last axis. */
+struct qnn_node *qnn_build_normalize(struct qnn_graph *graph, struct qnn_node *x,
+				     enum qnn_norm norm, float epsilon);
+
 struct qnn_node *qnn_build_reciprocal(struct qnn_graph *graph, struct qnn_node *x);
 
 /* In the type of x. An integer x needs one constant, whole exponent. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* One float64 loop for each operator, written to be plainly right and not to be fast. */
+
 #include "graph/eval.h"
 
 #include <math.h>
@@ -46,20 +48,41 @@ broadcast_index(const struct eval *e, uint32_t operand, size_t index, uint32_t n
 	return result;
 }
 
-static double
-dot(const struct eval *e, size_t a, size_t b, size_t b_step, size_t length)
+/* For a product whose result is a plain integer. Its operands are whole, though maybe quantized. */
+static uint64_t
+whole_at(const struct eval *e, uint32_t operand, size_t index)
 {
-	double sum = 0;
+	const union qnn_value value = value_at(e, operand, index);
 
-	for (size_t k = 0; k < length; k++)
-		sum += real_at(e, 0, a + k) * real_at(e, 1, b + k * b_step);
+	if (qnn_node_is_integer(e->node->inputs[operand]))
+		return value.integer;
+	return fabs(value.real) < 0x1p63 ? (int64_t)value.real : 0;
+}
+
+/* Adds products of the first two operands to a sum. Plain integers stay exact, and wrap. */
+static union qnn_value
+add_products(const struct eval *e, union qnn_value sum, size_t a, size_t b, size_t b_step,
+	     size_t length)
+{
+	if (qnn_node_is_integer(e->node))
+		for (size_t k = 0; k < length; k++)
+			sum.integer =
+				(int64_t)(sum.integer +
+					  whole_at(e, 0, a + k) * whole_at(e, 1, b + k * b_step));
+	else
+		for (size_t k = 0; k < length; k++)
+			sum.real += real_at(e, 0, a + k) * real_at(e, 1, b + k * b_step);
 	return sum;
 }
 
-static double
+static union qnn_value
 bias_at(const struct eval *e, size_t channel)
 {
-	return e->node->nb_inputs > 2 ? real_at(e, 2, channel) : 0;
+	if (e->node->nb_inputs < 3)
+		return (union qnn_value){0};
+	if (qnn_node_is_integer(e->node))
+		return (union qnn_value){.integer = (int64_t)whole_at(e, 2, channel)};
+	return (union qnn_value){.real = real_at(e, 2, channel)};
 }
 
 static void
@@ -69,8 +92,8 @@ eval_dense(const struct eval *e)
 	size_t width = weights->dim[0], depth = weights->dim[1];
 
 	for (size_t i = 0; i < e->count; i++)
-		e->output[i].real = dot(e, i / width * depth, i % width * depth, 1, depth) +
-				    bias_at(e, i % width);
+		e->output[i] = add_products(e, bias_at(e, i % width), i / width * depth,
+					    i % width * depth, 1, depth);
 }
 
 static void
@@ -85,7 +108,7 @@ eval_matmul(const struct eval *e)
 		size_t a = (broadcast_index(e, 0, matrix, 2) * rows + i / columns % rows) * depth;
 		size_t b = broadcast_index(e, 1, matrix, 2) * depth * columns + i % columns;
 
-		e->output[i].real = dot(e, a, b, columns, depth);
+		e->output[i] = add_products(e, (union qnn_value){0}, a, b, columns, depth);
 	}
 }
 
@@ -119,18 +142,19 @@ eval_conv(const struct eval *e)
 		union qnn_value *sums = e->output + pixel * width;
 
 		for (size_t n = 0; n < width; n++)
-			sums[n].real = bias_at(e, n);
+			sums[n] = bias_at(e, n);
 		for (size_t tap = 0; tap < nb_taps; tap++) {
 			int64_t from = tap_pixel(node, &node->conv.y, &node->conv.x, pixel, tap);
 
 			for (size_t n = 0; from >= 0 && n < width; n++)
-				sums[n].real += dot(e, (from * groups + n / group_width) * depth,
-						    (n * nb_taps + tap) * depth, 1, depth);
+				sums[n] = add_products(e, sums[n],
+						       (from * groups + n / group_width) * depth,
+						       (n * nb_taps + tap) * depth, 1, depth);
 		}
 	}
 }
 
-/* As ONNX and NumPy have them: NaN wins. */
+/* A NaN wins, as in NumPy. */
 static double
 max_of(double a, double b)
 {
@@ -181,7 +205,47 @@ is_less(const struct qnn_node *operand, union qnn_value a, union qnn_value b)
 						      a.integer < b.integer;
 }
 
-/* Sums, differences and products wrap, and dividing by zero gives zero. */
+/* Rounded toward zero. The one quotient that overflows wraps, and dividing by zero gives zero. */
+static int64_t
+integer_quotient(const struct qnn_node *operand, int64_t a, int64_t b)
+{
+	if (b == 0)
+		return 0;
+	if (operand->type == QDEV_IO_TYPE_UINT64)
+		return (int64_t)((uint64_t)a / (uint64_t)b);
+	return b == -1 ? (int64_t)(0 - (uint64_t)a) : a / b;
+}
+
+static int64_t
+integer_division(enum qnn_binary kind, const struct qnn_node *operand, int64_t a, int64_t b)
+{
+	int64_t quotient = integer_quotient(operand, a, b);
+	int64_t rest = (int64_t)((uint64_t)a - (uint64_t)quotient * (uint64_t)b);
+	bool was_rounded_up = operand->type != QDEV_IO_TYPE_UINT64 && b != 0 && rest != 0 &&
+			      (rest < 0) != (b < 0);
+
+	if (kind == QNN_BINARY_FLOOR_DIV)
+		return quotient - was_rounded_up;
+	if (kind == QNN_BINARY_FLOOR_MOD)
+		return was_rounded_up ? rest + b : rest;
+	return kind == QNN_BINARY_DIV ? quotient : rest;
+}
+
+/* A negative exponent gives a fraction, which is truncated to 0 unless the base is 1 or -1. */
+static int64_t
+integer_power(const struct qnn_node *operand, int64_t base, int64_t exponent)
+{
+	uint64_t result = 1, square = base;
+
+	if (exponent < 0 && operand->type != QDEV_IO_TYPE_UINT64 && base != 1 && base != -1)
+		return 0;
+	for (uint64_t bits = exponent; bits != 0; bits >>= 1, square *= square)
+		if (bits & 1)
+			result *= square;
+	return (int64_t)result;
+}
+
+/* Sums, differences and products wrap. */
 static int64_t
 integer_binary(enum qnn_binary kind, const struct qnn_node *operand, union qnn_value a,
 	       union qnn_value b)
@@ -195,12 +259,8 @@ integer_binary(enum qnn_binary kind, const struct qnn_node *operand, union qnn_v
 		return (int64_t)(bits_a - bits_b);
 	case QNN_BINARY_MUL:
 		return (int64_t)(bits_a * bits_b);
-	case QNN_BINARY_DIV:
-		if (b.integer == 0)
-			return 0;
-		if (operand->type == QDEV_IO_TYPE_UINT64)
-			return (int64_t)(bits_a / bits_b);
-		return b.integer == -1 ? (int64_t)-bits_a : a.integer / b.integer;
+	case QNN_BINARY_POWER:
+		return integer_power(operand, a.integer, b.integer);
 	case QNN_BINARY_MAX:
 		return is_less(operand, a, b) ? b.integer : a.integer;
 	case QNN_BINARY_MIN:
@@ -209,14 +269,34 @@ integer_binary(enum qnn_binary kind, const struct qnn_node *operand, union qnn_v
 		return (int64_t)((bits_a - bits_b) * (bits_a - bits_b));
 	case QNN_BINARY_EQUAL:
 		return a.integer == b.integer;
+	case QNN_BINARY_NOT_EQUAL:
+		return a.integer != b.integer;
 	case QNN_BINARY_LESS:
-		break;
+		return is_less(operand, a, b);
+	case QNN_BINARY_LESS_EQUAL:
+		return !is_less(operand, b, a);
+	default:
+		return integer_division(kind, operand, a.integer, b.integer);
 	}
-	return is_less(operand, a, b);
 }
 
 static double
-real_binary(enum qnn_binary kind, double a, double b)
+floor_mod(double a, double b)
+{
+	double rest = fmod(a, b);
+
+	return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+/* Frameworks round the quotient to the operands' type first: in float32, 1 over 0.1 is 10. */
+static double
+floor_div(const struct qnn_node *operand, double a, double b)
+{
+	return floor(operand->type == QDEV_IO_TYPE_FLOAT64 ? a / b : (float)(a / b));
+}
+
+static double
+real_binary(enum qnn_binary kind, const struct qnn_node *operand, double a, double b)
 {
 	switch (kind) {
 	case QNN_BINARY_ADD:
@@ -233,12 +313,23 @@ real_binary(enum qnn_binary kind, double a, double b)
 		return min_of(a, b);
 	case QNN_BINARY_SQUARED_DIFFERENCE:
 		return (a - b) * (a - b);
+	case QNN_BINARY_POWER:
+		return pow(a, b);
+	case QNN_BINARY_FLOOR_DIV:
+		return floor_div(operand, a, b);
+	case QNN_BINARY_FLOOR_MOD:
+		return floor_mod(a, b);
+	case QNN_BINARY_REMAINDER:
+		return fmod(a, b);
 	case QNN_BINARY_EQUAL:
 		return a == b;
+	case QNN_BINARY_NOT_EQUAL:
+		return a != b;
 	case QNN_BINARY_LESS:
-		break;
+		return a < b;
+	default:
+		return a <= b;
 	}
-	return a < b;
 }
 
 static union qnn_value
@@ -246,7 +337,7 @@ combine(enum qnn_binary kind, const struct qnn_node *operand, union qnn_value a,
 {
 	if (qnn_node_is_integer(operand))
 		return (union qnn_value){.integer = integer_binary(kind, operand, a, b)};
-	return (union qnn_value){.real = real_binary(kind, a.real, b.real)};
+	return (union qnn_value){.real = real_binary(kind, operand, a.real, b.real)};
 }
 
 static void
@@ -280,9 +371,10 @@ accumulate(const struct eval *e, size_t first, size_t step, size_t length)
 {
 	const struct qnn_node *x = e->node->inputs[0];
 	enum qnn_reduce kind = e->node->reduce.kind;
-	enum qnn_binary how = kind == QNN_REDUCE_MAX ? QNN_BINARY_MAX :
-			      kind == QNN_REDUCE_MIN ? QNN_BINARY_MIN :
-						       QNN_BINARY_ADD;
+	enum qnn_binary how = kind == QNN_REDUCE_MAX	 ? QNN_BINARY_MAX :
+			      kind == QNN_REDUCE_MIN	 ? QNN_BINARY_MIN :
+			      kind == QNN_REDUCE_PRODUCT ? QNN_BINARY_MUL :
+							   QNN_BINARY_ADD;
 	union qnn_value result = length > 0 ? value_at(e, 0, first) : (union qnn_value){0};
 	union qnn_value divisor = qnn_node_is_integer(x) ?
 					  (union qnn_value){.integer = (int64_t)length} :
@@ -291,6 +383,20 @@ accumulate(const struct eval *e, size_t first, size_t step, size_t length)
 	for (size_t k = 1; k < length; k++)
 		result = combine(how, x, result, value_at(e, 0, first + k * step));
 	return kind == QNN_REDUCE_MEAN ? combine(QNN_BINARY_DIV, x, result, divisor) : result;
+}
+
+/* hypot() keeps the squares from overflowing or vanishing. */
+static double
+euclidean_length(const struct eval *e, size_t first, size_t step, size_t length, double centre)
+{
+	double result = 0;
+
+	for (size_t k = 0; k < length && !isnan(result); k++) {
+		double x = real_at(e, 0, first + k * step) - centre;
+
+		result = isnan(x) ? x : hypot(result, x);
+	}
+	return result;
 }
 
 static void
@@ -305,8 +411,86 @@ eval_reduce(const struct eval *e)
 
 		if (qnn_node_finds_index(e->node))
 			e->output[i].integer = find_extreme(e, first, step, length);
+		else if (e->node->reduce.kind == QNN_REDUCE_L2)
+			e->output[i].real = euclidean_length(e, first, step, length, 0);
 		else
 			e->output[i] = accumulate(e, first, step, length);
+	}
+}
+
+static void
+eval_cumsum(const struct eval *e)
+{
+	const struct qnn_shape *shape = &e->node->shape;
+	size_t length = shape->dim[e->node->axis];
+	size_t step = qnn_shape_span(shape, e->node->axis + 1, shape->rank);
+
+	for (size_t i = 0; i < e->count; i++)
+		e->output[i] = i / step % length == 0 ?
+				       value_at(e, 0, i) :
+				       combine(QNN_BINARY_ADD, e->node->inputs[0],
+					       e->output[i - step], value_at(e, 0, i));
+}
+
+/* In the order of TOP_K, in which a NaN is the largest value. */
+static bool
+is_better(const struct eval *e, size_t index, size_t other)
+{
+	const struct qnn_node *x = e->node->inputs[0];
+	union qnn_value high = value_at(e, 0, e->node->top_k.wants_smallest ? other : index);
+	union qnn_value low = value_at(e, 0, e->node->top_k.wants_smallest ? index : other);
+
+	if (!qnn_node_is_integer(x) && isnan(high.real))
+		return !isnan(low.real);
+	return is_less(x, low, high);
+}
+
+/* Whether one element of a row comes after another in the result. */
+static bool
+ranks_behind(const struct eval *e, size_t first, int64_t index, int64_t other)
+{
+	return is_better(e, first + other, first + index) ||
+	       (other < index && !is_better(e, first + index, first + other));
+}
+
+/* Puts an index in place of the root of a heap that has its worst element on top. */
+static void
+replace_worst(const struct eval *e, size_t first, union qnn_value *heap, size_t size, size_t root,
+	      int64_t index)
+{
+	for (size_t child = 2 * root + 1; child < size; root = child, child = 2 * root + 1) {
+		if (child + 1 < size &&
+		    ranks_behind(e, first, heap[child + 1].integer, heap[child].integer))
+			child++;
+		if (!ranks_behind(e, first, heap[child].integer, index))
+			break;
+		heap[root] = heap[child];
+	}
+	heap[root].integer = index;
+}
+
+/* A heap sort, which needs no memory but the result's. */
+static void
+eval_top_k(const struct eval *e)
+{
+	const struct qnn_shape *shape = &e->node->inputs[0]->shape;
+	const size_t length = shape->dim[shape->rank - 1], k = e->node->top_k.k;
+
+	for (size_t row = 0; row * k < e->count; row++) {
+		union qnn_value *heap = e->output + row * k;
+		const size_t first = row * length;
+
+		for (size_t i = k; i-- > 0;)
+			replace_worst(e, first, heap, k, i, (int64_t)i);
+		for (size_t i = k; i < length; i++)
+			if (ranks_behind(e, first, heap[0].integer, (int64_t)i))
+				replace_worst(e, first, heap, k, 0, (int64_t)i);
+		for (size_t size = k - 1; size > 0; size--) {
+			const int64_t last = heap[size].integer;
+
+			heap[size] = heap[0];
+			replace_worst(e, first, heap, size, 0, last);
+		}
 	}
 }
 
@@ -331,26 +515,41 @@ eval_softmax(const struct eval *e)
 	}
 }
 
+static double
+row_divisor(const struct eval *e, size_t first, size_t length, double centre)
+{
+	const enum qnn_norm kind = e->node->norm;
+	double norm = kind == QNN_NORM_MAX ? -INFINITY : 0;
+
+	if (kind >= QNN_NORM_RMS) {
+		norm = euclidean_length(e, first, 1, length, centre) / sqrt((double)length);
+		/* Beside so large a square, no float32 epsilon counts. */
+		return norm > 0x1p500 ? norm : sqrt(norm * norm + e->node->epsilon);
+	}
+	if (kind == QNN_NORM_L2)
+		norm = max_of(euclidean_length(e, first, 1, length, 0), e->node->epsilon);
+	for (size_t k = first; kind != QNN_NORM_L2 && k < first + length; k++)
+		norm = kind == QNN_NORM_MAX ? max_of(norm, real_at(e, 0, k)) :
+					      norm + fabs(real_at(e, 0, k));
+	return norm == 0 ? 1 : norm;
+}
+
 static void
 eval_normalize(const struct eval *e)
 {
 	size_t length = e->node->shape.dim[e->node->shape.rank - 1];
-	enum qnn_norm kind = e->node->norm;
 
 	for (size_t first = 0; first < e->count; first += length) {
-		double norm = kind == QNN_NORM_MAX ? -INFINITY : 0;
+		double sum = 0;
 
-		for (size_t k = first; k < first + length; k++) {
-			double x = real_at(e, 0, k);
+		for (size_t k = 0; e->node->norm == QNN_NORM_DEVIATION && k < length; k++)
+			sum += real_at(e, 0, first + k);
 
-			norm = kind == QNN_NORM_MAX ?
-				       max_of(norm, x) :
-				       norm + (kind == QNN_NORM_L1 ? fabs(x) : x * x);
-		}
-		if (kind == QNN_NORM_L2)
-			norm = sqrt(norm);
+		const double centre = sum / (double)length;
+		const double divisor = row_divisor(e, first, length, centre);
+
 		for (size_t k = first; k < first + length; k++)
-			e->output[k].real = real_at(e, 0, k) / (norm == 0 ? 1 : norm);
+			e->output[k].real = (real_at(e, 0, k) - centre) / divisor;
 	}
 }
 
@@ -383,11 +582,21 @@ qnn_eval_unary(enum qnn_unary kind, double alpha, double x)
 	case QNN_UNARY_GELU:
 		return x * erfc(-x * M_SQRT1_2) / 2;
 	case QNN_UNARY_GELU_TANH:
-		return x * (1 + tanh(x * (QNN_GELU_LINEAR + QNN_GELU_CUBIC * x * x))) / 2;
-	case QNN_UNARY_CLIP:
-		break;
+		/* (1 + tanh(y)) / 2 would lose the tail that this form of it keeps. */
+		return x / (1 + exp(-2 * x * (QNN_GELU_LINEAR + QNN_GELU_CUBIC * x * x)));
+	case QNN_UNARY_SOFTPLUS:
+		return max_of(x, 0) + log1p(exp(-fabs(x)));
+	case QNN_UNARY_FLOOR:
+		return floor(x);
+	case QNN_UNARY_CEIL:
+		return ceil(x);
+	case QNN_UNARY_ROUND:
+		return nearbyint(x);
+	case QNN_UNARY_SIGN:
+		return x > 0 ? 1 : x < 0 ? -1 : x;
+	default:
+		return x;
 	}
-	return x;
 }
 
 static bool
@@ -425,6 +634,16 @@ eval_scale(const struct eval *e)
 }
 
 static void
+eval_select(const struct eval *e)
+{
+	for (size_t i = 0; i < e->count; i++) {
+		uint32_t side = value_at(e, 0, broadcast_index(e, 0, i, 0)).integer != 0 ? 1 : 2;
+
+		e->output[i] = value_at(e, side, broadcast_index(e, side, i, 0));
+	}
+}
+
+static void
 eval_trees(const struct eval *e)
 {
 	qnn_forest_eval(e->node, e->inputs[0], e->output);
@@ -443,7 +662,8 @@ static void (*const loops[QNN_OP_COUNT])(const struct eval *e) = {
 	[QNN_OP_NORMALIZE] = eval_normalize, [QNN_OP_UNARY] = eval_unary,
 	[QNN_OP_BINARY] = eval_binary,	     [QNN_OP_SCALE] = eval_scale,
 	[QNN_OP_CONVERT] = eval_copy,	     [QNN_OP_RESHAPE] = eval_copy,
-	[QNN_OP_TREES] = eval_trees,
+	[QNN_OP_TREES] = eval_trees,	     [QNN_OP_SELECT] = eval_select,
+	[QNN_OP_TOP_K] = eval_top_k,	     [QNN_OP_CUMSUM] = eval_cumsum,
 };
 
 static const struct qnn_node real_node = {.type = QDEV_IO_TYPE_FLOAT64};
@@ -452,9 +672,11 @@ static const struct qnn_node real_node = {.type = QDEV_IO_TYPE_FLOAT64};
 static const struct qnn_node *
 computed_as(const struct qnn_node *node)
 {
-	if (qnn_node_finds_index(node))
+	if (qnn_node_finds_index(node) || node->op == QNN_OP_SELECT || qnn_is_layer(node) ||
+	    node->op == QNN_OP_MATMUL)
 		return node;
-	if (node->op == QNN_OP_BINARY || node->op == QNN_OP_REDUCE || node->op == QNN_OP_CONVERT ||
+	if (node->op == QNN_OP_BINARY || node->op == QNN_OP_CUMSUM || node->op == QNN_OP_CONVERT ||
+	    (node->op == QNN_OP_REDUCE && node->reduce.kind != QNN_REDUCE_L2) ||
 	    is_exact_unary(node))
 		return node->inputs[0];
 	return &real_node;

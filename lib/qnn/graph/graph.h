@@ -53,12 +53,19 @@ enum qnn_op {
 	/* Along the last axis. */
 	QNN_OP_SOFTMAX,
 	QNN_OP_NORMALIZE,
+	/* The int32 or int64 indices of the k best elements, best first. Of equals, the first wins.
+	 */
+	QNN_OP_TOP_K,
+	/* Along one axis, the sum of each element and all before it. */
+	QNN_OP_CUMSUM,
 
 	QNN_OP_UNARY,
 	/* a, b, broadcast as in NumPy */
 	QNN_OP_BINARY,
 	/* x * scale + offset. The offset is optional; both broadcast to x, and may be computed. */
 	QNN_OP_SCALE,
+	/* condition, if_true, if_false, all broadcast. The last two have the result's format. */
+	QNN_OP_SELECT,
 	/*
 	 * The same real value in another type: quantize, dequantize, requantize or cast. A float
 	 * goes to a quantized type by the node's rounding, and to a plain integer by truncation.
@@ -102,6 +109,13 @@ enum qnn_unary {
 	QNN_UNARY_ABS,
 	QNN_UNARY_GELU,
 	QNN_UNARY_GELU_TANH, /* With tanh standing in for the error function. */
+	QNN_UNARY_SOFTPLUS,
+	/* From here on, the functions jump. */
+	QNN_UNARY_FLOOR,
+	QNN_UNARY_CEIL,
+	QNN_UNARY_ROUND, /* Ties go to the even number. */
+	QNN_UNARY_SIGN,
+	QNN_UNARY_COUNT
 };
 
 /* The tanh form of GELU takes tanh(x * (LINEAR + CUBIC * x^2)). */
@@ -116,9 +130,17 @@ enum qnn_binary {
 	QNN_BINARY_MAX,
 	QNN_BINARY_MIN,
 	QNN_BINARY_SQUARED_DIFFERENCE,
+	QNN_BINARY_POWER,
+	/* From here on, the functions jump. An integer divided by zero gives the quotient 0. */
+	QNN_BINARY_FLOOR_DIV,
+	QNN_BINARY_FLOOR_MOD, /* What FLOOR_DIV leaves, which has the sign of b. */
+	QNN_BINARY_REMAINDER, /* What a truncated quotient leaves, which has the sign of a. */
 	/* Comparisons give 0 or 1 in a plain uint8, which is how a graph holds booleans. */
 	QNN_BINARY_EQUAL,
+	QNN_BINARY_NOT_EQUAL, /* The only one that a NaN makes true. */
 	QNN_BINARY_LESS,
+	QNN_BINARY_LESS_EQUAL,
+	QNN_BINARY_COUNT
 };
 
 /*
@@ -128,13 +150,14 @@ enum qnn_binary {
 static inline bool
 qnn_unary_is_gentle(enum qnn_unary kind)
 {
-	return kind != QNN_UNARY_LOG && kind != QNN_UNARY_SQRT && kind != QNN_UNARY_RSQRT;
+	return kind != QNN_UNARY_LOG && kind != QNN_UNARY_SQRT && kind != QNN_UNARY_RSQRT &&
+	       kind < QNN_UNARY_FLOOR;
 }
 
 static inline bool
 qnn_binary_is_gentle(enum qnn_binary kind)
 {
-	return kind != QNN_BINARY_DIV && kind < QNN_BINARY_EQUAL;
+	return kind != QNN_BINARY_DIV && kind < QNN_BINARY_POWER;
 }
 
 enum qnn_reduce {
@@ -142,9 +165,12 @@ enum qnn_reduce {
 	QNN_REDUCE_MEAN,
 	QNN_REDUCE_MAX,
 	QNN_REDUCE_MIN,
+	QNN_REDUCE_PRODUCT,
+	QNN_REDUCE_L2, /* The root of the sum of squares. */
 	/* The first index of the extreme, as int32 or int64. */
 	QNN_REDUCE_ARGMAX,
 	QNN_REDUCE_ARGMIN,
+	QNN_REDUCE_COUNT
 };
 
 enum qnn_pool {
@@ -153,11 +179,16 @@ enum qnn_pool {
 	QNN_POOL_AVERAGE_PADDED, /* Divides by the size of the window. */
 };
 
-/* What a row is divided by. A row whose norm is zero stays as it is. */
+/* What a row is divided by. */
 enum qnn_norm {
-	QNN_NORM_MAX, /* The largest value, with its sign, as ONNX's Normalizer has it. */
+	/* A row for which one of these three is zero stays as it is. */
+	QNN_NORM_MAX, /* The largest value, with its sign. */
 	QNN_NORM_L1,
-	QNN_NORM_L2,
+	QNN_NORM_L2, /* Or the node's epsilon, if that is larger. */
+	/* The root of the mean square plus epsilon. */
+	QNN_NORM_RMS,
+	/* The same, once the row's mean has been subtracted: layer normalization. */
+	QNN_NORM_DEVIATION,
 };
 
 /* One spatial axis of a convolution or pooling. A 1-D layer has H = 1. */
@@ -232,7 +263,14 @@ struct qnn_node {
 			float beta; /* Multiplies the input. */
 			bool is_log;
 		} softmax;
-		enum qnn_norm norm;
+		struct {
+			enum qnn_norm norm;
+			float epsilon;
+		};
+		struct {
+			uint32_t k;
+			bool wants_smallest; /* Either way, a NaN counts as the largest value. */
+		} top_k;
 		struct {
 			enum qnn_unary kind;
 			float alpha; /* LEAKY_RELU and ELU. */
@@ -248,7 +286,7 @@ struct qnn_node {
 			uint32_t before[QNN_MAX_RANK];
 			uint32_t after[QNN_MAX_RANK];
 		} pad;
-		uint32_t axis; /* CONCAT and GATHER. */
+		uint32_t axis; /* CONCAT, GATHER and CUMSUM. */
 		const struct qnn_forest *forest;
 		/* SCAN: the operands are the CARRY nodes, their next values, then all to collect.
 		 */
@@ -474,7 +512,23 @@ qnn_node_is_comparison(const struct qnn_node *node)
 static inline bool
 qnn_node_finds_index(const struct qnn_node *node)
 {
-	return node->op == QNN_OP_REDUCE && node->reduce.kind >= QNN_REDUCE_ARGMAX;
+	return node->op == QNN_OP_TOP_K ||
+	       (node->op == QNN_OP_REDUCE && node->reduce.kind >= QNN_REDUCE_ARGMAX);
+}
+
+/* Whether the smallest change in an operand can move the result by a whole step. */
+static inline bool
+qnn_node_jumps(const struct qnn_node *node)
+{
+	return (node->op == QNN_OP_UNARY && node->unary.kind >= QNN_UNARY_FLOOR) ||
+	       (node->op == QNN_OP_BINARY && node->binary >= QNN_BINARY_FLOOR_DIV);
+}
+
+/* Whether each element of the result depends only on the same element of each operand. */
+static inline bool
+qnn_node_is_elementwise(const struct qnn_node *node)
+{
+	return node->op >= QNN_OP_UNARY && node->op <= QNN_OP_CONVERT;
 }
 
 #endif /* QNN_GRAPH_H */

@@ -171,14 +171,16 @@ ignores_sign(const struct qnn_node *node)
 	if (node->op == QNN_OP_REDUCE)
 		return node->reduce.kind == QNN_REDUCE_SUM;
 	return node->op == QNN_OP_BINARY && !node->range.is_set &&
-	       (node->binary <= QNN_BINARY_MUL || node->binary == QNN_BINARY_EQUAL);
+	       (node->binary <= QNN_BINARY_MUL || node->binary == QNN_BINARY_EQUAL ||
+		node->binary == QNN_BINARY_NOT_EQUAL);
 }
 
 static bool
 is_integer_arithmetic(const struct qnn_node *node)
 {
 	return qnn_node_is_integer(node->inputs[0]) &&
-	       (node->op == QNN_OP_BINARY ||
+	       (node->op == QNN_OP_BINARY || node->op == QNN_OP_CUMSUM ||
+		node->op == QNN_OP_TOP_K ||
 		(node->op == QNN_OP_REDUCE && qnn_node_is_integer(node)) ||
 		(node->op == QNN_OP_UNARY && qnn_node_is_integer(node) &&
 		 (node->unary.kind == QNN_UNARY_CLIP || node->unary.kind == QNN_UNARY_ABS)));
@@ -309,7 +311,7 @@ legalize_move(struct qnn_graph *graph, struct qnn_node *node)
 struct qnn_node *
 qnn_rule_legalize(struct qnn_graph *graph, struct qnn_node *node)
 {
-	if (qnn_node_shapes_loop(node))
+	if (qnn_node_shapes_loop(node) || node->op == QNN_OP_SELECT)
 		return NULL;
 	if (node->op == QNN_OP_CONVERT)
 		return legalize_convert(graph, node);

@@ -43,7 +43,7 @@ VEC_INLINE vec_f32
 apply_unary(enum qnn_unary kind, vec_f32 x, float alpha)
 {
 	switch (kind) {
-	case QNN_UNARY_CLIP:
+	default:
 		break;
 	case QNN_UNARY_LEAKY_RELU:
 		return vec_f32_select(x < 0, x * alpha, x);

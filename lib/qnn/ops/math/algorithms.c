@@ -13,5 +13,8 @@ const struct qnn_algorithm *const qnn_math_algorithms[] = {
 	QNN_ALGORITHM("binary", QNN_OP_BINARY, .pack = qnn_pack_binary),
 	QNN_ALGORITHM("scale", QNN_OP_SCALE, .pack = qnn_pack_scale),
 	QNN_ALGORITHM("convert", QNN_OP_CONVERT, .pack = qnn_pack_convert),
+	QNN_ALGORITHM("select", QNN_OP_SELECT, .pack = qnn_pack_evaluate),
+	QNN_ALGORITHM("top_k", QNN_OP_TOP_K, .pack = qnn_pack_evaluate),
+	QNN_ALGORITHM("cumsum", QNN_OP_CUMSUM, .pack = qnn_pack_evaluate),
 	NULL,
 };

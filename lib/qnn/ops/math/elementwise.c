@@ -74,7 +74,8 @@ add_unary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 void
 qnn_pack_unary(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	if (qnn_node_is_integer(node))
+	if (qnn_node_is_integer(node) ||
+	    (!qnn_node_is_quantized(node) && node->unary.kind >= QNN_UNARY_SOFTPLUS))
 		qnn_pack_evaluate(builder, node);
 	else if (qnn_node_is_quantized(node))
 		add_unary_s8(builder, node);
@@ -116,7 +117,7 @@ add_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 void
 qnn_pack_binary(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	if (qnn_node_is_integer(node))
+	if (qnn_node_is_integer(node) || node->binary >= QNN_BINARY_POWER)
 		qnn_pack_evaluate(builder, node);
 	else if (qnn_node_is_quantized(node))
 		add_binary_s8(builder, node);

@@ -6,9 +6,9 @@
 #include "graph/eval.h"
 #include "ops/math/math.h"
 
-#define MAX_INPUTS 2
+#define MAX_INPUTS 3
 /* Plenty for labels and indices. Plain loops over more would be no service to a dataplane. */
-#define QNN_MAX_INTEGER_ELEMENTS 65536
+#define QNN_MAX_INTEGER_ELEMENTS (1 << 24)
 
 struct evaluate_step {
 	struct qnn_step step;

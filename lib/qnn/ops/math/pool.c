@@ -108,7 +108,8 @@ add_reduction(struct qnn_builder *builder, const struct qnn_node *node)
 void
 qnn_pack_reduce(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	if (qnn_node_is_integer(node->inputs[0]))
+	if (qnn_node_is_integer(node->inputs[0]) || node->reduce.kind == QNN_REDUCE_PRODUCT ||
+	    node->reduce.kind == QNN_REDUCE_L2)
 		qnn_pack_evaluate(builder, node);
 	else if (qnn_node_finds_index(node))
 		qnn_pack_argmax(builder, node);

@@ -95,6 +95,11 @@ qnn_pack_softmax(struct qnn_builder *builder, const struct qnn_node *node)
 void
 qnn_pack_normalize(struct qnn_builder *builder, const struct qnn_node *node)
 {
+	if (node->norm >= QNN_NORM_RMS) {
+		qnn_pack_evaluate(builder, node);
+		return;
+	}
+
 	struct row_step step = start_step(builder, node);
 
 	step.step.run = run_normalize;
