@@ -16,14 +16,15 @@ random_forest(uint32_t nb_features)
 	struct qnn_tree_node *nodes = qnn_graph_alloc(graph, nb_nodes, sizeof(*nodes));
 	struct qnn_tree_weight *weights = qnn_graph_alloc(graph, nb_nodes + 2, sizeof(*weights));
 	const struct qnn_forest forest = {
-		PICK(int, QNN_REDUCE_SUM, QNN_REDUCE_SUM, QNN_REDUCE_MAX, QNN_REDUCE_MIN),
-		1 + random_below(PICK(uint32_t, 1, 5, 20)),
-		nb_trees,
-		nb_nodes,
-		nb_nodes + 2,
-		roots,
-		nodes,
-		weights,
+		.aggregate =
+			PICK(int, QNN_REDUCE_SUM, QNN_REDUCE_SUM, QNN_REDUCE_MAX, QNN_REDUCE_MIN),
+		.nb_targets = 1 + random_below(PICK(uint32_t, 1, 5, 20)),
+		.nb_trees = nb_trees,
+		.nb_nodes = nb_nodes,
+		.nb_weights = nb_nodes + 2,
+		.roots = roots,
+		.nodes = nodes,
+		.weights = weights,
 	};
 
 	for (uint32_t i = 0; i < forest.nb_weights; i++)

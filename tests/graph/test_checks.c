@@ -181,8 +181,16 @@ static struct qnn_node *
 chain(uint32_t depth, struct qnn_tree_node first, struct qnn_tree_weight weight)
 {
 	struct qnn_tree_node *nodes = qnn_graph_alloc(graph, depth + 1, sizeof(*nodes));
-	struct qnn_forest forest = {QNN_REDUCE_SUM,	  2,	 1,	 depth + 1, 1,
-				    &(const uint32_t){0}, nodes, &weight};
+	struct qnn_forest forest = {
+		.aggregate = QNN_REDUCE_SUM,
+		.nb_targets = 2,
+		.nb_trees = 1,
+		.nb_nodes = depth + 1,
+		.nb_weights = 1,
+		.roots = &(const uint32_t){0},
+		.nodes = nodes,
+		.weights = &weight,
+	};
 
 	for (uint32_t i = 0; i < depth; i++)
 		nodes[i].left = nodes[i].right = i + 1;

@@ -229,8 +229,16 @@ test_trees(void **state)
 		{.is_leaf = true, .first_weight = 2, .nb_weights = 1},
 	};
 	const struct qnn_tree_weight weights[] = {{0, -1}, {1, -2}, {0, -4}};
-	struct qnn_forest forest = {QNN_REDUCE_SUM,	      2,     2,	     3, 3,
-				    (const uint32_t[]){0, 2}, nodes, weights};
+	struct qnn_forest forest = {
+		.aggregate = QNN_REDUCE_SUM,
+		.nb_targets = 2,
+		.nb_trees = 2,
+		.nb_nodes = 3,
+		.nb_weights = 3,
+		.roots = (const uint32_t[]){0, 2},
+		.nodes = nodes,
+		.weights = weights,
+	};
 	struct qnn_node *x = FLOATS(SHAPE(3, 2), 9, 2, 0, 2.5f, 9, NAN);
 
 	(void)state;

@@ -53,8 +53,10 @@ def keyed_nodes(b):
     columns = {f"nodes_{name}": [row[i] for row in rows] for i, name in enumerate(names)}
     columns["nodes_featureids"] = b.rng.integers(NB_FEATURES, size=len(rows))
     columns["nodes_values"] = b.rng.choice(VALUES, len(rows))
-    if b.chance(0.8):
-        columns["nodes_missing_value_tracks_true"] = b.rng.integers(2, size=len(rows))
+    # ONNX Runtime always takes NaN as unequal. tests/trees/test_onnx.py has the other route.
+    is_unequal = np.array(columns["nodes_modes"]) == "BRANCH_NEQ"
+    if is_unequal.any() or b.chance():
+        columns["nodes_missing_value_tracks_true"] = b.rng.integers(2, size=len(rows)) | is_unequal
     return columns, [(row[0], row[1]) for row in rows if row[2] == "LEAF"]
 
 

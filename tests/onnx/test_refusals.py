@@ -50,12 +50,6 @@ def edited(edit, body="y = Relu(x)"):
     return model
 
 
-def double_features():
-    model = comb(1)
-    model.graph.input[0].type.tensor_type.elem_type = TensorProto.DOUBLE
-    return model
-
-
 def damaged_files():
     good = parse("y = Relu(x)").SerializeToString()
     graph = parse("y = Relu(x)").graph.SerializeToString()
@@ -196,7 +190,6 @@ def unsupported():
         (listed("GatherND", [0, 0]), "first axis"),
         (listed("Pad", [0, 0, -3, 0, 0, -3]), "crops"),
         (comb(1, post_transform="CUBE"), "post_transform 'CUBE'"),
-        (double_features(), "its input is double; export with float32"),
         (parse("y = Cast<to = 1>(x)", "(double[1] x) => (float[1] y)"), "input 'x': it is double"),
         (parse("y = Cast<to = 11>(x)"), "output 'y': it is double"),
     ]

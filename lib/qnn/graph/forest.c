@@ -4,7 +4,17 @@
 
 #include "graph/forest.h"
 
-#include <math.h>
+static bool
+goes_left(const struct qnn_forest *forest, const struct qnn_tree_node *branch, double x)
+{
+	uint32_t nb_below = 0;
+
+	if (isnan(x))
+		return branch->nan_goes_left;
+	while (nb_below <= branch->nb_turns && qnn_forest_bound(forest, branch, nb_below) < x)
+		nb_below++;
+	return nb_below % 2 == 0;
+}
 
 static const struct qnn_tree_node *
 find_leaf(const struct qnn_node *node, const union qnn_value *row, uint32_t root)
@@ -14,8 +24,7 @@ find_leaf(const struct qnn_node *node, const union qnn_value *row, uint32_t root
 	while (!at->is_leaf) {
 		double x = qnn_value_real(node->inputs[0], row[at->feature]);
 
-		at = &nodes[(isnan(x) ? at->nan_goes_left : x <= at->threshold) ? at->left :
-										  at->right];
+		at = &nodes[goes_left(node->forest, at, x) ? at->left : at->right];
 	}
 	return at;
 }
@@ -26,11 +35,9 @@ qnn_forest_eval(const struct qnn_node *node, const union qnn_value *features,
 {
 	const struct qnn_forest *forest = node->forest;
 	const struct qnn_shape *x = &node->inputs[0]->shape;
-	bool is_sum = forest->aggregate == QNN_REDUCE_SUM;
 
-	/* NaN marks a target with no weight yet, which fmax() and fmin() pass over. */
 	for (size_t i = 0; i < qnn_node_elements(node); i++)
-		output[i].real = is_sum ? 0 : NAN;
+		output[i].real = qnn_forest_start(forest->aggregate);
 	for (size_t row = 0; row < x->dim[0]; row++) {
 		for (uint32_t tree = 0; tree < forest->nb_trees; tree++) {
 			const struct qnn_tree_node *leaf =
@@ -40,15 +47,12 @@ qnn_forest_eval(const struct qnn_node *node, const union qnn_value *features,
 				struct qnn_tree_weight w = forest->weights[leaf->first_weight + i];
 				double *to = &output[row * forest->nb_targets + w.target].real;
 
-				*to = is_sum				  ? *to + w.value :
-				      forest->aggregate == QNN_REDUCE_MAX ? fmax(*to, w.value) :
-									    fmin(*to, w.value);
+				*to = qnn_forest_combine(forest->aggregate, *to, w.value);
 			}
 		}
 	}
-	for (size_t i = 0; !is_sum && i < qnn_node_elements(node); i++)
-		if (isnan(output[i].real))
-			output[i].real = 0;
+	for (size_t i = 0; i < qnn_node_elements(node); i++)
+		output[i].real = qnn_forest_finish(forest->aggregate, output[i].real);
 }
 
 const struct qnn_forest *
@@ -62,5 +66,7 @@ qnn_forest_copy(struct qnn_graph *graph, struct qnn_arena *arena, const struct q
 		qnn_graph_copy_in(graph, arena, copy.nodes, copy.nb_nodes, sizeof(*copy.nodes));
 	copy.weights = qnn_graph_copy_in(graph, arena, copy.weights, copy.nb_weights,
 					 sizeof(*copy.weights));
+	copy.turns =
+		qnn_graph_copy_in(graph, arena, copy.turns, copy.nb_turns, sizeof(*copy.turns));
 	return qnn_graph_copy_in(graph, arena, &copy, 1, sizeof(copy));
 }

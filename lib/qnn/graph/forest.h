@@ -5,10 +5,18 @@
 #ifndef QNN_GRAPH_FOREST_H
 #define QNN_GRAPH_FOREST_H
 
+#include <math.h>
+
 #include "graph/value.h"
 
 /*
- * Every branch is "x <= threshold goes left"; readers bring other comparisons into this form.
+ * A feature that is at most a branch's threshold goes left, and a larger one right. A branch that
+ * tests a set also has turns, in rising order, and above each the direction changes once more:
+ *
+ *     left  |  right  |  left  |  right
+ *       threshold   turn 0   turn 1
+ *
+ * The threshold and the turns are the branch's bounds. Readers bring every test into this form.
  * Children have higher indices than their parent, so a tree has no cycle. Nodes may be shared.
  */
 struct qnn_tree_node {
@@ -19,6 +27,7 @@ struct qnn_tree_node {
 			uint32_t feature;
 			float threshold;
 			uint32_t left, right;
+			uint32_t first_turn, nb_turns;
 		};
 		struct {
 			uint32_t first_weight, nb_weights;
@@ -38,10 +47,41 @@ struct qnn_forest {
 	uint32_t nb_trees;
 	uint32_t nb_nodes;
 	uint32_t nb_weights;
+	uint32_t nb_turns;
 	const uint32_t *roots;
 	const struct qnn_tree_node *nodes;
 	const struct qnn_tree_weight *weights;
+	const float *turns;
 };
+
+/* The index goes from 0 to the branch's number of turns. */
+static inline float
+qnn_forest_bound(const struct qnn_forest *forest, const struct qnn_tree_node *branch,
+		 uint32_t index)
+{
+	return index == 0 ? branch->threshold : forest->turns[branch->first_turn + index - 1];
+}
+
+/* A target's value before any weight. fmax() and fmin() pass over NaN. */
+static inline double
+qnn_forest_start(enum qnn_reduce aggregate)
+{
+	return aggregate == QNN_REDUCE_SUM ? 0 : NAN;
+}
+
+static inline double
+qnn_forest_combine(enum qnn_reduce aggregate, double so_far, double weight)
+{
+	return aggregate == QNN_REDUCE_SUM ? so_far + weight :
+	       aggregate == QNN_REDUCE_MAX ? fmax(so_far, weight) :
+					     fmin(so_far, weight);
+}
+
+static inline double
+qnn_forest_finish(enum qnn_reduce aggregate, double value)
+{
+	return aggregate != QNN_REDUCE_SUM && isnan(value) ? 0 : value;
+}
 
 /* Also gives the most steps that one row can take. */
 bool qnn_check_forest(struct qnn_graph *graph, const struct qnn_forest *forest,

@@ -8,7 +8,7 @@
 /* The worst of the walks that start at a node. */
 struct walk {
 	uint32_t depth;
-	uint32_t nb_weights;
+	uint64_t work; /* The turns that it may pass, and the weights at its end. */
 };
 
 static bool
@@ -17,11 +17,25 @@ check_leaf(struct qnn_graph *graph, const struct qnn_forest *forest, uint32_t in
 {
 	const struct qnn_tree_node *leaf = &forest->nodes[index];
 
-	walks[index].nb_weights = leaf->nb_weights;
+	walks[index].work = leaf->nb_weights;
 	return QNN_VALID(graph,
 			 (uint64_t)leaf->first_weight + leaf->nb_weights <= forest->nb_weights,
 			 "leaf %u has %u weights from index %u, of %u in all", index,
 			 leaf->nb_weights, leaf->first_weight, forest->nb_weights);
+}
+
+static bool
+check_bounds(struct qnn_graph *graph, const struct qnn_forest *forest, uint32_t index)
+{
+	const struct qnn_tree_node *branch = &forest->nodes[index];
+	bool is_sound = !isnan(branch->threshold) &&
+			(uint64_t)branch->first_turn + branch->nb_turns <= forest->nb_turns &&
+			qnn_graph_spend(graph, branch->nb_turns);
+
+	for (uint32_t i = 0; is_sound && i < branch->nb_turns; i++)
+		is_sound = qnn_forest_bound(forest, branch, i) <
+			   qnn_forest_bound(forest, branch, i + 1);
+	return QNN_VALID(graph, is_sound, "the bounds of tree node %u are not in order", index);
 }
 
 static bool
@@ -31,7 +45,8 @@ check_branch(struct qnn_graph *graph, const struct qnn_forest *forest, uint32_t 
 	const struct qnn_tree_node *branch = &forest->nodes[index];
 	uint32_t left = branch->left, right = branch->right;
 
-	if (!QNN_VALID(graph, branch->feature < nb_features, "tree node %u tests feature %u of %u",
+	if (!check_bounds(graph, forest, index) ||
+	    !QNN_VALID(graph, branch->feature < nb_features, "tree node %u tests feature %u of %u",
 		       index, branch->feature, nb_features) ||
 	    !QNN_VALID(graph,
 		       QNN_MIN(left, right) > index && QNN_MAX(left, right) < forest->nb_nodes,
@@ -39,7 +54,7 @@ check_branch(struct qnn_graph *graph, const struct qnn_forest *forest, uint32_t 
 		       index, forest->nb_nodes, left, right))
 		return false;
 	walks[index].depth = 1 + QNN_MAX(walks[left].depth, walks[right].depth);
-	walks[index].nb_weights = QNN_MAX(walks[left].nb_weights, walks[right].nb_weights);
+	walks[index].work = branch->nb_turns + QNN_MAX(walks[left].work, walks[right].work);
 	return QNN_SUPPORTED(graph, walks[index].depth <= QNN_MAX_TREE_DEPTH,
 			     "a tree is deeper than the limit of %d", QNN_MAX_TREE_DEPTH);
 }
@@ -74,7 +89,7 @@ qnn_check_forest(struct qnn_graph *graph, const struct qnn_forest *forest, uint3
 		if (!QNN_VALID(graph, root < forest->nb_nodes, "tree %u starts at node %u of %u", i,
 			       root, forest->nb_nodes))
 			return false;
-		*steps += (uint64_t)walks[root].depth + walks[root].nb_weights + 1;
+		*steps += walks[root].depth + walks[root].work + 1;
 	}
 	return true;
 }

@@ -13,6 +13,7 @@ qnn_sources += files(
         'fold.c',
         'forest.c',
         'forest_check.c',
+        'forest_draft.c',
         'graph.c',
         'metadata.c',
         'move.c',

@@ -42,7 +42,7 @@ struct onnx_forest {
 	const float *members;
 };
 
-/* Refuses cycles, and trees that are too deep. Reuses the roots and weights in place. */
+/* Refuses cycles, and trees that are too deep. */
 struct qnn_node *qnn_onnx_build_trees(struct qnn_graph *graph, struct qnn_node *x,
 				      const struct onnx_forest *source);
 

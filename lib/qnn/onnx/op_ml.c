@@ -113,16 +113,23 @@ qnn_onnx_two_classes(struct qnn_graph *graph, struct qnn_node *score, float tota
 }
 
 struct qnn_node *
-qnn_onnx_top_label(struct qnn_graph *graph, struct qnn_node *scores, struct qnn_node *labels)
+qnn_onnx_label_at(struct qnn_graph *graph, struct qnn_node *index, struct qnn_node *labels)
 {
-	struct qnn_node *index = qnn_build_reduce(graph, QNN_REDUCE_ARGMAX, scores, 1U << 1, false,
-						  QDEV_IO_TYPE_INT64, NULL);
-
+	index = qnn_build_convert(graph, index, QDEV_IO_TYPE_INT64, NULL);
 	for (size_t i = 0; index != NULL && i < qnn_node_elements(labels); i++) {
 		if (qnn_constant_integer(labels, i) != (int64_t)i)
 			return qnn_build_gather(graph, labels, index, 0);
 	}
 	return index;
+}
+
+struct qnn_node *
+qnn_onnx_top_label(struct qnn_graph *graph, struct qnn_node *scores, struct qnn_node *labels)
+{
+	return qnn_onnx_label_at(graph,
+				 qnn_build_reduce(graph, QNN_REDUCE_ARGMAX, scores, 1U << 1, false,
+						  QDEV_IO_TYPE_INT64, NULL),
+				 labels);
 }
 
 static struct qnn_node *

@@ -31,6 +31,10 @@ struct qnn_node *qnn_onnx_class_labels(struct onnx_call *call, const char *ints_
 /* [rows, 1] -> [rows, 2]: total - score for the first class, and the score for the second. */
 struct qnn_node *qnn_onnx_two_classes(struct qnn_graph *graph, struct qnn_node *score, float total);
 
+/* The labels that indices or booleans pick. */
+struct qnn_node *qnn_onnx_label_at(struct qnn_graph *graph, struct qnn_node *index,
+				   struct qnn_node *labels);
+
 /* The label of each row's first highest score. */
 struct qnn_node *qnn_onnx_top_label(struct qnn_graph *graph, struct qnn_node *scores,
 				    struct qnn_node *labels);

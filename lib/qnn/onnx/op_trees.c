@@ -60,16 +60,6 @@ checked_index(const struct onnx_call *call, const char *what, int64_t index, siz
 	return 0;
 }
 
-/* Rounding the features to float32 could take one across a threshold. */
-static struct qnn_node *
-tree_features(const struct onnx_call *call)
-{
-	if (call->inputs[0]->type == QDEV_IO_TYPE_FLOAT64)
-		return qnn_graph_fail(call->graph, -ENOTSUP,
-				      "its input is double; export with float32 samples");
-	return qnn_onnx_feature_rows(call);
-}
-
 static void
 set_targets(const struct onnx_call *call, struct onnx_forest *forest, int64_t count)
 {
@@ -280,7 +270,7 @@ read_regressor(struct onnx_call *call)
 	static const char *const functions[] = {"SUM", "AVERAGE", "MIN", "MAX", NULL};
 	static const enum aggregate numbers[] = {AGGREGATE_SUM, AGGREGATE_AVERAGE, AGGREGATE_MIN,
 						 AGGREGATE_MAX};
-	struct qnn_node *x = tree_features(call), *scores;
+	struct qnn_node *x = qnn_onnx_feature_rows(call), *scores;
 	struct onnx_forest forest = {0};
 
 	set_targets(call, &forest, qnn_onnx_int(call, "n_targets", 1));
@@ -291,29 +281,64 @@ read_regressor(struct onnx_call *call)
 	return qnn_onnx_transform(call->graph, qnn_onnx_post_transform(call), scores);
 }
 
-/* Exporters give two classes one score: that of the second class, filed under either. */
+/*
+ * Exporters give two classes one score, that of the second class, and file its votes under the
+ * first. Only the first base value then counts. Votes filed under the second class are read in the
+ * same way, unless each class has a base value.
+ */
 static bool
 has_one_score(const struct onnx_forest *forest, const struct qnn_node *base)
 {
-	bool has_one = forest->nb_targets == 2 && (base == NULL || qnn_node_elements(base) == 1);
+	uint32_t target = forest->nb_weights > 0 ? forest->weights[0].target : 0;
+	bool has_one = forest->nb_targets == 2 && (base == NULL || qnn_node_elements(base) == 1 ||
+						   (qnn_node_elements(base) == 2 && target == 0));
 
 	for (uint32_t i = 1; has_one && i < forest->nb_weights; i++)
-		has_one = forest->weights[i].target == forest->weights[0].target;
+		has_one = forest->weights[i].target == target;
 	return has_one;
 }
 
-/* Leaves one target, and returns what both classes' scores add up to: 1 for probabilities. */
-static float
+/* Leaves one target, and returns whether its score is a probability and not a margin. */
+static bool
 keep_one_score(struct onnx_forest *forest, enum onnx_transform transform)
 {
-	bool is_probability = transform != ONNX_TRANSFORM_LOGISTIC;
+	bool has_negative = false;
 
 	forest->nb_targets = 1;
 	for (uint32_t i = 0; i < forest->nb_weights; i++) {
 		forest->weights[i].target = 0;
-		is_probability = is_probability && forest->weights[i].value >= 0;
+		has_negative |= forest->weights[i].value < 0;
 	}
-	return is_probability;
+	return transform == ONNX_TRANSFORM_PROBIT ||
+	       (transform != ONNX_TRANSFORM_LOGISTIC && !has_negative);
+}
+
+static struct qnn_node *
+classify_by_one_score(struct onnx_call *call, struct onnx_forest *forest, struct qnn_node *x,
+		      struct qnn_node *base, struct qnn_node *labels)
+{
+	struct qnn_graph *graph = call->graph;
+	enum onnx_transform transform = qnn_onnx_post_transform(call);
+	bool is_probability = keep_one_score(forest, transform);
+	struct qnn_node *score, *is_second;
+
+	if (base != NULL)
+		base = qnn_build_slice(graph, qnn_build_flatten(graph, base), 0, 0, 1);
+	score = add_base(call, aggregate(graph, x, forest, AGGREGATE_SUM), base);
+	qnn_onnx_set_output(
+		call, 1,
+		qnn_onnx_transform_pair(graph, transform,
+					qnn_onnx_two_classes(graph, score, is_probability)));
+	/*
+	 * A tie goes to the first class. The exporter has rounded each vote to float32, so half of
+	 * the votes may add up to a little more than a half, but never to the next float.
+	 */
+	is_second = is_probability ?
+			    qnn_build_compare(graph, QNN_COMPARE_GREATER_EQUAL, score,
+					      qnn_build_scalar(graph, nextafterf(0.5F, 1))) :
+			    qnn_build_compare(graph, QNN_COMPARE_GREATER, score,
+					      qnn_build_scalar(graph, 0));
+	return qnn_onnx_label_at(graph, qnn_build_flatten(graph, is_second), labels);
 }
 
 static struct qnn_node *
@@ -323,12 +348,9 @@ read_classifier(struct onnx_call *call)
 					    "class_weights"};
 	struct qnn_node *labels = qnn_onnx_class_labels(call, "classlabels_int64s");
 	struct qnn_node *base = qnn_onnx_floats(call, "base_values");
-	enum onnx_transform transform = qnn_onnx_post_transform(call);
-	struct qnn_node *x = tree_features(call), *scores;
+	struct qnn_node *x = qnn_onnx_feature_rows(call), *scores;
 	struct qnn_graph *graph = call->graph;
 	struct onnx_forest forest = {0};
-	bool is_binary;
-	float total;
 
 	if (x == NULL || labels == NULL)
 		return NULL;
@@ -336,14 +358,11 @@ read_classifier(struct onnx_call *call)
 	read_keyed_trees(call, &forest, x, votes);
 	if (graph->status != 0)
 		return NULL;
-	is_binary = has_one_score(&forest, base);
-	total = is_binary ? keep_one_score(&forest, transform) : 0;
+	if (has_one_score(&forest, base))
+		return classify_by_one_score(call, &forest, x, base, labels);
 	scores = add_base(call, aggregate(graph, x, &forest, AGGREGATE_SUM), base);
-	if (is_binary)
-		scores = qnn_onnx_two_classes(graph, scores, total);
 	qnn_onnx_set_output(call, 1,
-			    is_binary ? qnn_onnx_transform_pair(graph, transform, scores) :
-					qnn_onnx_transform(graph, transform, scores));
+			    qnn_onnx_transform(graph, qnn_onnx_post_transform(call), scores));
 	return qnn_onnx_top_label(graph, scores, labels);
 }
 
@@ -441,7 +460,7 @@ read_ensemble(struct onnx_call *call)
 	enum onnx_transform transform =
 		checked_index(call, "post transform", qnn_onnx_int(call, "post_transform", 0),
 			      ONNX_TRANSFORM_PROBIT + 1);
-	struct qnn_node *x = tree_features(call);
+	struct qnn_node *x = qnn_onnx_feature_rows(call), *scores;
 	struct onnx_forest forest = {0};
 	size_t count;
 
@@ -453,8 +472,12 @@ read_ensemble(struct onnx_call *call)
 	read_branches(call, &forest, modes);
 	read_conditions(call, &forest, count, real_column(call, "nodes_splits", splits, count), x);
 	read_sets(call, &forest);
-	return qnn_onnx_transform(call->graph, transform,
-				  aggregate(call->graph, x, &forest, function));
+	/* In this operator alone, ONNX's reference agrees with its runtime that NaN is unequal. */
+	for (size_t i = 0; i < count && call->graph->status == 0; i++)
+		forest.nodes[i].nan_is_true |= forest.nodes[i].mode == ONNX_BRANCH_NEQ;
+	scores = qnn_onnx_transform(call->graph, transform,
+				    aggregate(call->graph, x, &forest, function));
+	return qnn_build_convert(call->graph, scores, call->inputs[0]->type, NULL);
 }
 
 const struct onnx_operator qnn_onnx_trees_operators[] = {

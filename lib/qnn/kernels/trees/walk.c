@@ -1,30 +1,51 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * Tree ensembles. Features become integer keys and leaves are summed in vectors. The walk itself is
- * scalar and branch-free, several trees abreast: four plain loads a step beat a vector gather.
+ * Walks trees from their roots. Features become integer keys in vectors. The walk itself is scalar
+ * and branch-free, several trees abreast: four plain loads a step beat a vector gather.
  */
 
-#include "kernels/across.h"
-#include "kernels/trees/trees.h"
+#include "kernels/trees/walk.h"
+
+#include <math.h>
+
+#include "vec.h"
 
 /* Past this depth most walks have ended, so it pays to look whether all have. */
 #define BLIND_DEPTH 10
 #define STEPS_BETWEEN_LOOKS 3
 
-/* Writes all keys with NaN as the lowest, then all again with NaN as the highest. */
 VEC_INLINE void
-make_keys(const float *in, uint32_t *keys, size_t nb_features)
+store_keys(uint32_t *keys, vec_i32 features, int32_t key_of_nan)
 {
-	for (int nan_is_high = 0; nan_is_high < 2; nan_is_high++, keys += nb_features) {
-		for (size_t at = 0; at < nb_features; at += VEC_LANES) {
-			vec_u32 bits = (vec_u32)vec_i32_load(in + at);
-			vec_i32 is_nan =
-				(vec_i32)(bits & INT32_MAX) > (vec_i32)vec_f32_splat(INFINITY);
+	vec_u32 bits = (vec_u32)features;
+	vec_i32 is_nan = (features & INT32_MAX) > (vec_i32)vec_f32_splat(INFINITY);
 
-			vec_i32_store(keys + at, vec_i32_select(is_nan, vec_i32_splat(-nan_is_high),
-								(vec_i32)QNN_FLOAT_KEY(bits)));
-		}
+	vec_i32_store(keys, vec_i32_select(is_nan, vec_i32_splat(key_of_nan),
+					   (vec_i32)QNN_FLOAT_KEY(bits)));
+}
+
+static void
+make_keys(const struct qnn_walk *walk, const char *row, uint32_t *keys)
+{
+	const size_t count = walk->nb_features, whole = count / VEC_LANES * VEC_LANES;
+	const size_t size = sizeof(float);
+
+	if (walk->features != NULL) {
+		/* Gathered where they are not yet in the way: in the room of the next row. */
+		uint32_t *gathered = keys + 2 * count + VEC_LANES;
+
+		for (size_t i = 0; i < count; i++)
+			memcpy(&gathered[i], row + walk->features[i] * size, size);
+		row = (const char *)gathered;
+	}
+
+	vec_i32 rest = (vec_i32)vec_i8_load_partial(row + whole * size, (count - whole) * size);
+
+	for (int32_t key_of_nan = 0; key_of_nan >= -1; key_of_nan--, keys += count) {
+		for (size_t at = 0; at < whole; at += VEC_LANES)
+			store_keys(keys + at, vec_i32_load(row + at * size), key_of_nan);
+		store_keys(keys + whole, rest, key_of_nan);
 	}
 }
 
@@ -42,9 +63,10 @@ descend(const uint32_t *cells, const uint32_t *keys, size_t at[QNN_GROVE_SIZE], 
 	}
 }
 
-/* Writes where the values of each tree's leaf start. */
+/* Writes what each tree's leaf holds. */
 static __attribute__((noinline)) void
-walk(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys, uint32_t *leaves)
+find_leaves(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys,
+	    uint32_t *leaves)
 {
 	uint32_t steps = QNN_MIN(grove->depth, BLIND_DEPTH), thresholds;
 	size_t at[QNN_GROVE_SIZE];
@@ -69,84 +91,74 @@ walk(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys,
 		((volatile uint32_t *)leaves)[tree] = cells[at[tree] + QNN_CELL_VALUES];
 }
 
-/* Adds one vector of targets to each row's totals, in the order of the trees as frameworks do. */
 VEC_INLINE void
-add_leaves(enum qnn_reduce aggregate, const struct qnn_trees *trees, const struct qnn_grove *grove,
-	   int32_t target, const uint32_t *leaves, float *totals, size_t nb_rows)
+add_row(uint32_t *sums, const uint32_t *values, int32_t count)
 {
-	const size_t pitch = QNN_ROUND_UP(trees->nb_targets, VEC_LANES);
-	const float *values[QNN_GROVE_SIZE];
-	vec_i32 has_target[QNN_GROVE_SIZE];
-
-	VEC_UNROLL
-	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++) {
-		int32_t skipped = target - (int32_t)grove->tree_first_target[tree];
-		int32_t count =
-			(int32_t)(grove->tree_end_target[tree] - grove->tree_first_target[tree]);
-
-		has_target[tree] = (vec_u32)(vec_i32_lane_index() + skipped) < (uint32_t)count;
-		values[tree] =
-			trees->values + (skipped > -VEC_LANES && skipped < count ? skipped : 0);
-	}
-	for (totals += target; nb_rows > 0; nb_rows--, totals += pitch, leaves += QNN_GROVE_SIZE) {
-		vec_f32 total = vec_f32_load(totals);
-
-		VEC_UNROLL
-		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
-			total = combine_f32(
-				aggregate, total,
-				vec_f32_select(has_target[tree],
-					       vec_f32_load(values[tree] + leaves[tree]),
-					       identity_f32(aggregate)));
-		vec_f32_store(totals, total);
-	}
+	for (int32_t at = 0; at < count; at += VEC_LANES)
+		vec_i32_store(sums + at, vec_i32_add(vec_i32_load(sums + at),
+						     vec_i32_load(values + at) &
+							     (vec_i32_lane_index() < count - at)));
 }
 
 VEC_INLINE void
-run_trees(enum qnn_reduce aggregate, const struct qnn_trees *trees, const float *in, float *out,
-	  size_t nb_rows, void *work)
+add_list(double *sums, const struct qnn_tree_weight *list, enum qnn_reduce aggregate)
 {
-	const size_t nb_features = trees->nb_features, nb_targets = trees->nb_targets;
-	const size_t pitch = QNN_ROUND_UP(nb_targets, VEC_LANES);
-	const vec_f32 untouched = identity_f32(aggregate);
-	float *totals = work;
-	uint32_t *leaves = (uint32_t *)(totals + nb_rows * pitch);
-	uint32_t *keys = leaves + nb_rows * QNN_GROVE_SIZE;
+	for (; list->target != QNN_END_OF_LIST; list++)
+		sums[list->target] = qnn_forest_combine(aggregate, sums[list->target], list->value);
+}
 
-	for (size_t at = 0; at < nb_rows * pitch; at += VEC_LANES)
-		vec_f32_store(totals + at, untouched);
-	for (size_t row = 0; row < nb_rows; row++)
-		make_keys(in + row * nb_features, keys + row * 2 * nb_features, nb_features);
-
-	/* A grove stays in the first-level cache while all rows go through it. */
-	for (const struct qnn_grove *grove = trees->groves;
-	     grove < trees->groves + trees->nb_groves; grove++) {
-		for (size_t row = 0; row < nb_rows; row++)
-			walk(grove, trees->cells, keys + row * 2 * nb_features,
-			     leaves + row * QNN_GROVE_SIZE);
-		for (uint32_t target = grove->first_target / VEC_LANES * VEC_LANES;
-		     target < grove->end_target; target += VEC_LANES)
-			add_leaves(aggregate, trees, grove, (int32_t)target, leaves, totals,
-				   nb_rows);
+VEC_INLINE void
+add_leaves(enum qnn_leaf_form form, const struct qnn_walk *walk, const struct qnn_grove *grove,
+	   const uint32_t *leaves, uint32_t *sums)
+{
+	VEC_UNROLL
+	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++) {
+		if (form == QNN_LEAF_VALUE)
+			sums[grove->first_target[tree]] += leaves[tree];
+		else if (form == QNN_LEAF_ROW)
+			add_row(sums + grove->first_target[tree], walk->values + leaves[tree],
+				(int32_t)grove->nb_targets[tree]);
+		else
+			add_list((double *)sums, walk->lists + leaves[tree], walk->aggregate);
 	}
+}
 
-	for (size_t row = 0; row < nb_rows; row++) {
-		for (size_t at = 0; at < nb_targets; at += VEC_LANES) {
-			vec_f32 total = vec_f32_load(totals + row * pitch + at);
+/* A grove stays in the first-level cache while all rows go through it. */
+VEC_INLINE void
+walk_rows(enum qnn_leaf_form form, const struct qnn_walk *walk, uint32_t nb_groves,
+	  const uint32_t *keys, uint32_t *sums, size_t pitch, size_t nb_rows)
+{
+	for (const struct qnn_grove *grove = walk->groves; grove < walk->groves + nb_groves;
+	     grove++) {
+		for (size_t row = 0; row < nb_rows; row++) {
+			uint32_t leaves[QNN_GROVE_SIZE];
 
-			vec_f32_store(out + row * nb_targets + at,
-				      vec_f32_select(total == untouched, vec_f32_splat(0), total));
+			find_leaves(grove, walk->cells, keys + row * qnn_walk_keys_per_row(walk),
+				    leaves);
+			add_leaves(form, walk, grove, leaves, sums + row * pitch);
 		}
 	}
 }
 
 static void
-walk_trees(const struct qnn_trees *params, const float *in, float *out, size_t nb_rows, void *work)
+walk_block(const struct qnn_walk *walk, uint32_t nb_groves, const struct qnn_tree_block *block)
 {
-	if (params->aggregate == QNN_REDUCE_SUM)
-		run_trees(QNN_REDUCE_SUM, params, in, out, nb_rows, work);
-	else
-		run_trees(params->aggregate, params, in, out, nb_rows, work);
+	uint32_t *keys = block->work;
+
+	for (size_t first = 0; first < block->nb_rows; first += walk->rows_at_once) {
+		size_t count = QNN_MIN(walk->rows_at_once, block->nb_rows - first);
+		uint32_t *sums = block->sums + first * block->pitch;
+
+		for (size_t row = 0; row < count; row++)
+			make_keys(walk, block->rows[first + row],
+				  keys + row * qnn_walk_keys_per_row(walk));
+		if (walk->form == QNN_LEAF_VALUE)
+			walk_rows(QNN_LEAF_VALUE, walk, nb_groves, keys, sums, block->pitch, count);
+		else if (walk->form == QNN_LEAF_ROW)
+			walk_rows(QNN_LEAF_ROW, walk, nb_groves, keys, sums, block->pitch, count);
+		else
+			walk_rows(QNN_LEAF_LIST, walk, nb_groves, keys, sums, block->pitch, count);
+	}
 }
 
-const struct qnn_tree_kernels SIMD_NAME(qnn_tree_kernels) = {.walk = walk_trees};
+const struct qnn_walk_kernels SIMD_NAME(qnn_walk_kernels) = {.walk = walk_block};

@@ -1,261 +1,304 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* TREES: lays a forest out in the walking form that kernels.h describes. */
+/* Lays trees out in the walking form of kernels/trees/walk.h. */
+
+#include "ops/trees/walk.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "graph/check.h"
-#include "graph/forest.h"
-#include "kernels/trees/trees.h"
-#include "ops/algorithm.h"
 
-struct trees_step {
-	struct qnn_step step;
-	const struct qnn_tree_kernels *kernels;
-	const struct qnn_buffer *in, *out, *work;
-	size_t nb_rows; /* Of one sample. */
-	struct qnn_trees trees;
-};
+#define STEP_COST 1.7
+#define LEAF_COST 2.5
+#define KEY_COST 0.4	/* For each feature of a whole row. */
+#define GATHER_COST 1.6 /* For each feature that is picked out of a row. */
+/* A grove waits for the longest of its walks, which is about this much longer than the mean. */
+#define STEPS_PAST_MEAN 4
+/* The keys of the rows that share a grove's cells should leave those in the cache. */
+#define KEYS_SIZE ((size_t)32 * 1024)
 
-struct node_facts {
-	uint32_t tree; /* Counted from 1; 0 for a node that no root reaches. */
-	uint32_t depth;
-	/* The cell of a branch's left child, or where a leaf's values start. */
-	uint32_t place;
-};
-
-struct layout {
+struct packer {
+	const struct qnn_survey *survey;
 	const struct qnn_forest *forest;
-	uint32_t nb_features;
-	struct node_facts *facts;
-	struct qnn_grove *groves;
+	struct qnn_walk *walk;
+	bool *is_walked; /* By tree. */
+	uint32_t
+		*places; /* By node: a branch's first pair of cells, or a leaf's QNN_CELL_VALUES. */
+	uint32_t *keys;	 /* By feature, if only some have a key. */
 	uint32_t *cells;
-	float *values;
-	uint64_t nb_cells, nb_values;
 };
 
-static void
-run_trees(const struct qnn_step *step, struct qnn_tile *tile)
+double
+qnn_walk_tree_cost(const struct qnn_survey *survey, uint32_t tree)
 {
-	const struct trees_step *self = (const void *)step;
+	const struct qnn_subtree *top = &survey->subtrees[survey->trees[tree].root];
+	uint32_t nb_targets = survey->trees[tree].nb_targets;
 
-	self->kernels->walk(&self->trees, (const float *)qnn_tile_at(tile, self->in),
-			    (float *)qnn_tile_at(tile, self->out), self->nb_rows * tile->nb_samples,
-			    qnn_tile_at(tile, self->work));
+	return STEP_COST * fmin(top->max_steps, top->mean_steps + STEPS_PAST_MEAN) +
+	       LEAF_COST * (nb_targets == 1 ? 1 : 2 + nb_targets / 8.0);
 }
 
-static void
-widen(uint32_t *first, uint32_t *end, uint32_t target)
+double
+qnn_walk_cost(const struct qnn_survey *survey, const uint32_t *trees, uint32_t count)
 {
-	*first = *end == 0 ? target : QNN_MIN(*first, target);
-	*end = QNN_MAX(*end, target + 1);
+	double cost = 0, nb_leaves = 0;
+
+	if (count == 0)
+		return 0;
+	for (uint32_t i = 0; i < count; i++) {
+		cost += qnn_walk_tree_cost(survey, trees[i]);
+		nb_leaves += survey->subtrees[survey->trees[trees[i]].root].nb_leaves;
+	}
+	return cost * (double)QNN_ROUND_UP(count, QNN_GROVE_SIZE) / count +
+	       fmin(KEY_COST * survey->nb_features, GATHER_COST * nb_leaves);
 }
 
 static bool
-claim(struct qnn_graph *graph, struct node_facts *facts, uint32_t tree, uint32_t depth)
+is_walked(const struct packer *packer, uint32_t node)
 {
-	if (!QNN_SUPPORTED(graph, facts->tree == 0 || facts->tree == tree,
-			   "two trees share a node"))
-		return false;
-	facts->tree = tree;
-	facts->depth = QNN_MAX(facts->depth, depth);
-	return true;
+	uint32_t tree = packer->survey->subtrees[node].tree;
+
+	return tree != 0 && packer->is_walked[tree - 1];
 }
 
-/* Finds each node's tree, and each tree's depth and targets. Parents come before children. */
-static bool
-survey(struct qnn_graph *graph, struct layout *layout)
+/* Gives keys only to the features in use, if those are few. */
+static void
+choose_keys(struct packer *packer)
 {
-	const struct qnn_forest *forest = layout->forest;
+	struct qnn_builder *builder = packer->survey->builder;
+	uint32_t nb_features = packer->survey->nb_features, count = 0;
+	uint32_t *keys = qnn_graph_alloc(builder->graph, nb_features, sizeof(*keys)), *features;
 
-	for (uint32_t tree = 0; tree < forest->nb_trees; tree++)
-		claim(graph, &layout->facts[forest->roots[tree]], tree + 1, 0);
-	for (uint32_t i = 0; i < forest->nb_nodes; i++) {
-		const struct qnn_tree_node *node = &forest->nodes[i];
-		const struct node_facts facts = layout->facts[i];
-
-		if (facts.tree == 0)
+	packer->walk->nb_features = nb_features;
+	if (keys == NULL)
+		return;
+	/* A leaf reads key 0, so there must be one. */
+	keys[0] = true;
+	for (uint32_t i = 0; i < packer->forest->nb_nodes; i++)
+		if (is_walked(packer, i) && !packer->forest->nodes[i].is_leaf)
+			keys[packer->forest->nodes[i].feature] = true;
+	for (uint32_t i = 0; i < nb_features; i++)
+		count += keys[i];
+	if (GATHER_COST * count >= KEY_COST * nb_features)
+		return;
+	features = qnn_builder_alloc(builder, count, sizeof(*features));
+	count = 0;
+	for (uint32_t i = 0; i < nb_features && features != NULL; i++) {
+		if (keys[i] == 0)
 			continue;
-		if (!node->is_leaf) {
-			claim(graph, &layout->facts[node->left], facts.tree, facts.depth + 1);
-			claim(graph, &layout->facts[node->right], facts.tree, facts.depth + 1);
-			continue;
-		}
-
-		struct qnn_grove *grove = &layout->groves[(facts.tree - 1) / QNN_GROVE_SIZE];
-		uint32_t slot = (facts.tree - 1) % QNN_GROVE_SIZE;
-
-		grove->depth = QNN_MAX(grove->depth, facts.depth);
-		for (uint32_t w = 0; w < node->nb_weights; w++) {
-			uint32_t target = forest->weights[node->first_weight + w].target;
-
-			widen(&grove->tree_first_target[slot], &grove->tree_end_target[slot],
-			      target);
-			widen(&grove->first_target, &grove->end_target, target);
-		}
+		keys[i] = count;
+		features[count++] = i;
 	}
-	return graph->status == 0;
+	packer->keys = keys;
+	packer->walk->features = features;
+	packer->walk->nb_features = count;
 }
 
-struct targets {
-	uint32_t first, count;
-};
-
-static struct targets
-targets_of(const struct layout *layout, uint32_t node)
+/*
+ * A branch becomes a binary search among its bounds, with a pair of cells for each. NaN ends up in
+ * the first span between them or in the last. If it must go right, a bound of infinity makes the
+ * last span one that does.
+ */
+static uint32_t
+count_bounds(const struct qnn_tree_node *branch)
 {
-	uint32_t tree = layout->facts[node].tree - 1, slot = tree % QNN_GROVE_SIZE;
-	const struct qnn_grove *grove = &layout->groves[tree / QNN_GROVE_SIZE];
-
-	return (struct targets){grove->tree_first_target[slot],
-				grove->tree_end_target[slot] - grove->tree_first_target[slot]};
-}
-
-static void
-assign_places(struct layout *layout)
-{
-	for (uint32_t i = 0; i < layout->forest->nb_nodes; i++) {
-		bool is_leaf = layout->forest->nodes[i].is_leaf;
-		uint64_t *next = is_leaf ? &layout->nb_values : &layout->nb_cells;
-
-		if (layout->facts[i].tree == 0)
-			continue;
-		layout->facts[i].place = (uint32_t)*next;
-		*next += is_leaf ? targets_of(layout, i).count : QNN_CELL_PAIR_SIZE;
-	}
+	return 1 + branch->nb_turns + (branch->nb_turns % 2 != 0 && !branch->nan_goes_left);
 }
 
 static void
-write_leaf_cell(const struct layout *layout, uint32_t cell, uint32_t values)
+write_leaf_cell(const struct packer *packer, uint32_t cell, uint32_t values)
 {
-	layout->cells[cell + QNN_CELL_THRESHOLD] = UINT32_MAX;
-	layout->cells[cell + QNN_CELL_LEFT] = cell;
-	layout->cells[cell + QNN_CELL_VALUES] = values;
+	packer->cells[cell + QNN_CELL_THRESHOLD] = UINT32_MAX;
+	packer->cells[cell + QNN_CELL_LEFT] = cell;
+	packer->cells[cell + QNN_CELL_VALUES] = values;
 }
 
-static void
-write_cell(const struct layout *layout, uint32_t cell, uint32_t index)
-{
-	const struct qnn_tree_node *node = &layout->forest->nodes[index];
-	uint32_t bits;
+static void write_node_cell(const struct packer *packer, uint32_t cell, uint32_t index);
 
-	if (node->is_leaf) {
-		write_leaf_cell(layout, cell, layout->facts[index].place);
+/* The cell at which a walk knows that the feature is in one of the spans from first to last. */
+static void
+write_span_cell(const struct packer *packer, uint32_t cell, uint32_t index, uint32_t first,
+		uint32_t last)
+{
+	const struct qnn_tree_node *branch = &packer->forest->nodes[index];
+	uint32_t middle = first + (last - first) / 2, bits;
+
+	if (first == last) {
+		write_node_cell(packer, cell, first % 2 == 0 ? branch->left : branch->right);
 		return;
 	}
-	memcpy(&bits, &node->threshold, sizeof(bits));
-	layout->cells[cell + QNN_CELL_THRESHOLD] = QNN_FLOAT_KEY(bits);
-	layout->cells[cell + QNN_CELL_KEY] =
-		node->feature + (node->nan_goes_left ? 0 : layout->nb_features);
-	layout->cells[cell + QNN_CELL_LEFT] = layout->facts[index].place;
+
+	float bound = middle <= branch->nb_turns ?
+			      qnn_forest_bound(packer->forest, branch, middle) :
+			      INFINITY;
+
+	memcpy(&bits, &bound, sizeof(bits));
+	packer->cells[cell + QNN_CELL_THRESHOLD] = QNN_FLOAT_KEY(bits);
+	packer->cells[cell + QNN_CELL_KEY] =
+		(packer->keys != NULL ? packer->keys[branch->feature] : branch->feature) +
+		(branch->nan_goes_left ? 0 : packer->walk->nb_features);
+	packer->cells[cell + QNN_CELL_LEFT] = packer->places[index] + middle * QNN_CELL_PAIR_SIZE;
 }
 
 static void
-write_values(const struct layout *layout, uint32_t index)
+write_node_cell(const struct packer *packer, uint32_t cell, uint32_t index)
 {
-	const struct qnn_forest *forest = layout->forest;
-	const struct qnn_tree_node *leaf = &forest->nodes[index];
-	const struct targets targets = targets_of(layout, index);
-	float *values = layout->values + layout->facts[index].place;
+	const struct qnn_tree_node *node = &packer->forest->nodes[index];
 
-	for (uint32_t i = 0; forest->aggregate != QNN_REDUCE_SUM && i < targets.count; i++)
-		values[i] = forest->aggregate == QNN_REDUCE_MAX ? -INFINITY : INFINITY;
-	for (uint32_t w = 0; w < leaf->nb_weights; w++) {
-		struct qnn_tree_weight weight = forest->weights[leaf->first_weight + w];
-		float *value = &values[weight.target - targets.first];
-
-		*value = forest->aggregate == QNN_REDUCE_SUM ? *value + weight.value :
-			 forest->aggregate == QNN_REDUCE_MAX ? fmaxf(*value, weight.value) :
-							       fminf(*value, weight.value);
-	}
+	if (node->is_leaf)
+		write_leaf_cell(packer, cell, packer->places[index]);
+	else
+		write_span_cell(packer, cell, index, 0, count_bounds(node));
 }
 
-/* Roots take the first cells, two to a pair. Those that fill the last grove are empty leaves. */
 static void
-write_forest(const struct layout *layout, uint32_t nb_groves)
+write_pairs(const struct packer *packer, uint32_t index, uint32_t first, uint32_t last)
 {
-	const struct qnn_forest *forest = layout->forest;
+	uint32_t middle = first + (last - first) / 2;
+	uint32_t pair = packer->places[index] + middle * QNN_CELL_PAIR_SIZE;
 
-	for (uint32_t tree = 0; tree < nb_groves * QNN_GROVE_SIZE; tree++) {
-		uint32_t cell = tree / 2 * QNN_CELL_PAIR_SIZE + tree % 2;
+	if (first == last)
+		return;
+	write_span_cell(packer, pair, index, first, middle);
+	write_span_cell(packer, pair + 1, index, middle + 1, last);
+	write_pairs(packer, index, first, middle);
+	write_pairs(packer, index, middle + 1, last);
+}
 
-		layout->groves[tree / QNN_GROVE_SIZE].root[tree % QNN_GROVE_SIZE] = cell;
-		if (tree < forest->nb_trees)
-			write_cell(layout, cell, forest->roots[tree]);
-		else
-			write_leaf_cell(layout, cell, 0);
-	}
-	for (uint32_t i = 0; i < forest->nb_nodes; i++) {
-		if (layout->facts[i].tree == 0)
+static uint32_t
+leaf_size(const struct packer *packer, uint32_t index)
+{
+	const struct qnn_survey *survey = packer->survey;
+
+	if (packer->walk->form == QNN_LEAF_LIST)
+		return packer->forest->nodes[index].nb_weights + 1;
+	if (packer->walk->form == QNN_LEAF_ROW)
+		return survey->trees[survey->subtrees[index].tree - 1].nb_targets;
+	return 0;
+}
+
+/* Place 0 of the lists is an empty one. */
+static void
+pack_leaves(const struct packer *packer, size_t size)
+{
+	struct qnn_builder *builder = packer->survey->builder;
+	struct qnn_walk *walk = packer->walk;
+	struct qnn_tree_weight *lists = NULL;
+	uint32_t *values = NULL;
+
+	if (walk->form == QNN_LEAF_LIST)
+		walk->lists = lists = qnn_builder_alloc(builder, size, sizeof(*lists));
+	else
+		walk->values = values =
+			qnn_builder_alloc(builder, size + QNN_MAX_LANES, sizeof(*values));
+	if (qnn_builder_failed(builder))
+		return;
+	for (size_t i = 0; lists != NULL && i < size; i++)
+		lists[i].target = QNN_END_OF_LIST;
+	for (uint32_t i = 0; i < packer->forest->nb_nodes; i++) {
+		const struct qnn_tree_node *leaf = &packer->forest->nodes[i];
+		uint32_t *place = &packer->places[i];
+
+		if (!leaf->is_leaf || !is_walked(packer, i))
 			continue;
-		if (forest->nodes[i].is_leaf) {
-			write_values(layout, i);
-		} else {
-			write_cell(layout, layout->facts[i].place, forest->nodes[i].left);
-			write_cell(layout, layout->facts[i].place + 1, forest->nodes[i].right);
-		}
+		for (uint32_t w = 0; lists != NULL && w < leaf->nb_weights; w++)
+			lists[*place + w] = packer->forest->weights[leaf->first_weight + w];
+		if (values != NULL)
+			qnn_survey_leaf_values(packer->survey, i,
+					       walk->form == QNN_LEAF_VALUE ? place :
+									      values + *place);
 	}
 }
 
+/* Roots take the first cells, two to a pair. */
 static bool
-lay_out(struct qnn_builder *builder, const struct qnn_forest *forest, struct qnn_trees *trees)
+place_nodes(struct packer *packer, uint32_t nb_groves)
 {
-	const uint32_t lanes = builder->kernels->lanes;
-	struct layout layout = {
-		.forest = forest,
-		.nb_features = trees->nb_features,
-		.facts = qnn_graph_alloc(builder->graph, forest->nb_nodes, sizeof(*layout.facts)),
-		.groves = qnn_builder_alloc(builder, trees->nb_groves, sizeof(*layout.groves)),
-		.nb_cells = (uint64_t)trees->nb_groves * QNN_GROVE_SIZE / 2 * QNN_CELL_PAIR_SIZE,
-		.nb_values = lanes,
-	};
+	struct qnn_builder *builder = packer->survey->builder;
+	uint64_t nb_cells = (uint64_t)nb_groves * QNN_GROVE_SIZE / 2 * QNN_CELL_PAIR_SIZE;
+	uint64_t nb_values = 1;
 
-	if (qnn_builder_failed(builder) || !survey(builder->graph, &layout))
-		return false;
-	assign_places(&layout);
-	if (!QNN_SUPPORTED(builder->graph, QNN_MAX(layout.nb_cells, layout.nb_values) < INT32_MAX,
+	for (uint32_t i = 0; i < packer->forest->nb_nodes; i++) {
+		const struct qnn_tree_node *node = &packer->forest->nodes[i];
+
+		if (!is_walked(packer, i))
+			continue;
+		packer->places[i] = node->is_leaf ? nb_values : nb_cells;
+		if (node->is_leaf)
+			nb_values += leaf_size(packer, i);
+		else
+			nb_cells += (uint64_t)count_bounds(node) * QNN_CELL_PAIR_SIZE;
+	}
+	if (!QNN_SUPPORTED(builder->graph, QNN_MAX(nb_cells, nb_values) < INT32_MAX,
 			   "the forest is too large"))
 		return false;
-	layout.cells = qnn_builder_alloc(builder, layout.nb_cells, sizeof(*layout.cells));
-	layout.values = qnn_builder_alloc(builder, layout.nb_values + lanes, sizeof(float));
-	if (qnn_builder_failed(builder))
-		return false;
-	write_forest(&layout, trees->nb_groves);
-	trees->groves = layout.groves;
-	trees->cells = layout.cells;
-	trees->values = layout.values;
-	return true;
+	packer->walk->cells = packer->cells =
+		qnn_builder_alloc(builder, nb_cells, sizeof(*packer->cells));
+	pack_leaves(packer, nb_values);
+	return !qnn_builder_failed(builder);
 }
 
 static void
-pack_walk(struct qnn_builder *builder, const struct qnn_node *node)
+write_groves(const struct packer *packer, const uint32_t *trees, struct qnn_grove *groves,
+	     uint32_t nb_groves)
 {
-	const struct qnn_forest *forest = node->forest;
-	struct trees_step step = {
-		.step.run = run_trees,
-		.kernels = SIMD_TABLE(qnn_tree_kernels, builder->isa),
-		.nb_rows = node->shape.dim[0],
-		.trees =
-			{
-				.nb_groves = QNN_DIV_UP(forest->nb_trees, QNN_GROVE_SIZE),
-				.nb_features = node->inputs[0]->shape.dim[1],
-				.nb_targets = forest->nb_targets,
-				.aggregate = forest->aggregate,
-			},
-	};
-	size_t work_words = QNN_GROVE_SIZE + 2 * (size_t)step.trees.nb_features +
-			    QNN_ROUND_UP(forest->nb_targets, builder->kernels->lanes);
+	for (uint32_t i = 0; i < nb_groves * QNN_GROVE_SIZE; i++) {
+		struct qnn_grove *grove = &groves[i / QNN_GROVE_SIZE];
+		uint32_t cell = i / 2 * QNN_CELL_PAIR_SIZE + i % 2, place = i % QNN_GROVE_SIZE;
 
-	if (!lay_out(builder, forest, &step.trees))
-		return;
-	step.in = qnn_builder_read(builder, node->inputs[0]);
-	step.work = qnn_builder_temporary(builder, step.nb_rows * work_words * sizeof(uint32_t), 0);
-	step.out = qnn_builder_write(builder, node);
-	qnn_builder_add_step(builder, &step.step, sizeof(step));
+		grove->root[place] = cell;
+		if (trees[i] == QNN_NO_TREE) {
+			write_leaf_cell(packer, cell, 0);
+			continue;
+		}
+
+		const struct qnn_tree tree = packer->survey->trees[trees[i]];
+
+		write_node_cell(packer, cell, tree.root);
+		grove->first_target[place] = tree.first_target;
+		grove->nb_targets[place] = tree.nb_targets;
+		grove->depth = QNN_MAX(grove->depth, packer->survey->subtrees[tree.root].max_steps);
+	}
 }
 
-const struct qnn_algorithm *const qnn_tree_algorithms[] = {
-	QNN_ALGORITHM("tree walk", QNN_OP_TREES, .pack = pack_walk),
-	NULL,
-};
+size_t
+qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t nb_groves,
+	      struct qnn_walk *walk)
+{
+	struct qnn_builder *builder = survey->builder;
+	const struct qnn_forest *forest = survey->forest;
+	struct qnn_grove *groves = qnn_builder_alloc(builder, nb_groves, sizeof(*groves));
+	struct packer packer = {
+		.survey = survey,
+		.forest = forest,
+		.walk = walk,
+		.is_walked = qnn_graph_alloc(builder->graph, forest->nb_trees, sizeof(bool)),
+		.places = qnn_graph_alloc(builder->graph, forest->nb_nodes, sizeof(uint32_t)),
+	};
+
+	if (qnn_builder_failed(builder))
+		return 0;
+	*walk = (struct qnn_walk){.groves = groves,
+				  .form = survey->has_integers ? QNN_LEAF_VALUE : QNN_LEAF_LIST,
+				  .aggregate = forest->aggregate};
+	for (uint32_t i = 0; i < nb_groves * QNN_GROVE_SIZE; i++) {
+		if (trees[i] == QNN_NO_TREE)
+			continue;
+		packer.is_walked[trees[i]] = true;
+		if (survey->has_integers && survey->trees[trees[i]].nb_targets > 1)
+			walk->form = QNN_LEAF_ROW;
+	}
+	choose_keys(&packer);
+	if (!place_nodes(&packer, nb_groves))
+		return 0;
+	write_groves(&packer, trees, groves, nb_groves);
+	for (uint32_t i = 0; i < forest->nb_nodes; i++)
+		if (is_walked(&packer, i) && !forest->nodes[i].is_leaf)
+			write_pairs(&packer, i, 0, count_bounds(&forest->nodes[i]));
+
+	size_t row_size = qnn_walk_keys_per_row(walk) * sizeof(uint32_t);
+
+	walk->rows_at_once = QNN_MIN(QNN_DIV_UP(KEYS_SIZE, row_size), QNN_MAX_BLOCK_ROWS);
+	return (walk->rows_at_once + 1) * row_size;
+}

@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * Finds the leaves of trees in sweeping form, with lanes across samples or across trees. A lane
+ * that holds no row works on stale bytes, which still lead it to some leaf of its tree.
+ */
+
+#include "kernels/trees/sweep.h"
+
+#include "kernels/trees/rank.h"
+#include "kernels/trees/sum.h"
+
+/* A usual burst fills the block, and narrow vectors share the loads of a step. */
+#define BLOCK_ROWS (VEC_BYTES == 16 ? 32 : VEC_BYTES)
+#define BLOCK_VECTORS (BLOCK_ROWS / VEC_BYTES)
+
+_Static_assert(BLOCK_ROWS <= QNN_MAX_BLOCK_ROWS, "a block's sums must fit");
+_Static_assert(QNN_CHUNK_SIZE == VEC_PICK_SIZE, "one pick must cover a chunk");
+
+VEC_INLINE vec_i8
+view_column(vec_i8 column, vec_i8 wrap, vec_i8 mask)
+{
+	return (vec_i8)((vec_u8)column - (vec_u8)wrap) & mask;
+}
+
+/* A comparison gives -1 where it holds. */
+VEC_INLINE vec_i8
+append_bit(vec_i8 leaf, vec_i8 x, vec_i8 threshold)
+{
+	return (vec_i8)((vec_u8)leaf + (vec_u8)leaf - (vec_u8)(x > threshold));
+}
+
+VEC_INLINE vec_i8
+splat_word(const uint32_t *word)
+{
+	return (vec_i8)vec_i32_broadcast(word);
+}
+
+VEC_INLINE const struct qnn_sweep_step *
+sweep_samples(bool is_oblivious, const struct qnn_sweep_step *step, size_t nb_steps,
+	      const int8_t *work, int8_t *slots)
+{
+	vec_i8 leaves[QNN_SWEEP_ABREAST][BLOCK_VECTORS] = {0};
+
+	for (; nb_steps > 0; nb_steps--) {
+		VEC_UNROLL
+		for (int tree = 0; tree < QNN_SWEEP_ABREAST; tree++, step++) {
+			VEC_UNROLL
+			for (size_t v = 0; v < BLOCK_VECTORS; v++) {
+				vec_i8 x = vec_i8_load(work + step->offset + v * VEC_BYTES);
+				vec_i8 threshold = splat_word(&step->threshold);
+				vec_i8 *leaf = &leaves[tree][v];
+
+				*leaf = is_oblivious ?
+						append_bit(*leaf, x, threshold) :
+						vec_i8_move_if_above(*leaf, splat_word(&step->from),
+								     splat_word(&step->to), x,
+								     threshold);
+			}
+		}
+	}
+	VEC_UNROLL
+	for (int tree = 0; tree < QNN_SWEEP_ABREAST; tree++) {
+		VEC_UNROLL
+		for (int v = 0; v < BLOCK_VECTORS; v++, slots += VEC_BYTES)
+			vec_i8_store(slots, leaves[tree][v]);
+	}
+	return step;
+}
+
+static __attribute__((noinline)) void
+find_leaves_of_samples(const struct qnn_sweep *sweep, int8_t *work)
+{
+	const struct qnn_sweep_step *step = sweep->steps;
+	int8_t *to = work + (size_t)sweep->ranking.nb_columns * BLOCK_ROWS;
+
+	for (uint32_t i = 0; i < sweep->nb_views; i++) {
+		const struct qnn_column_view view = sweep->views[i];
+		const int8_t *column = work + (size_t)view.column * BLOCK_ROWS;
+
+		for (size_t at = 0; at < BLOCK_ROWS; at += VEC_BYTES, to += VEC_BYTES)
+			vec_i8_store(to, view_column(vec_i8_load(column + at),
+						     vec_i8_splat((int8_t)view.wrap),
+						     vec_i8_splat((int8_t)view.mask)));
+	}
+	for (uint32_t i = 0; i < sweep->nb_groups; i++) {
+		const struct qnn_sweep_group group = sweep->groups[i];
+		int8_t *slots = work + sweep->slots_offset + (size_t)group.first_slot * BLOCK_ROWS;
+
+		step = group.is_oblivious ? sweep_samples(true, step, group.nb_steps, work, slots) :
+					    sweep_samples(false, step, group.nb_steps, work, slots);
+	}
+}
+
+/* The part of a job that starts at a row. */
+VEC_INLINE struct sum_job
+job_from(const struct qnn_sweep *sweep, const struct qnn_tree_block *block, size_t row)
+{
+	return (struct sum_job){(const uint8_t *)block->work + sweep->slots_offset + row,
+				BLOCK_ROWS, block->sums + row * block->pitch, block->pitch};
+}
+
+static __attribute__((noinline)) void
+sum_samples(const struct qnn_sweep *sweep, const struct qnn_tree_block *block)
+{
+	for (uint32_t i = 0; i < sweep->nb_runs; i++) {
+		for (size_t row = 0; row < block->nb_rows; row += SUM_ROWS) {
+			const struct sum_job job = job_from(sweep, block, row);
+
+			sum_run(SUM_ROWS, &sweep->runs[i], sweep->values, &job);
+		}
+	}
+	for (uint32_t i = 0; i < sweep->nb_lookups; i++) {
+		for (size_t row = 0; row < block->nb_rows; row += VEC_BYTES) {
+			const struct sum_job job = job_from(sweep, block, row);
+
+			sum_lookups(&sweep->lookups[i], &job,
+				    QNN_MIN(block->nb_rows - row, VEC_BYTES));
+		}
+	}
+}
+
+static void
+across_samples(const struct qnn_sweep *sweep, const struct qnn_tree_block *block)
+{
+	rank_rows(&sweep->ranking,
+		  (struct rank_job){block->rows, block->nb_rows, block->work, BLOCK_ROWS});
+	find_leaves_of_samples(sweep, block->work);
+	sum_samples(sweep, block);
+}
+
+VEC_INLINE vec_i8
+step_part(const int8_t *step, enum qnn_step_part part)
+{
+	return vec_i8_load(step + (size_t)part * VEC_BYTES);
+}
+
+VEC_INLINE const int8_t *
+sweep_trees(bool is_oblivious, size_t nb_chunks, const int8_t *step, size_t nb_steps,
+	    const int8_t *chunks, int8_t *slots)
+{
+	vec_i8 leaves = {0};
+
+	for (; nb_steps > 0; nb_steps--) {
+		vec_u8 column = (vec_u8)step_part(step, QNN_STEP_COLUMN);
+		vec_i8 threshold = step_part(step, QNN_STEP_THRESHOLD);
+		vec_i8 x = vec_i8_pick(chunks, (vec_i8)column);
+
+		VEC_UNROLL
+		for (size_t chunk = 1; chunk < nb_chunks; chunk++) {
+			column -= QNN_CHUNK_SIZE;
+			x ^= vec_i8_pick(chunks + chunk * QNN_CHUNK_SIZE, (vec_i8)column);
+		}
+		x = view_column(x, step_part(step, QNN_STEP_WRAP), step_part(step, QNN_STEP_MASK));
+		leaves = is_oblivious ?
+				 append_bit(leaves, x, threshold) :
+				 vec_i8_move_if_above(leaves, step_part(step, QNN_STEP_FROM),
+						      step_part(step, QNN_STEP_TO), x, threshold);
+		step += (size_t)(is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS) * VEC_BYTES;
+	}
+	vec_i8_store(slots, leaves);
+	return step;
+}
+
+VEC_INLINE void
+find_leaves_of_trees(size_t nb_chunks, const struct qnn_sweep *sweep, int8_t *work)
+{
+	typedef int8_t chunk_bytes __attribute__((vector_size(QNN_CHUNK_SIZE)));
+	chunk_bytes chunks[QNN_MAX_CHUNKS], before = {0};
+	const int8_t *step = sweep->steps;
+
+	VEC_UNROLL
+	for (size_t i = 0; i < nb_chunks; i++) {
+		chunk_bytes columns;
+
+		memcpy(&columns, work + i * QNN_CHUNK_SIZE, sizeof(columns));
+		chunks[i] = columns ^ before;
+		before = columns;
+	}
+	for (uint32_t i = 0; i < sweep->nb_groups; i++) {
+		const struct qnn_sweep_group group = sweep->groups[i];
+		int8_t *slots = work + sweep->slots_offset + group.first_slot;
+		const int8_t *bytes = (const int8_t *)chunks;
+
+		step = group.is_oblivious ?
+			       sweep_trees(true, nb_chunks, step, group.nb_steps, bytes, slots) :
+			       sweep_trees(false, nb_chunks, step, group.nb_steps, bytes, slots);
+	}
+}
+
+static void
+across_trees(const struct qnn_sweep *sweep, const struct qnn_tree_block *block)
+{
+	const size_t nb_chunks = QNN_DIV_UP(sweep->ranking.nb_columns, QNN_CHUNK_SIZE);
+	int8_t *work = block->work;
+
+	for (size_t row = 0; row < block->nb_rows; row++) {
+		const struct sum_job job = {(const uint8_t *)work + sweep->slots_offset, 1,
+					    block->sums + row * block->pitch, 0};
+
+		rank_rows(&sweep->ranking, (struct rank_job){block->rows + row, 1, work, 1});
+		if (nb_chunks <= 1)
+			find_leaves_of_trees(1, sweep, work);
+		else if (nb_chunks == 2)
+			find_leaves_of_trees(2, sweep, work);
+		else if (nb_chunks <= 4)
+			find_leaves_of_trees(4, sweep, work);
+		else
+			find_leaves_of_trees(QNN_MAX_CHUNKS, sweep, work);
+		for (uint32_t i = 0; i < sweep->nb_runs; i++)
+			sum_run(1, &sweep->runs[i], sweep->values, &job);
+	}
+}
+
+const struct qnn_sweep_kernels SIMD_NAME(qnn_sweep_kernels) = {
+	.lanes = VEC_BYTES,
+	.block_rows = BLOCK_ROWS,
+	.picks_fast = VEC_PICKS_FAST,
+	.across_samples = across_samples,
+	.across_trees = across_trees,
+};

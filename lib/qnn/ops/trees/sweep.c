@@ -1,0 +1,339 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Turns trees into the steps of kernels/trees/sweep.h, for lanes across samples or across trees. */
+
+#include "ops/trees/sweep.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* For one vector. Across trees, a step also looks its column up in each chunk. */
+#define STEP_COST 2.0
+#define OBLIVIOUS_STEP_COST 1.2
+#define TREES_STEP_COST 2.5
+#define TREES_CHUNK_COST 0.6
+/* For one row: each stage of a lone row waits for the one before it. */
+#define TREES_LATENCY 60
+/* For one row of a burst: a branch's share in the ranking, if its threshold is a new one. */
+#define KEY_COST 0.01
+
+#define USUAL_BURST 32
+#define MAX_SHARING 4
+#define BYTE_IN_WORD 0x01010101u
+/* Of one column: with NaN's rank wrapped, and each bit of a set. */
+#define VIEWS_PER_COLUMN (1 + QNN_SETS_PER_COLUMN)
+
+/* No column is above this. */
+static const struct qnn_sweep_test idle_test = {.view.mask = UINT8_MAX, .threshold = INT8_MAX};
+
+static double
+step_cost(const struct qnn_sweep_plan *plan, bool is_oblivious)
+{
+	uint32_t nb_vectors = plan->kernels->block_rows / plan->kernels->lanes;
+
+	return nb_vectors * (is_oblivious ? OBLIVIOUS_STEP_COST : STEP_COST);
+}
+
+static uint32_t
+count_tests(const struct qnn_subtree *top)
+{
+	return top->nb_levels > 0 ? top->nb_levels : top->nb_leaves - 1;
+}
+
+double
+qnn_sweep_tree_cost(const struct qnn_sweep_plan *plan, uint32_t tree)
+{
+	const struct qnn_survey *survey = plan->survey;
+	const struct qnn_subtree *top = &survey->subtrees[survey->trees[tree].root];
+	const struct qnn_sweep_member member = {&survey->trees[tree], top->nb_leaves, {0}};
+
+	/* A sweep would spell out the nodes that are shared, of which a tiny file can have many. */
+	if (top->nb_leaves / MAX_SHARING > survey->trees[tree].nb_nodes ||
+	    (top->nb_levels == 0 && top->nb_leaves > QNN_SWEEP_MAX_LEAVES))
+		return INFINITY;
+	return count_tests(top) * (KEY_COST + step_cost(plan, top->nb_levels > 0) / USUAL_BURST) +
+	       qnn_sweep_sum_cost(plan, &member, true, USUAL_BURST) / USUAL_BURST;
+}
+
+/* Where the next test and the next leaf's values go. */
+struct cursor {
+	const struct qnn_survey *survey;
+	struct qnn_sweep_test *test;
+	uint32_t *values;
+};
+
+/* Visits parents first and leaves from the left. An oblivious tree's left edge has all its tests.
+ */
+static void
+list_nodes(struct cursor *cursor, const struct qnn_sweep_member *member, bool is_oblivious,
+	   uint32_t index, uint32_t first_leaf)
+{
+	const struct qnn_tree_node *node = &cursor->survey->forest->nodes[index];
+
+	if (node->is_leaf) {
+		qnn_survey_leaf_values(cursor->survey, index, cursor->values);
+		cursor->values += member->tree->nb_targets;
+		return;
+	}
+
+	uint32_t first_right = first_leaf + cursor->survey->subtrees[node->left].nb_leaves;
+
+	if (!is_oblivious || first_leaf == 0)
+		*cursor->test++ = (struct qnn_sweep_test){
+			.branch = node, .from = (uint8_t)first_leaf, .to = (uint8_t)first_right};
+	list_nodes(cursor, member, is_oblivious, node->left, first_leaf);
+	list_nodes(cursor, member, is_oblivious, node->right, first_right);
+}
+
+static void
+add_member(struct qnn_sweep_plan *plan, struct cursor *cursor, const struct qnn_tree *tree)
+{
+	const struct qnn_subtree *top = &plan->survey->subtrees[tree->root];
+	struct qnn_sweep_member *member = &plan->members[plan->nb_members];
+	struct qnn_sweep_slot slot = {cursor->test, count_tests(top), top->nb_levels > 0, false,
+				      plan->nb_members++};
+
+	*member = (struct qnn_sweep_member){tree, top->nb_leaves,
+					    .term.values = cursor->values - plan->values};
+	list_nodes(cursor, member, slot.is_oblivious, tree->root, 0);
+	if (top->nb_levels > QNN_SWEEP_MAX_LEVELS) {
+		struct qnn_sweep_slot *high = &plan->slots[plan->nb_slots++];
+
+		*high = slot;
+		high->is_high_byte = true;
+		high->nb_tests -= QNN_SWEEP_MAX_LEVELS;
+		slot.tests += high->nb_tests;
+		slot.nb_tests = QNN_SWEEP_MAX_LEVELS;
+	}
+	plan->slots[plan->nb_slots++] = slot;
+}
+
+static int
+compare_slots(const void *left, const void *right)
+{
+	const struct qnn_sweep_slot *a = left, *b = right;
+
+	if (a->is_oblivious != b->is_oblivious)
+		return b->is_oblivious - a->is_oblivious;
+	if (a->nb_tests != b->nb_tests)
+		return (int)b->nb_tests - (int)a->nb_tests;
+	return (a->tests > b->tests) - (a->tests < b->tests);
+}
+
+void
+qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t count)
+{
+	const struct qnn_survey *survey = plan->survey;
+	struct qnn_graph *graph = survey->builder->graph;
+	struct cursor cursor = {.survey = survey};
+	size_t nb_tests = 0, nb_values = 0;
+
+	plan->rank_cost = INFINITY;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct qnn_tree *tree = &survey->trees[trees[i]];
+
+		nb_tests += count_tests(&survey->subtrees[tree->root]);
+		nb_values += (size_t)survey->subtrees[tree->root].nb_leaves * tree->nb_targets;
+	}
+	if (count == 0 || nb_values >= INT32_MAX)
+		return;
+	plan->members = qnn_graph_alloc(graph, count, sizeof(*plan->members));
+	plan->slots = qnn_graph_alloc(graph, 2 * (size_t)count, sizeof(*plan->slots));
+	plan->values = cursor.values =
+		qnn_builder_alloc(survey->builder, nb_values + QNN_MAX_LANES, sizeof(uint32_t));
+	cursor.test = qnn_graph_alloc(graph, nb_tests, sizeof(*cursor.test));
+	if (graph->status != 0)
+		return;
+	for (uint32_t i = 0; i < count; i++)
+		add_member(plan, &cursor, &survey->trees[trees[i]]);
+	plan->rank_cost = qnn_rank_tests(survey, cursor.test - nb_tests, nb_tests, &plan->ranking);
+	qsort(plan->slots, plan->nb_slots, sizeof(*plan->slots), compare_slots);
+	for (uint32_t i = 0; i < plan->nb_slots; i++) {
+		struct qnn_term *term = &plan->members[plan->slots[i].member].term;
+
+		*(plan->slots[i].is_high_byte ? &term->high_slot : &term->slot) = i;
+	}
+}
+
+/*
+ * A group takes up to so many slots of one kind, and is as long as its first. It also writes the
+ * slots that it lacks, but those belong to later groups.
+ */
+static uint32_t
+group_size(const struct qnn_sweep_plan *plan, uint32_t first, uint32_t most)
+{
+	uint32_t size = 1;
+
+	while (size < most && first + size < plan->nb_slots &&
+	       plan->slots[first + size].is_oblivious == plan->slots[first].is_oblivious)
+		size++;
+	return size;
+}
+
+static double
+sum_cost(const struct qnn_sweep_plan *plan, bool may_look_up, uint32_t nb_rows)
+{
+	double cost = 0;
+
+	for (uint32_t i = 0; i < plan->nb_members; i++)
+		cost += qnn_sweep_sum_cost(plan, &plan->members[i], may_look_up, nb_rows);
+	return cost;
+}
+
+double
+qnn_sweep_samples_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
+{
+	double cost = nb_rows * plan->rank_cost + plan->ranking.nb_columns;
+
+	for (uint32_t i = 0; i < plan->nb_slots; i += group_size(plan, i, QNN_SWEEP_ABREAST))
+		cost += QNN_SWEEP_ABREAST * plan->slots[i].nb_tests *
+			step_cost(plan, plan->slots[i].is_oblivious);
+	return cost + sum_cost(plan, true, nb_rows);
+}
+
+double
+qnn_sweep_trees_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
+{
+	uint32_t nb_chunks = 1;
+	double cost = TREES_LATENCY + plan->rank_cost;
+
+	while (nb_chunks * QNN_CHUNK_SIZE < plan->ranking.nb_columns)
+		nb_chunks *= 2;
+	if (!plan->kernels->picks_fast || nb_chunks > QNN_MAX_CHUNKS)
+		return INFINITY;
+	for (uint32_t i = 0; i < plan->nb_slots; i += group_size(plan, i, plan->kernels->lanes))
+		cost += plan->slots[i].nb_tests * (TREES_STEP_COST + TREES_CHUNK_COST * nb_chunks);
+	return nb_rows * (cost + sum_cost(plan, false, 1));
+}
+
+/* Fills in the ranking and the groups. Returns the number of steps of all groups. */
+static size_t
+pack_groups(const struct qnn_sweep_plan *plan, uint32_t most, struct qnn_sweep *sweep)
+{
+	/* Each of the two kinds may end with a group that is not full. */
+	struct qnn_sweep_group *groups = qnn_builder_alloc(
+		plan->survey->builder, plan->nb_slots / most + 2, sizeof(*groups));
+	size_t nb_steps = 0;
+
+	*sweep = (struct qnn_sweep){.ranking = plan->ranking, .groups = groups};
+	for (uint32_t i = 0; i < plan->nb_slots && groups != NULL; i += group_size(plan, i, most)) {
+		groups[sweep->nb_groups++] = (struct qnn_sweep_group){i, plan->slots[i].nb_tests,
+								      plan->slots[i].is_oblivious};
+		nb_steps += plan->slots[i].nb_tests;
+	}
+	return nb_steps;
+}
+
+/* A short tree idles first, as an oblivious one must to keep its bits at the low end. */
+static const struct qnn_sweep_test *
+test_at(const struct qnn_sweep_plan *plan, const struct qnn_sweep_group *group, uint32_t place,
+	uint32_t step)
+{
+	const struct qnn_sweep_slot *slot = &plan->slots[group->first_slot];
+
+	if (group->first_slot + place >= plan->nb_slots ||
+	    slot[place].is_oblivious != group->is_oblivious ||
+	    step + slot[place].nb_tests < group->nb_steps)
+		return &idle_test;
+	return &slot[place].tests[step + slot[place].nb_tests - group->nb_steps];
+}
+
+struct view_list {
+	struct qnn_graph *graph;
+	uint32_t nb_columns;
+	uint32_t *rows; /* [column][VIEWS_PER_COLUMN]: where in work the view is, or 0. */
+	struct qnn_column_view *views;
+	uint32_t nb_views;
+};
+
+/* The row of work that holds a view: the column itself, or one after the columns. */
+static uint32_t
+find_view(struct view_list *list, struct qnn_column_view view)
+{
+	if (view.wrap == 0 && view.mask == UINT8_MAX)
+		return view.column;
+
+	uint32_t *row = &list->rows[(size_t)view.column * VIEWS_PER_COLUMN +
+				    (view.wrap != 0 ? 0 : 1 + __builtin_ctz(view.mask))];
+
+	if (*row == 0) {
+		list->views =
+			qnn_graph_grow(list->graph, list->views, list->nb_views, sizeof(view));
+		if (list->graph->status != 0)
+			return 0;
+		*row = list->nb_columns + list->nb_views;
+		list->views[list->nb_views++] = view;
+	}
+	return *row;
+}
+
+size_t
+qnn_sweep_pack_across_samples(const struct qnn_sweep_plan *plan, struct qnn_sweep *sweep)
+{
+	struct qnn_builder *builder = plan->survey->builder;
+	const size_t nb_rows = plan->kernels->block_rows;
+	struct qnn_sweep_step *step =
+		qnn_builder_alloc(builder, pack_groups(plan, QNN_SWEEP_ABREAST, sweep),
+				  QNN_SWEEP_ABREAST * sizeof(*step));
+	struct view_list list = {
+		.graph = builder->graph,
+		.nb_columns = plan->ranking.nb_columns,
+		.rows = qnn_graph_alloc(builder->graph, plan->ranking.nb_columns,
+					VIEWS_PER_COLUMN * sizeof(uint32_t)),
+	};
+
+	sweep->steps = step;
+	for (uint32_t g = 0; g < sweep->nb_groups && !qnn_builder_failed(builder); g++) {
+		for (uint32_t i = 0; i < sweep->groups[g].nb_steps * QNN_SWEEP_ABREAST; i++) {
+			const struct qnn_sweep_test *test =
+				test_at(plan, &sweep->groups[g], i % QNN_SWEEP_ABREAST,
+					i / QNN_SWEEP_ABREAST);
+
+			*step++ = (struct qnn_sweep_step){find_view(&list, test->view) * nb_rows,
+							  (uint8_t)test->threshold * BYTE_IN_WORD,
+							  test->from * BYTE_IN_WORD,
+							  test->to * BYTE_IN_WORD};
+		}
+	}
+	sweep->nb_views = list.nb_views;
+	sweep->views = qnn_graph_copy_in(builder->graph, builder->scratch.arena, list.views,
+					 list.nb_views, sizeof(*list.views));
+	sweep->slots_offset = ((size_t)list.nb_columns + list.nb_views) * nb_rows;
+	qnn_sweep_pack_terms(plan, true, sweep);
+	return sweep->slots_offset + ((size_t)plan->nb_slots + QNN_SWEEP_ABREAST) * nb_rows;
+}
+
+size_t
+qnn_sweep_pack_across_trees(const struct qnn_sweep_plan *plan, struct qnn_sweep *sweep)
+{
+	struct qnn_builder *builder = plan->survey->builder;
+	const size_t lanes = plan->kernels->lanes;
+	uint8_t *step =
+		qnn_builder_alloc(builder, pack_groups(plan, lanes, sweep), QNN_STEP_PARTS * lanes);
+
+	sweep->steps = step;
+	for (uint32_t g = 0; g < sweep->nb_groups && step != NULL; g++) {
+		const struct qnn_sweep_group *group = &sweep->groups[g];
+		size_t nb_parts = group->is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS;
+
+		for (uint32_t i = 0; i < group->nb_steps; i++, step += nb_parts * lanes) {
+			for (uint32_t lane = 0; lane < lanes; lane++) {
+				const struct qnn_sweep_test *test = test_at(plan, group, lane, i);
+				const uint8_t parts[QNN_STEP_PARTS] = {
+					[QNN_STEP_COLUMN] = test->view.column,
+					[QNN_STEP_WRAP] = test->view.wrap,
+					[QNN_STEP_MASK] = test->view.mask,
+					[QNN_STEP_THRESHOLD] = test->threshold,
+					[QNN_STEP_FROM] = test->from,
+					[QNN_STEP_TO] = test->to,
+				};
+
+				for (size_t part = 0; part < nb_parts; part++)
+					step[part * lanes + lane] = parts[part];
+			}
+		}
+	}
+	sweep->slots_offset = (size_t)QNN_MAX_CHUNKS * QNN_CHUNK_SIZE;
+	qnn_sweep_pack_terms(plan, false, sweep);
+	return sweep->slots_offset + plan->nb_slots + lanes;
+}

@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * TREES: picks an algorithm for each number of rows, and runs it.
+ *
+ * Deep trees are always walked. The shallow ones are swept with lanes across samples or across
+ * trees, or walked too, whichever costs least for the rows at hand. All three add the same
+ * integers.
+ */
+
+#include <math.h>
+#include <string.h>
+
+#include "ops/algorithm.h"
+#include "ops/trees/sweep.h"
+#include "ops/trees/walk.h"
+
+/* With so many targets that the sums of a whole block would be larger, rows go one by one. */
+#define MAX_SUMS_SIZE ((size_t)1024 * 1024)
+
+/* For the shallow trees. */
+enum method {
+	METHOD_WALK,
+	METHOD_ACROSS_TREES,
+	METHOD_ACROSS_SAMPLES,
+	METHOD_COUNT,
+	METHOD_CHEAPEST = METHOD_COUNT,
+};
+
+struct trees_step {
+	struct qnn_step step;
+	const struct qnn_sweep_kernels *sweeper;
+	const struct qnn_walk_kernels *walker;
+	const struct qnn_buffer *in, *out, *sums, *work;
+	size_t nb_rows; /* Of one sample. */
+	size_t nb_features, nb_targets;
+	size_t block_rows, pitch;
+
+	uint8_t methods[QNN_MAX_BLOCK_ROWS + 1]; /* By the number of rows in a block. */
+	struct qnn_sweep across_samples, across_trees;
+	struct qnn_walk walk;
+	uint32_t nb_groves, nb_deep_groves; /* The deep ones come first. */
+
+	const double *bases, *units; /* NULL if the sums are doubles. */
+};
+
+static void
+start_sums(const struct trees_step *self, const struct qnn_tree_block *block)
+{
+	double *reals = (double *)block->sums;
+
+	if (self->units != NULL) {
+		memset(block->sums, 0, block->nb_rows * block->pitch * sizeof(*block->sums));
+		return;
+	}
+	for (size_t i = 0; i < block->nb_rows * self->nb_targets; i++)
+		reals[i] = qnn_forest_start(self->walk.aggregate);
+}
+
+static void
+finish_sums(const struct trees_step *self, const struct qnn_tree_block *block, float *out)
+{
+	const double *reals = (const double *)block->sums;
+
+	if (self->units == NULL) {
+		for (size_t i = 0; i < block->nb_rows * self->nb_targets; i++)
+			out[i] = (float)qnn_forest_finish(self->walk.aggregate, reals[i]);
+		return;
+	}
+	for (size_t target = 0; target < self->nb_targets; target++) {
+		double base = self->bases[target], unit = self->units[target];
+
+		for (size_t row = 0; row < block->nb_rows; row++)
+			out[row * self->nb_targets + target] =
+				(float)(base +
+					unit * (int32_t)block->sums[row * block->pitch + target]);
+	}
+}
+
+static void
+run_block(const struct trees_step *self, const struct qnn_tree_block *block, float *out)
+{
+	enum method method = self->methods[block->nb_rows];
+	uint32_t nb_groves = method == METHOD_WALK ? self->nb_groves : self->nb_deep_groves;
+
+	start_sums(self, block);
+	if (method == METHOD_ACROSS_SAMPLES)
+		self->sweeper->across_samples(&self->across_samples, block);
+	else if (method == METHOD_ACROSS_TREES)
+		self->sweeper->across_trees(&self->across_trees, block);
+	if (nb_groves > 0)
+		self->walker->walk(&self->walk, nb_groves, block);
+	finish_sums(self, block, out);
+}
+
+static void
+run_trees(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct trees_step *self = (const void *)step;
+	const float *in = (const float *)qnn_tile_at(tile, self->in);
+	float *out = (float *)qnn_tile_at(tile, self->out);
+	const void *rows[QNN_MAX_BLOCK_ROWS];
+	struct qnn_tree_block block = {
+		.rows = rows,
+		.sums = (uint32_t *)qnn_tile_at(tile, self->sums),
+		.pitch = self->pitch,
+		.work = qnn_tile_at(tile, self->work),
+	};
+
+	for (size_t left = self->nb_rows * tile->nb_samples; left > 0; left -= block.nb_rows) {
+		block.nb_rows = QNN_MIN(left, self->block_rows);
+		for (size_t row = 0; row < block.nb_rows; row++, in += self->nb_features)
+			rows[row] = in;
+		run_block(self, &block, out);
+		out += block.nb_rows * self->nb_targets;
+	}
+}
+
+/* The deep trees, padded to whole groves, and then the shallow ones, padded too. */
+struct division {
+	uint32_t *deep, *shallow;
+	uint32_t nb_deep, nb_shallow;
+};
+
+/* Leaves out the trees that the bases have taken up, and those without a weight. */
+static struct division
+divide_trees(const struct qnn_sweep_plan *plan, enum method wanted)
+{
+	const struct qnn_survey *survey = plan->survey;
+	const size_t nb_trees = survey->forest->nb_trees,
+		     room = nb_trees + (size_t)2 * QNN_GROVE_SIZE;
+	uint32_t *shallow = qnn_graph_alloc(survey->builder->graph, nb_trees, sizeof(*shallow));
+	struct division division = {
+		.deep = qnn_graph_alloc(survey->builder->graph, room, sizeof(*division.deep))};
+
+	if (division.deep == NULL)
+		return division;
+	for (size_t i = 0; i < room; i++)
+		division.deep[i] = QNN_NO_TREE;
+	for (uint32_t i = 0; i < nb_trees; i++) {
+		const struct qnn_tree *tree = &survey->trees[i];
+
+		if (tree->nb_targets == 0 ||
+		    (survey->has_integers && survey->forest->nodes[tree->root].is_leaf))
+			continue;
+		if (survey->has_integers &&
+		    qnn_sweep_tree_cost(plan, i) <
+			    (wanted == METHOD_CHEAPEST ? qnn_walk_tree_cost(survey, i) : INFINITY))
+			shallow[division.nb_shallow++] = i;
+		else
+			division.deep[division.nb_deep++] = i;
+	}
+	division.shallow =
+		memcpy(division.deep + QNN_ROUND_UP((size_t)division.nb_deep, QNN_GROVE_SIZE),
+		       shallow, division.nb_shallow * sizeof(*shallow));
+	return division;
+}
+
+static void
+choose_methods(struct trees_step *step, const struct qnn_sweep_plan *plan, double walk_cost,
+	       enum method wanted, bool is_used[METHOD_COUNT])
+{
+	for (uint32_t nb_rows = 1; nb_rows <= step->block_rows; nb_rows++) {
+		const double costs[METHOD_COUNT] = {
+			[METHOD_WALK] = nb_rows * walk_cost,
+			[METHOD_ACROSS_TREES] = qnn_sweep_trees_cost(plan, nb_rows),
+			[METHOD_ACROSS_SAMPLES] = step->block_rows > 1 ?
+							  qnn_sweep_samples_cost(plan, nb_rows) :
+							  INFINITY,
+		};
+		enum method best = METHOD_WALK;
+
+		for (enum method method = 0; method < METHOD_COUNT; method++)
+			if (costs[method] < costs[best])
+				best = method;
+		if (wanted != METHOD_CHEAPEST && costs[wanted] < INFINITY)
+			best = wanted;
+		step->methods[nb_rows] = best;
+		is_used[best] = true;
+	}
+}
+
+/* Packs only what some number of rows will use. Returns the bytes of work that they need. */
+static size_t
+pack_methods(struct trees_step *step, const struct qnn_survey *survey, enum method wanted)
+{
+	struct qnn_sweep_plan plan = {.survey = survey, .kernels = step->sweeper};
+	struct division trees = divide_trees(&plan, wanted);
+	size_t sizes[METHOD_COUNT] = {0};
+	bool is_used[METHOD_COUNT] = {0};
+
+	if (qnn_builder_failed(survey->builder))
+		return 0;
+	qnn_sweep_prepare(&plan, trees.shallow, trees.nb_shallow);
+	choose_methods(step, &plan, qnn_walk_cost(survey, trees.shallow, trees.nb_shallow), wanted,
+		       is_used);
+	step->nb_deep_groves = QNN_DIV_UP(trees.nb_deep, QNN_GROVE_SIZE);
+	step->nb_groves = step->nb_deep_groves +
+			  (is_used[METHOD_WALK] ? QNN_DIV_UP(trees.nb_shallow, QNN_GROVE_SIZE) : 0);
+	sizes[METHOD_WALK] = qnn_walk_pack(survey, trees.deep, step->nb_groves, &step->walk);
+	if (is_used[METHOD_ACROSS_TREES])
+		sizes[METHOD_ACROSS_TREES] =
+			qnn_sweep_pack_across_trees(&plan, &step->across_trees);
+	if (is_used[METHOD_ACROSS_SAMPLES])
+		sizes[METHOD_ACROSS_SAMPLES] =
+			qnn_sweep_pack_across_samples(&plan, &step->across_samples);
+	return QNN_MAX(sizes[METHOD_WALK],
+		       QNN_MAX(sizes[METHOD_ACROSS_TREES], sizes[METHOD_ACROSS_SAMPLES]));
+}
+
+static void
+pack_trees(struct qnn_builder *builder, const struct qnn_node *node, enum method wanted)
+{
+	struct qnn_survey survey = {builder, node->forest,
+				    .nb_features = node->inputs[0]->shape.dim[1]};
+	struct trees_step step = {
+		.step.run = run_trees,
+		.sweeper = SIMD_TABLE(qnn_sweep_kernels, builder->isa),
+		.walker = SIMD_TABLE(qnn_walk_kernels, builder->isa),
+		.nb_rows = node->shape.dim[0],
+		.nb_features = survey.nb_features,
+		.nb_targets = node->forest->nb_targets,
+		.pitch = 2 * (size_t)node->forest->nb_targets,
+	};
+	size_t work_size;
+
+	if (!qnn_survey_forest(&survey))
+		return;
+	if (survey.has_integers) {
+		step.bases = survey.bases;
+		step.units = survey.units;
+		step.pitch = step.nb_targets == 1 ?
+				     1 :
+				     QNN_ROUND_UP(step.nb_targets, builder->kernels->lanes);
+	}
+	step.block_rows = step.sweeper->block_rows;
+	if (step.block_rows * step.pitch * sizeof(uint32_t) > MAX_SUMS_SIZE)
+		step.block_rows = 1;
+	work_size = pack_methods(&step, &survey, wanted);
+	step.in = qnn_builder_read(builder, node->inputs[0]);
+	step.sums =
+		qnn_builder_temporary(builder, 0, step.block_rows * step.pitch * sizeof(uint32_t));
+	step.work = qnn_builder_temporary(builder, 0, work_size);
+	step.out = qnn_builder_write(builder, node);
+	qnn_builder_add_step(builder, &step.step, sizeof(step));
+}
+
+static void
+pack_cheapest(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	pack_trees(builder, node, METHOD_CHEAPEST);
+}
+
+static void
+pack_walk(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	pack_trees(builder, node, METHOD_WALK);
+}
+
+static void
+pack_across_trees(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	pack_trees(builder, node, METHOD_ACROSS_TREES);
+}
+
+static void
+pack_across_samples(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	pack_trees(builder, node, METHOD_ACROSS_SAMPLES);
+}
+
+/* The first wins, as it may use a different method for each burst. A test can force the others. */
+const struct qnn_algorithm *const qnn_tree_algorithms[] = {
+	QNN_ALGORITHM("trees", QNN_OP_TREES, .pack = pack_cheapest),
+	QNN_ALGORITHM("tree walk", QNN_OP_TREES, .pack = pack_walk),
+	QNN_ALGORITHM("sweep across trees", QNN_OP_TREES, .pack = pack_across_trees),
+	QNN_ALGORITHM("sweep across samples", QNN_OP_TREES, .pack = pack_across_samples),
+	NULL,
+};

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Plans the walk of some of a forest's trees. Costs are rough counts of cycles for one row. */
+
+#ifndef QNN_OPS_TREES_WALK_H
+#define QNN_OPS_TREES_WALK_H
+
+#include "kernels/trees/walk.h"
+#include "ops/trees/survey.h"
+
+double qnn_walk_tree_cost(const struct qnn_survey *survey, uint32_t tree);
+
+/* Of all that a walk of these trees does, the keys included. */
+double qnn_walk_cost(const struct qnn_survey *survey, const uint32_t *trees, uint32_t count);
+
+/*
+ * Packs the trees in their order, QNN_GROVE_SIZE to a grove. QNN_NO_TREE leaves a place empty.
+ * Returns the bytes of work that the walk needs.
+ */
+#define QNN_NO_TREE UINT32_MAX
+size_t qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t nb_groves,
+		     struct qnn_walk *walk);
+
+#endif /* QNN_OPS_TREES_WALK_H */
