@@ -6,16 +6,25 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "boosters/boosters.h"
 #include "onnx/onnx.h"
 #include "tflite/tflite.h"
 
 static const struct qnn_reader readers[] = {
 	{qnn_tflite_matches, qnn_tflite_read, qnn_tflite_read_signature},
+	/* These have no other engine to fall back on, so their ports need no reader of their own.
+	 */
+	{qnn_lightgbm_matches, qnn_lightgbm_read, qnn_lightgbm_read},
+	{qnn_xgboost_matches, qnn_xgboost_read, qnn_xgboost_read},
+	{qnn_catboost_matches, qnn_catboost_read, qnn_catboost_read},
 	{qnn_onnx_matches, qnn_onnx_read, qnn_onnx_read_signature},
 };
 
 #define FROM_KERAS "convert it with tf.lite.TFLiteConverter"
 #define FROM_PYTORCH "export it with torch.onnx.export"
+#define FROM_PICKLE "write it with its framework's save_model(), or export it with skl2onnx"
+#define FROM_XGBOOST "write it with save_model(), under a name that ends in .ubj or .json"
+#define FROM_CATBOOST "write it with save_model() in the default format"
 #define FROM_SOURCE "load the .tflite or .onnx file that it was compiled from"
 
 /* Files that people take for a loadable model. The first row that matches applies. */
@@ -32,10 +41,15 @@ static const struct foreign_format {
 	{0, "PK\x03\x04", "", "a zip archive",
 	 "unpack it, or export a Keras or PyTorch model to TFLite or ONNX"},
 	{0, "\x80\x02\x8a\x0a", "", "a PyTorch checkpoint", FROM_PYTORCH},
-	{0, "\x80\x04\x95", "", "a Python pickle", "export it with skl2onnx or onnxmltools"},
-	{0, "\x80\x05\x95", "", "a Python pickle", "export it with skl2onnx or onnxmltools"},
-	{0, "tree\n", "", "a LightGBM model", "export it with onnxmltools"},
-	{0, "{", "learner", "an XGBoost model", "export it with onnxmltools"},
+	{0, "\x80\x04\x95", "", "a Python pickle", FROM_PICKLE},
+	{0, "\x80\x05\x95", "", "a Python pickle", FROM_PICKLE},
+	{0, "{", "\"tree\"", "a dump of a LightGBM model", "write it with save_model()"},
+	{0, "[", "nodeid", "a dump of an XGBoost model", FROM_XGBOOST},
+	{0, "booster[0]", "", "a dump of an XGBoost model", FROM_XGBOOST},
+	{0, "binf", "", "in XGBoost's old binary format", FROM_XGBOOST},
+	{0, "", "gbtree", "in XGBoost's old binary format", FROM_XGBOOST},
+	{0, "{", "features_info", "a CatBoost model in JSON", FROM_CATBOOST},
+	{0, "{", "ctr_data", "a CatBoost model in JSON", FROM_CATBOOST},
 	{0, "MRVL", "", "a model compiled for cnxk", FROM_SOURCE},
 	{257, "ustar", "", "a tar archive, such as TVM compiles", FROM_SOURCE},
 	{0, "\177ELF", "", "a shared library, such as TVM compiles", FROM_SOURCE},
@@ -71,9 +85,11 @@ qnn_format_find_reader(struct qnn_graph *graph, const void *file, size_t size)
 	for (size_t i = 0; i < QNN_DIM(foreign_formats); i++)
 		if (is_foreign(&foreign_formats[i], file, size))
 			return qnn_graph_fail(graph, -ENOTSUP,
-					      "the file is %s, not TFLite or ONNX: %s",
+					      "the file is %s, which does not load: %s",
 					      foreign_formats[i].kind, foreign_formats[i].advice);
-	return qnn_graph_fail(graph, -EINVAL, "the file is neither a TFLite nor an ONNX model");
+	return qnn_graph_fail(
+		graph, -EINVAL,
+		"the file is not a TFLite, ONNX, LightGBM, XGBoost or CatBoost model");
 }
 
 const char *

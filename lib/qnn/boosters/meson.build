@@ -1,3 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-qnn_sources += files()
+qnn_sources += files(
+        'catboost.c',
+        'catboost_hash.c',
+        'json.c',
+        'lightgbm.c',
+        'objective.c',
+        'text.c',
+        'ubjson.c',
+        'xgboost.c',
+)

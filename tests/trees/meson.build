@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+test('trees_algorithms',
+        executable('test_trees_algorithms', 'test_algorithms.c',
+                include_directories: '../graph',
+                link_with: graph_harness,
+                dependencies: graph_test_deps),
+        timeout: 300)
+
+print_metadata = executable('print-metadata', 'print_metadata.c', dependencies: qnn_dep)
+trees_env = onnx_env + {
+    'OMP_NUM_THREADS': '1',
+    'PRINT_METADATA': print_metadata.full_path(),
+    'PYTHONPATH': cases_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'tests/onnx',
+}
+foreach name : ['frameworks']
+    test('trees_' + name, env_program,
+            args: ['python3', files('test_' + name + '.py')],
+            depends: [qnn_check, print_metadata],
+            env: trees_env,
+            priority: 10,
+            suite: 'python',
+            timeout: 300)
+endforeach
