@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Which quantized nodes have an int8 kernel, and the form in which that kernel takes them. */
+
 #include "passes/integer.h"
 
 #include <math.h>
@@ -98,7 +100,8 @@ has_kernel(const struct qnn_node *node)
 	case QNN_OP_CONV:
 		return has_8bit_weights(node);
 	case QNN_OP_BINARY:
-		return qnn_is_8bit(node->inputs[1]) && node->binary != QNN_BINARY_DIV;
+		return qnn_is_8bit(node->inputs[1]) && node->binary != QNN_BINARY_DIV &&
+		       node->binary < QNN_BINARY_POWER;
 	case QNN_OP_MATMUL:
 		return node->arithmetic.fixed != NULL && qnn_is_8bit(node->inputs[1]);
 	case QNN_OP_POOL:
@@ -106,6 +109,8 @@ has_kernel(const struct qnn_node *node)
 	case QNN_OP_SOFTMAX:
 		return node->arithmetic.fixed != NULL && fills_8_bits(node);
 	case QNN_OP_REDUCE:
+		return node->reduce.kind != QNN_REDUCE_PRODUCT &&
+		       node->reduce.kind != QNN_REDUCE_L2;
 	case QNN_OP_UNARY:
 		return true;
 	default:

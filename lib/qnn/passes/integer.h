@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The 8-bit integer kernels' reshaped of quantized tensors. */
+/* Brings quantized nodes to the form that the int8 kernels take. */
 
 #ifndef QNN_INTEGER_H
 #define QNN_INTEGER_H
