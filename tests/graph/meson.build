@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 graph_test_deps = [qnn_dep, cmocka_dep]
-graph_harness = static_library('graph_harness', 'harness.c', dependencies: graph_test_deps)
+graph_harness = static_library('graph_harness', 'harness.c', 'random_cell.c',
+        dependencies: graph_test_deps)
 
 random_sources = files(
         'random_forest.c',
@@ -17,5 +18,6 @@ foreach name, more_sources : {'checks': [], 'eval': [], 'passes': [], 'random': 
             executable('test_graph_' + name, 'test_' + name + '.c', more_sources,
                     link_with: graph_harness,
                     dependencies: graph_test_deps),
+            args: name == 'random' and is_slow_build ? ['0', '400'] : [],
             timeout: 300)
 endforeach

@@ -4,6 +4,7 @@
 
 #include "graph/compose_math.h"
 #include "graph/scan.h"
+#include "random_cell.h"
 #include "random_steps.h"
 
 static struct qnn_node *
@@ -85,7 +86,48 @@ step_loop(struct tensor x)
 		      x.error + 8 * size * KERNEL_ERROR);
 }
 
+/* Symbols, their embedding and a convolution. It starts afresh, so that its error is small. */
+static struct tensor
+step_symbols(struct tensor x)
+{
+	const uint32_t length = 4 + random_length(), depth = random_length(),
+		       width = random_length();
+	const struct qnn_window point = {1, 1, 1, 0, 0};
+	const struct qnn_window window = {1 + random_below(2), PICK(uint32_t, 1, 1, 2),
+					  PICK(uint32_t, 1, 1, 3), random_below(3),
+					  random_below(3)};
+	const bool is_tall = one_in(2);
+	const struct qnn_shape weights =
+		is_tall ? SHAPE(width, window.size, 1, depth) : SHAPE(width, 1, window.size, depth);
+
+	if (graph->signature.nb_inputs > 4)
+		return (struct tensor){0};
+	x.node = random_embedding(length, depth);
+	x.node = ADD(CONV,
+		     QNN_INPUTS(is_tall ? RESHAPE(x.node, 1, length, 1, depth) :
+					  RESHAPE(x.node, 1, 1, length, depth),
+				random_floats(weights, -0.5 / depth, 0.5 / depth),
+				random_floats(SHAPE(width), -1, 1)),
+		     .conv = {is_tall ? window : point, is_tall ? point : window, 1},
+		     .range = one_in(2) ? RANGE(0, 1) : (struct qnn_range){0});
+	if (one_in(2))
+		x.node = qnn_build_reduce(graph, QNN_REDUCE_MAX, x.node, 6, true, 0, NULL);
+	return stored(x.node, 2, 0);
+}
+
+static struct tensor
+step_cell(struct tensor x)
+{
+	if (graph->signature.nb_inputs > 2)
+		return (struct tensor){0};
+	x.node = random_cell();
+	/* The weights are small, so that a trip damps the error of the one before. */
+	return stored(x.node, 2, 2 * KERNEL_ERROR);
+}
+
 const struct step loop_steps[] = {
+	{step_symbols, 1, true},
+	{step_cell, 2, true},
 	{step_loop, 4, false},
 	{0},
 };

@@ -5,7 +5,8 @@
  *
  * A kernel checks nothing. Unless it says that it is exact, it works in whole vectors, and so may
  * read and write up to QNN_SLACK bytes past the end of a row. It writes in an order that makes this
- * harmless inside a tensor, and the planner leaves that much room after each one.
+ * harmless inside a tensor, and the planner leaves that much room after each one. It may also
+ * read one vector before a buffer in scratch.
  */
 
 #ifndef QNN_KERNELS_H

@@ -31,6 +31,13 @@ struct qnn_match {
 	 */
 	bool can_bias_result;
 	const struct qnn_node *wants_biased;
+	/*
+	 * It can read this operand from the caller's buffers, and write its result to them, exactly
+	 * and at any alignment. If it does both, it reads all of a sample before it writes any of
+	 * that. qnn_builder_input_port() and qnn_builder_output_port() say whether it has to.
+	 */
+	const struct qnn_node *can_read_port;
+	bool can_write_port;
 };
 
 struct qnn_algorithm {

@@ -20,7 +20,15 @@ qnn_builder_add_step(struct qnn_builder *builder, const struct qnn_step *step, s
 		return NULL;
 	*builder->next_step = copy;
 	builder->next_step = &copy->next;
+	builder->nb_inexact_steps++;
 	return copy;
+}
+
+void
+qnn_builder_add_exact_step(struct qnn_builder *builder, const struct qnn_step *step, size_t size)
+{
+	if (qnn_builder_add_step(builder, step, size) != NULL)
+		builder->nb_inexact_steps--;
 }
 
 struct qnn_buffer *

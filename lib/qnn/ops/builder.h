@@ -18,10 +18,13 @@ struct qnn_tensor {
 	uint32_t nb_readers;	       /* The model's outputs count too. */
 	const struct qnn_node *reader; /* One of them, or NULL for an output. */
 	bool is_biased;		       /* See qnn_builder_bias(). */
-	bool is_part;		       /* Was written straight into the CONCAT that reads it. */
-	struct qnn_view view;	       /* Its buffer is NULL until the node has a place. */
+	/* 1 + the port, if one algorithm reads or writes it there; see struct qnn_match. */
+	uint32_t input_port, output_port;
+	bool is_part;		  /* Was written straight into the CONCAT that reads it. */
+	struct qnn_view view;	  /* Its buffer is NULL until the node has a place. */
 	struct qnn_buffer *whole; /* The view's elements in a buffer of their own, if asked for. */
-	struct qnn_buffer **results; /* Of a SCAN. */
+	/* Of a SCAN: where each result starts. It is row-major within each sample. */
+	struct qnn_view *results;
 };
 
 struct qnn_builder {
@@ -31,6 +34,9 @@ struct qnn_builder {
 	struct qnn_scratch scratch;	   /* Its arena is the model's. */
 	struct qnn_tensor *tensors;	   /* By node id. */
 	const struct qnn_step **next_step; /* Where the next one is linked. */
+	/* An algorithm sets this if it gains more from many samples than from a warm cache. */
+	uint32_t least_tile_samples;
+	uint32_t nb_inexact_steps;
 };
 
 /* Zeroed memory that lives as long as the model. */
@@ -38,6 +44,10 @@ void *qnn_builder_alloc(struct qnn_builder *builder, size_t count, size_t size);
 
 /* Appends a copy of a step, and returns that. */
 void *qnn_builder_add_step(struct qnn_builder *builder, const struct qnn_step *step, size_t size);
+
+/* The same for a step that touches nothing outside its tensors, and uses qnn_tile_exact(). */
+void qnn_builder_add_exact_step(struct qnn_builder *builder, const struct qnn_step *step,
+				size_t size);
 
 /* A buffer that only the steps of the current algorithm use. */
 struct qnn_buffer *qnn_builder_temporary(struct qnn_builder *builder, size_t sample_size,
@@ -81,6 +91,20 @@ static inline uint8_t
 qnn_builder_bias(const struct qnn_builder *builder, const struct qnn_node *node)
 {
 	return qnn_builder_tensor(builder, node)->is_biased ? builder->kernels->dot_bias : 0;
+}
+
+/* The port where an algorithm must read an operand itself, or -1 if that is in scratch. */
+static inline int
+qnn_builder_input_port(const struct qnn_builder *builder, const struct qnn_node *operand)
+{
+	return (int)qnn_builder_tensor(builder, operand)->input_port - 1;
+}
+
+/* The port where an algorithm must write its result itself, or -1 if that goes to scratch. */
+static inline int
+qnn_builder_output_port(const struct qnn_builder *builder, const struct qnn_node *node)
+{
+	return (int)qnn_builder_tensor(builder, node)->output_port - 1;
 }
 
 static inline size_t

@@ -47,7 +47,7 @@ run_nest(const struct qnn_step *step, struct qnn_tile *tile)
 	struct qnn_plane plane;
 
 	for (uint32_t operand = 0; operand < self->nb_operands; operand++)
-		plane.at[operand] = (char *)qnn_tile_operand(tile, self->buffers[operand]) +
+		plane.at[operand] = qnn_tile_exact(tile, self->buffers[operand]) +
 				    self->start[operand] +
 				    self->trip_stride[operand] * tile->position;
 	memcpy(plane.stride, loops[0].stride, sizeof(plane.stride));
@@ -119,7 +119,10 @@ qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest)
 		return;
 	step.params = memcpy(params, nest->params, nest->params_size);
 	step.loops = memcpy(kept_loops, loops, step.nb_loops * sizeof(loops[0]));
-	qnn_builder_add_step(builder, &step.step, sizeof(step));
+	if (nest->is_exact)
+		qnn_builder_add_exact_step(builder, &step.step, sizeof(step));
+	else
+		qnn_builder_add_step(builder, &step.step, sizeof(step));
 }
 
 void
@@ -130,5 +133,6 @@ qnn_builder_copy(struct qnn_builder *builder, const struct qnn_shape *shape, siz
 						 {to, from},
 						 builder->kernels->copy_plane,
 						 &element_size,
-						 sizeof(element_size)});
+						 sizeof(element_size),
+						 .is_exact = true});
 }

@@ -13,6 +13,7 @@ struct qnn_nest {
 	qnn_plane_fn kernel;
 	const void *params; /* Copied into the model. */
 	size_t params_size;
+	bool is_exact; /* The kernel touches nothing outside the views, and takes any alignment. */
 };
 
 void qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest);

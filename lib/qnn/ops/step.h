@@ -14,6 +14,8 @@ struct qnn_tile {
 	uint32_t first; /* Sample of the batch. */
 	uint32_t nb_samples;
 	uint32_t position; /* Of the innermost loop; see qnn_scan_position(). */
+	bool is_in_place;  /* Its one sample is worked on in the caller's buffers; see plan/ports.h.
+			    */
 	uint64_t failed;   /* As qnn_model_run() returns it. */
 };
 
@@ -41,6 +43,17 @@ static inline const char *
 qnn_tile_operand(const struct qnn_tile *tile, const struct qnn_buffer *buffer)
 {
 	return buffer->constant != NULL ? buffer->constant : qnn_tile_at(tile, buffer);
+}
+
+/* The same for an exact step, which may get the caller's own buffer, at any alignment. */
+static inline char *
+qnn_tile_exact(const struct qnn_tile *tile, const struct qnn_buffer *buffer)
+{
+	if (!tile->is_in_place || buffer->side == QNN_SIDE_NONE)
+		return (char *)qnn_tile_operand(tile, buffer);
+	return buffer->side == QNN_SIDE_INPUT ?
+		       (char *)tile->batch->inputs[buffer->port][tile->first] :
+		       tile->batch->outputs[buffer->port][tile->first];
 }
 
 #endif /* QNN_OPS_STEP_H */

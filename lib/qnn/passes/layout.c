@@ -237,6 +237,7 @@ restate_axes(struct qnn_node *draft, const struct qnn_node *node, const uint32_t
 		draft->reduce.axis = perm[node->reduce.axis];
 		return true;
 	case QNN_OP_CONCAT:
+	case QNN_OP_CUMSUM:
 		draft->axis = perm[node->axis];
 		return true;
 	case QNN_OP_SLICE:
@@ -256,8 +257,7 @@ restate_axes(struct qnn_node *draft, const struct qnn_node *node, const uint32_t
 	case QNN_OP_NORMALIZE:
 		return perm[rank - 1] == rank - 1;
 	default:
-		return node->op == QNN_OP_UNARY || node->op == QNN_OP_BINARY ||
-		       node->op == QNN_OP_SCALE || node->op == QNN_OP_CONVERT;
+		return qnn_node_is_elementwise(node);
 	}
 }
 

@@ -27,6 +27,7 @@ int
 qnn_passes_lower(struct qnn_graph *graph)
 {
 	qnn_passes_prune(graph);
+	qnn_drop_unused_results(graph);
 	qnn_rewrite(graph, qnn_rule_legalize, false);
 	optimize(graph, qnn_rule_merge_converts);
 	optimize(graph, qnn_rule_sink_layout);
@@ -40,6 +41,11 @@ qnn_passes_lower(struct qnn_graph *graph)
 	optimize(graph, qnn_rule_merge_converts);
 	optimize(graph, qnn_rule_fold_into_layers);
 	optimize(graph, qnn_rule_fuse_clip);
+
+	optimize(graph, qnn_rule_simplify_loops);
+	qnn_drop_unused_results(graph);
+	optimize(graph, qnn_rule_fold_lookups);
+	optimize(graph, qnn_rule_hoist);
 
 	qnn_rewrite(graph, qnn_rule_split_groups, false);
 	materialize_constants(graph);

@@ -8,6 +8,8 @@ qnn_sources += files(
         'layers.c',
         'layout.c',
         'legalize.c',
+        'lookups.c',
+        'loops.c',
         'lower.c',
         'qdq.c',
         'rewrite.c',

@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/check.h"
+
 #include "passes/passes.h"
 
 static bool
 makes_decision(const struct qnn_node *node)
 {
-	return node->op == QNN_OP_TREES || qnn_node_is_comparison(node) ||
+	return node->op == QNN_OP_TREES || qnn_node_jumps(node) ||
 	       (node->op == QNN_OP_CONVERT && qnn_type_is_integer(node->type));
 }
 
@@ -115,6 +117,8 @@ qnn_rewrite(struct qnn_graph *graph, qnn_rule *rule, bool is_optional)
 
 		follow_replacements(node->inputs, node->nb_inputs);
 		graph->context = node->name;
+		/* New operands may have freed the node from its loop. */
+		qnn_check_scope(graph, node);
 		graph->arithmetic = node->arithmetic;
 		if (qnn_graph_append(graph, node) != NULL && node->nb_inputs > 0 &&
 		    graph->budget >= reserve)

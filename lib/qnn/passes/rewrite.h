@@ -10,6 +10,7 @@
 #define QNN_REWRITE_H
 
 #include "graph/build.h"
+#include "passes/passes.h"
 
 /* How far a rule looks back, which keeps each pass linear. */
 #define QNN_MAX_LOOK_BACK 16
@@ -28,6 +29,12 @@ qnn_rule qnn_rule_fold_into_layers;
 qnn_rule qnn_rule_fuse_clip;
 qnn_rule qnn_rule_fuse_qdq;
 qnn_rule qnn_rule_split_groups;
+qnn_rule qnn_rule_simplify_loops;
+qnn_rule qnn_rule_fold_lookups;
+qnn_rule qnn_rule_hoist;
+
+/* Removes the carried values and collections that no output depends on, and prunes. */
+void qnn_drop_unused_results(struct qnn_graph *graph);
 
 /* The most operands of any node but CONCAT. */
 #define QNN_MAX_OPERANDS 3
@@ -94,6 +101,15 @@ qnn_is_plain_reshape(const struct qnn_node *node)
 {
 	return node->op == QNN_OP_RESHAPE && node->quant.count <= 1 &&
 	       qnn_node_same_format(node, node->inputs[0]);
+}
+
+/* The node whose elements these are, in whatever shape. */
+static inline const struct qnn_node *
+qnn_skip_reshapes(const struct qnn_node *node)
+{
+	while (qnn_is_plain_reshape(node))
+		node = node->inputs[0];
+	return node;
 }
 
 /* The quantized tensor that a float32 one was converted from, or NULL. */

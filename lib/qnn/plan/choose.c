@@ -99,6 +99,8 @@ consider(struct qnn_planner *planner, const struct qnn_algorithm *algorithm,
 	match.nb_absorbed = 0;
 	match.can_bias_result = false;
 	match.wants_biased = NULL;
+	match.can_read_port = NULL;
+	match.can_write_port = false;
 	if ((algorithm->applies != NULL && !algorithm->applies(&planner->builder, &match)) ||
 	    !is_closed(&planner->builder, &match))
 		return best;
@@ -118,6 +120,8 @@ consider(struct qnn_planner *planner, const struct qnn_algorithm *algorithm,
 					      match.nb_absorbed, sizeof(struct qnn_node *)),
 		.can_bias_result = match.can_bias_result,
 		.wants_biased = match.wants_biased,
+		.can_read_port = match.can_read_port,
+		.can_write_port = match.can_write_port,
 	};
 	return rank;
 }
@@ -143,11 +147,9 @@ static void
 grant_bias(const struct qnn_planner *planner, const struct qnn_node *operand)
 {
 	const struct qnn_builder *builder = &planner->builder;
-	const struct qnn_node *writer = operand;
+	const struct qnn_node *writer = qnn_sole_source(builder, operand);
 
-	while (writer->op == QNN_OP_RESHAPE && qnn_builder_tensor(builder, writer)->nb_readers == 1)
-		writer = writer->inputs[0];
-	if (qnn_builder_tensor(builder, writer)->nb_readers == 1 &&
+	if (writer != NULL &&
 	    (writer->op == QNN_OP_INPUT || planner->choices[writer->id].can_bias_result))
 		qnn_builder_tensor(builder, writer)->is_biased =
 			qnn_builder_tensor(builder, operand)->is_biased = true;

@@ -11,6 +11,9 @@
 #include "ops/nest.h"
 #include "plan/subnormals.h"
 
+/* The steps of a body are short and wait for one another, which their own costs leave out. */
+#define BODY_STEP_COST 8
+
 struct loop_step {
 	struct qnn_step step;
 	struct qnn_scan scan;
@@ -59,26 +62,28 @@ pack_carry(struct qnn_builder *builder, const struct qnn_node *node)
 static void
 pack_result(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	struct qnn_buffer *buffer =
-		qnn_builder_tensor(builder, node->inputs[0])->results[node->result];
+	const struct qnn_view *result =
+		&qnn_builder_tensor(builder, node->inputs[0])->results[node->result];
+	struct qnn_view view = qnn_view_whole(result->buffer, node);
 
-	qnn_builder_alias(builder, node, qnn_view_whole(buffer, node));
+	view.start = result->start;
+	qnn_builder_alias(builder, node, view);
 }
 
 static void
-add_results(struct qnn_builder *builder, const struct qnn_node *loop, struct qnn_buffer **results)
+add_results(struct qnn_builder *builder, const struct qnn_node *loop, struct qnn_view *results)
 {
 	const uint32_t nb_carried = loop->loop.nb_carried;
 
 	for (uint32_t i = 0; i < nb_carried; i++) {
 		const struct qnn_node *carry = loop->inputs[i];
 
-		results[i] = qnn_builder_write(builder, carry);
-		copy_tensor(builder, carry, qnn_view_whole(results[i], carry),
+		results[i].buffer = qnn_builder_write(builder, carry);
+		copy_tensor(builder, carry, qnn_view_whole(results[i].buffer, carry),
 			    qnn_builder_view(builder, carry->inputs[0]));
 	}
 	for (uint32_t i = nb_carried; i < qnn_scan_nb_results(loop); i++)
-		results[i] = qnn_builder_temporary(
+		results[i].buffer = qnn_builder_temporary(
 			builder,
 			loop->loop.body->nb_trips * qnn_node_size(loop->inputs[nb_carried + i]), 0);
 }
@@ -121,8 +126,7 @@ pack_loop(struct qnn_builder *builder, const struct qnn_node *loop)
 {
 	struct qnn_planner *planner = (struct qnn_planner *)builder;
 	const uint32_t nb_carried = loop->loop.nb_carried, nb_results = qnn_scan_nb_results(loop);
-	struct qnn_buffer **results =
-		qnn_graph_alloc(builder->graph, nb_results, sizeof(struct qnn_buffer *));
+	struct qnn_view *results = qnn_graph_alloc(builder->graph, nb_results, sizeof(*results));
 	const struct loop_step draft = {{.run = run_loop}, .scan = *loop->loop.body};
 	const enum qnn_fp_mode mode = planner->choices[loop->id].flushes ?
 					      QNN_FP_FLUSHES_SUBNORMALS :
@@ -146,7 +150,7 @@ pack_loop(struct qnn_builder *builder, const struct qnn_node *loop)
 	planner->pack_body(planner, loop->loop.body->first);
 	builder->scratch.now++;
 	for (uint32_t i = nb_carried; i < nb_results; i++)
-		add_collecting(builder, loop->inputs[nb_carried + i], results[i]);
+		add_collecting(builder, loop->inputs[nb_carried + i], results[i].buffer);
 	add_carrying(builder, loop, start);
 	qnn_subnormals_switch(planner, mode);
 	builder->next_step = &step->step.next;
@@ -156,7 +160,12 @@ pack_loop(struct qnn_builder *builder, const struct qnn_node *loop)
 static double
 cost_of_loop(const struct qnn_builder *builder, const struct qnn_match *match)
 {
-	return match->node->loop.body->nb_trips * qnn_cost_of_traffic(builder, match->node);
+	const struct qnn_scan *body = match->node->loop.body;
+	double trip = qnn_cost_of_traffic(builder, match->node);
+
+	for (const struct qnn_node *node = body->first; node != NULL; node = node->next_in_body)
+		trip += BODY_STEP_COST;
+	return body->nb_trips * trip;
 }
 
 static double

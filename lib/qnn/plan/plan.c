@@ -17,12 +17,17 @@
 
 /* The activations of one tile: a safe share of a second-level cache. */
 #define TILE_SIZE ((size_t)256 * 1024)
+/* And of a tile that an algorithm wants larger: a share of a third-level cache. */
+#define LARGE_TILE_SIZE (16 * TILE_SIZE)
+/* A copy of this many bytes takes about as long as calling a step. */
+#define STEP_AS_COPY_SIZE 512
 
 struct qnn_plan {
 	const struct qnn_step *steps;
 	uint32_t tile_samples;
 	bool starts_flushing;
 	size_t scratch_size;
+	struct qnn_ports ports;
 	/* Only if the configuration asks. Each describes the steps up to and including its last. */
 	uint32_t nb_infos;
 	struct qnn_step_info *infos;
@@ -73,13 +78,21 @@ static void
 pack_node(struct qnn_planner *planner, const struct qnn_node *node)
 {
 	const struct qnn_algorithm *algorithm = planner->choices[node->id].algorithm;
+	struct qnn_scratch *scratch = &planner->builder.scratch;
 
 	if (algorithm == NULL || qnn_builder_failed(&planner->builder))
 		return;
-	planner->builder.scratch.now++;
+	scratch->now++;
 	planner->builder.graph->context = node->name;
 	qnn_subnormals_prepare(planner, node);
+
+	const uint32_t nb_inexact_steps = planner->builder.nb_inexact_steps,
+		       nb_uses = scratch->nb_uses;
+
 	algorithm->pack(&planner->builder, node);
+	for (uint32_t i = nb_uses;
+	     planner->builder.nb_inexact_steps > nb_inexact_steps && i < scratch->nb_uses; i++)
+		scratch->uses[i]->has_inexact_user = true;
 }
 
 static void
@@ -117,13 +130,37 @@ pack_steps(struct qnn_planner *planner, struct qnn_plan *plan, const struct qnn_
 	plan->starts_flushing = planner->first_mode == QNN_FP_FLUSHES_SUBNORMALS;
 }
 
+/*
+ * Running samples one by one in place saves copies, and costs a call of each step for each sample.
+ * It never suits an algorithm whose constants or trips all samples of a tile share.
+ */
+static bool
+prefers_single_samples(const struct qnn_graph *graph, const struct qnn_plan *plan)
+{
+	size_t nb_steps = 0;
+
+	for (uint32_t id = 0; id < graph->nb_nodes; id++)
+		if (qnn_is_layer(graph->nodes[id]) || graph->nodes[id]->op == QNN_OP_TREES ||
+		    graph->nodes[id]->op == QNN_OP_SCAN)
+			return false;
+	for (const struct qnn_step *step = plan->steps; step != NULL; step = step->next)
+		nb_steps++;
+	return plan->ports.saved_size > nb_steps * STEP_AS_COPY_SIZE;
+}
+
 /* A tile that is not a whole burst is a whole number of the tallest blocks that kernels work in. */
 static uint32_t
-choose_tile_samples(size_t sample_size, const struct qnn_kernels *kernels)
+choose_tile_samples(const struct qnn_builder *builder, const struct qnn_plan *plan)
 {
-	const uint32_t rows = kernels->nb_registers == 32 ? 8 : 6;
-	const size_t count = TILE_SIZE / QNN_MAX(sample_size, 1);
+	const uint32_t rows = builder->kernels->nb_registers == 32 ? 8 : 6;
+	const size_t sample_size = QNN_MAX(qnn_scratch_sample_size(&builder->scratch), 1);
+	const size_t count = TILE_SIZE / sample_size;
 
+	if (prefers_single_samples(builder->graph, plan))
+		return 1;
+	if (count < builder->least_tile_samples)
+		return QNN_MAX(QNN_MIN(builder->least_tile_samples, LARGE_TILE_SIZE / sample_size),
+			       1);
 	if (count >= QNN_MAX_BATCH)
 		return QNN_MAX_BATCH;
 	return count > rows ? count / rows * rows : QNN_MAX(count, 1);
@@ -152,11 +189,12 @@ qnn_plan_create(struct qnn_graph *graph, enum simd_isa isa, struct qnn_arena *ar
 	}
 	qnn_choose(&planner);
 	qnn_subnormals_decide(&planner);
+	qnn_ports_grant(&planner);
 	pack_steps(&planner, plan, first);
+	qnn_ports_finish(builder, &plan->ports);
 	if (!qnn_scratch_finish(&builder->scratch))
 		return NULL;
-	plan->tile_samples =
-		choose_tile_samples(qnn_scratch_sample_size(&builder->scratch), builder->kernels);
+	plan->tile_samples = choose_tile_samples(builder, plan);
 	plan->scratch_size = qnn_scratch_place(&builder->scratch, plan->tile_samples);
 	return QNN_SUPPORTED(graph, plan->scratch_size <= QNN_MAX_SCRATCH,
 			     "needs %zu bytes of scratch memory, past the limit of %" PRIu64,
@@ -208,6 +246,8 @@ run_tiles(const struct qnn_plan *plan, void *scratch, const struct qnn_batch *ba
 		if (tile.first > 0)
 			simd_fp_enter(plan->starts_flushing);
 		tile.nb_samples = QNN_MIN(plan->tile_samples, batch->nb_samples - tile.first);
+		tile.is_in_place = tile.nb_samples == 1 && plan->ports.saved_size > 0 &&
+				   !qnn_ports_overlap(&plan->ports, batch, tile.first);
 		if (timer != NULL)
 			run_timed_steps(plan, &tile, timer);
 		else

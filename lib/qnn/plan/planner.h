@@ -16,6 +16,8 @@ struct qnn_choice {
 	const struct qnn_node **absorbed;
 	bool can_bias_result;
 	const struct qnn_node *wants_biased;
+	const struct qnn_node *can_read_port;
+	bool can_write_port;
 	bool flushes; /* See plan/subnormals.h. */
 };
 
@@ -34,5 +36,14 @@ struct qnn_planner {
 	/* Packs the nodes of a body, from its first. The generic loop calls it. */
 	void (*pack_body)(struct qnn_planner *planner, const struct qnn_node *first);
 };
+
+/* The node behind any reshapes, if nothing else reads it or them. Otherwise NULL. */
+static inline const struct qnn_node *
+qnn_sole_source(const struct qnn_builder *builder, const struct qnn_node *x)
+{
+	while (qnn_builder_tensor(builder, x)->nb_readers == 1 && x->op == QNN_OP_RESHAPE)
+		x = x->inputs[0];
+	return qnn_builder_tensor(builder, x)->nb_readers == 1 ? x : NULL;
+}
 
 #endif /* QNN_PLAN_PLANNER_H */

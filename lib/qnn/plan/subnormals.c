@@ -34,6 +34,10 @@ tolerates_flushing(const struct qnn_node *node)
 		return qnn_unary_is_gentle(node->unary.kind);
 	case QNN_OP_BINARY:
 		return qnn_binary_is_gentle(node->binary);
+	case QNN_OP_NORMALIZE:
+		return node->norm >= QNN_NORM_RMS && node->epsilon >= 0x1p-60f;
+	case QNN_OP_SELECT:
+	case QNN_OP_CUMSUM:
 	case QNN_OP_POOL:
 	case QNN_OP_REDUCE:
 	case QNN_OP_SOFTMAX:

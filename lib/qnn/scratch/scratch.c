@@ -30,9 +30,11 @@ qnn_scratch_add(struct qnn_scratch *scratch, size_t sample_size, size_t extra_si
 		return NULL;
 	buffer->sample_size = sample_size;
 	buffer->extra_size = extra_size;
-	buffer->first_use = buffer->last_use = scratch->now;
+	buffer->first_use = scratch->now;
 	*(scratch->last != NULL ? &scratch->last->next : &scratch->first) = buffer;
-	return scratch->last = buffer;
+	scratch->last = buffer;
+	qnn_scratch_use(scratch, buffer);
+	return buffer;
 }
 
 void
@@ -149,7 +151,7 @@ size_of(const struct qnn_buffer *buffer, uint32_t nb_samples)
 size_t
 qnn_scratch_place(const struct qnn_scratch *scratch, uint32_t nb_samples)
 {
-	struct space space = {0};
+	struct space space = {.top = QNN_ALIGN};
 	size_t size = 0;
 	uint32_t now = 0;
 

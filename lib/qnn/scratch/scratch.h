@@ -18,6 +18,15 @@ struct qnn_buffer {
 	size_t extra_size;    /* Whatever the number of samples. */
 	const char *constant; /* If set, the data is here and not in scratch. */
 
+	/* Kept by the planner; see plan/ports.h. */
+	bool has_inexact_user;
+	enum qnn_side {
+		QNN_SIDE_NONE,
+		QNN_SIDE_INPUT,
+		QNN_SIDE_OUTPUT,
+	} side;
+	uint32_t port;
+
 	/* Kept by the scratch. */
 	uint32_t first_use, last_use;
 	struct qnn_buffer *next, *next_to_end;
@@ -29,7 +38,7 @@ struct qnn_scratch {
 	struct qnn_arena *arena; /* Holds the buffers. */
 	uint32_t now; /* The caller counts it up. Buffers that are used at one time stay apart. */
 	struct qnn_buffer *first, *last;
-	struct qnn_buffer **uses; /* One entry for each call of qnn_scratch_use(). */
+	struct qnn_buffer **uses; /* One entry for each time that a buffer was added or used. */
 	uint32_t nb_uses;
 	struct qnn_buffer **ending; /* By time of last use, linked through next_to_end. */
 };
@@ -58,7 +67,7 @@ bool qnn_scratch_finish(struct qnn_scratch *scratch);
 /* The most bytes that one sample has alive at once. */
 size_t qnn_scratch_sample_size(const struct qnn_scratch *scratch);
 
-/* Sets every buffer's offset, and returns the size of the whole. */
+/* Sets every buffer's offset, which is at least QNN_ALIGN, and returns the size of the whole. */
 size_t qnn_scratch_place(const struct qnn_scratch *scratch, uint32_t nb_samples);
 
 #endif /* QNN_SCRATCH_SCRATCH_H */

@@ -70,10 +70,12 @@ pack_concat(struct qnn_builder *builder, const struct qnn_node *node)
 	}
 }
 
-/* Fills a result by copying one line of the value again and again, the last time into the slack. */
+/* Fills a result by copying one line of the value again and again. */
 static void
 add_fill(struct qnn_builder *builder, struct qnn_buffer *result, const struct qnn_node *value)
 {
+	const size_t nb_lines = result->sample_size / QNN_SLACK,
+		     rest = result->sample_size % QNN_SLACK;
 	struct qnn_buffer *source = qnn_builder_alloc(builder, 1, sizeof(*source));
 	char *line = qnn_builder_alloc(builder, 1, QNN_SLACK);
 
@@ -82,11 +84,14 @@ add_fill(struct qnn_builder *builder, struct qnn_buffer *result, const struct qn
 	for (size_t at = 0; at < QNN_SLACK; at += qnn_node_size(value))
 		memcpy(line + at, value->data, qnn_node_size(value));
 	source->constant = line;
-	qnn_builder_copy(
-		builder,
-		&(struct qnn_shape){2, {QNN_DIV_UP(result->sample_size, QNN_SLACK), QNN_SLACK}}, 1,
-		(struct qnn_view){result, .stride = {QNN_SLACK, 1}},
-		(struct qnn_view){source, .stride = {0, 1}});
+	if (nb_lines > 0)
+		qnn_builder_copy(builder, &(struct qnn_shape){2, {nb_lines, QNN_SLACK}}, 1,
+				 (struct qnn_view){result, .stride = {QNN_SLACK, 1}},
+				 (struct qnn_view){source, .stride = {0, 1}});
+	if (rest > 0)
+		qnn_builder_copy(builder, &(struct qnn_shape){1, {rest}}, 1,
+				 (struct qnn_view){result, nb_lines * QNN_SLACK, .stride = {1}},
+				 (struct qnn_view){source, .stride = {1}});
 }
 
 static void
@@ -94,6 +99,8 @@ pack_pad(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	struct qnn_buffer *result = qnn_builder_write(builder, node);
 
+	if (result == NULL)
+		return;
 	add_fill(builder, result, node->inputs[1]);
 	add_insertion(builder, qnn_view_whole(result, node), node->pad.before, node->inputs[0]);
 }
