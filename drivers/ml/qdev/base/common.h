@@ -17,6 +17,9 @@
 #define QDEV_MAX_SEGMENTS 64
 #define QDEV_MAX_WORKERS 32
 
+/* Each queue pair has a runner, or else each worker and the control calls have one. */
+#define QDEV_MAX_RUNNERS QDEV_MAX_QUEUES
+
 extern int qdev_logtype;
 #define RTE_LOGTYPE_QDEV qdev_logtype
 

@@ -164,7 +164,16 @@ qdev_model_attach(struct qdev_model *model, struct qdev_program *program)
 
 	program->model = model;
 	program->scratch = qdev_scratch_get(model->config.pool, program->bounce_at + bounce_size);
-	return program->scratch != NULL;
+	if (program->scratch == NULL)
+		return false;
+	for (uint16_t i = 0; i < model->config.pool->nb_runners; i++) {
+		char *block = qdev_scratch_block(program->scratch, i);
+		qdev_sample_row *rows = (void *)(block + program->rows_at);
+
+		program->workspaces[i] = (struct qdev_workspace){
+			block, rows, rows + model->inputs.layout.nb_tensors, &model->run_stats[i]};
+	}
+	return true;
 }
 
 void

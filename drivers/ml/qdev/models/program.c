@@ -146,7 +146,7 @@ divide_scratch(struct qdev_program *program)
 
 	program->rows_at =
 		RTE_ALIGN_CEIL(program->engine->scratch_size(program->handle), QNN_ALIGN);
-	program->step_times_at = program->rows_at + nb_ports * QNN_MAX_BATCH * sizeof(void *);
+	program->step_times_at = program->rows_at + nb_ports * sizeof(qdev_sample_row);
 	program->bounce_at = program->step_times_at + program->nb_timed_steps * sizeof(uint64_t);
 }
 

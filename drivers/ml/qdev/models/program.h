@@ -14,6 +14,7 @@
 #include "qdev_io_converter.h"
 
 struct qdev_model;
+struct qdev_run_stats;
 struct qdev_scratch;
 
 struct qdev_program_config {
@@ -22,12 +23,24 @@ struct qdev_program_config {
 	int socket_id;	       /* For the weights. */
 };
 
+/* Where each sample of a batch has one tensor. */
+typedef const void *qdev_sample_row[QNN_MAX_BATCH];
+
+/* One runner's memory for a program, worked out once so that a burst need not. */
+struct qdev_workspace {
+	char *scratch;
+	qdev_sample_row *inputs; /* A row for each input, in the scratch block. */
+	qdev_sample_row *outputs;
+	struct qdev_run_stats *stats;
+};
+
 struct qdev_program {
 	const struct qdev_engine *engine;
 	void *handle;
 	/* Set when a model takes the program. */
 	struct qdev_model *model;
 	struct qdev_scratch *scratch;
+	struct qdev_workspace workspaces[QDEV_MAX_RUNNERS];
 
 	/* After the engine's scratch, a block has the batch's pointers, step times and bounce
 	 * buffer. */

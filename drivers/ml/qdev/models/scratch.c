@@ -15,7 +15,7 @@
 /* Sizes are rounded up, so that models of similar sizes share: to a power of two, up to this. */
 #define LARGEST_ROUNDING ((size_t)4 << 20)
 
-static_assert(QDEV_MAX_WORKERS + 1 <= QDEV_MAX_QUEUES, "a pool has too few sockets");
+static_assert(QDEV_MAX_WORKERS + 1 <= QDEV_MAX_RUNNERS, "a pool has too few sockets");
 
 void
 qdev_scratch_pool_init(struct qdev_scratch_pool *pool, uint16_t nb_runners, int socket_id)

@@ -29,7 +29,7 @@ struct qdev_scratch {
 struct qdev_scratch_pool {
 	LIST_HEAD(, qdev_scratch) list;
 	uint16_t nb_runners;
-	int sockets[QDEV_MAX_QUEUES]; /* Of each runner. */
+	int sockets[QDEV_MAX_RUNNERS]; /* Of each runner. */
 };
 
 void qdev_scratch_pool_init(struct qdev_scratch_pool *pool, uint16_t nb_runners, int socket_id);

@@ -14,15 +14,6 @@
 #define SHORT_CALL_CYCLES 8192
 #define SHORT_CALLS_PER_TIMED 61 /* A prime, to stay out of step with an application's pattern. */
 
-/* Where each sample of the batch has one tensor. The inputs' rows come first, then the outputs'. */
-typedef const void *sample_row[QNN_MAX_BATCH];
-
-static __rte_always_inline sample_row *
-rows_of(const struct qdev_runner *runner, const struct qdev_program *program)
-{
-	return (void *)(qdev_scratch_block(program->scratch, runner->index) + program->rows_at);
-}
-
 static __rte_noinline void
 fail_op(struct qdev_runner *runner, struct rte_ml_op *op, enum rte_pmd_qdev_error error)
 {
@@ -78,12 +69,11 @@ finish_batch(struct qdev_runner *runner, uint64_t failed)
 static __rte_always_inline void
 run_batch(struct qdev_runner *runner, struct qdev_program *program, uint32_t nb_samples)
 {
-	struct qdev_run_stats *stats = &program->model->run_stats[runner->index];
-	char *scratch = qdev_scratch_block(program->scratch, runner->index);
+	const struct qdev_workspace *space = &program->workspaces[runner->index];
+	struct qnn_batch batch = {nb_samples, space->inputs, (void *)space->outputs};
+	struct qdev_run_stats *stats = space->stats;
 	uint32_t until_timed = qdev_load(&stats->until_timed);
-	sample_row *rows = rows_of(runner, program);
-	struct qnn_batch batch = {nb_samples, rows,
-				  (void *)(rows + program->model->inputs.layout.nb_tensors)};
+	char *scratch = space->scratch;
 	uint64_t failed;
 
 	qdev_count(&stats->calls[nb_samples], 1);
@@ -108,7 +98,7 @@ struct slice {
 /* Points the batch at one side of an op. Fails unless the first segments hold all of that side. */
 static __rte_always_inline bool
 point_side(const struct qdev_place *places, uint32_t nb_tensors,
-	   struct rte_ml_buff_seg *const *lists, sample_row *rows, struct slice slice)
+	   struct rte_ml_buff_seg *const *lists, qdev_sample_row *rows, struct slice slice)
 {
 	if (unlikely(lists == NULL))
 		return false;
@@ -128,13 +118,13 @@ point_side(const struct qdev_place *places, uint32_t nb_tensors,
 }
 
 static __rte_always_inline bool
-point_op(sample_row *rows, const struct qdev_model *model, const struct rte_ml_op *op,
+point_op(struct qdev_workspace space, const struct qdev_model *model, const struct rte_ml_op *op,
 	 struct slice slice)
 {
 	const struct qdev_layout *in = &model->inputs.layout, *out = &model->outputs.layout;
 
-	return point_side(in->places, in->nb_tensors, op->input, rows, slice) &&
-	       point_side(out->places, out->nb_tensors, op->output, rows + in->nb_tensors, slice);
+	return point_side(in->places, in->nb_tensors, op->input, space.inputs, slice) &&
+	       point_side(out->places, out->nb_tensors, op->output, space.outputs, slice);
 }
 
 /* Points one column at the next sample of chained lists, bouncing only what straddles a break. */
@@ -143,15 +133,13 @@ point_chained_side(struct qdev_runner *runner, const struct qdev_program *progra
 		   const struct qdev_side *side, struct qdev_cursor *cursors, uint32_t column)
 {
 	bool is_input = side == &program->model->inputs;
-	char *bounce_buffer =
-		qdev_scratch_block(program->scratch, runner->index) + program->bounce_at;
-	sample_row *rows = rows_of(runner, program) +
-			   (is_input ? 0 : program->model->inputs.layout.nb_tensors);
+	const struct qdev_workspace *space = &program->workspaces[runner->index];
+	qdev_sample_row *rows = is_input ? space->inputs : space->outputs;
 
 	for (uint32_t t = 0; t < side->layout.nb_tensors; t++) {
 		struct qdev_cursor *cursor = &cursors[side->layout.places[t].list];
 		uint64_t size = side->layout.places[t].size;
-		char *bounce = bounce_buffer + runner->bounce_used;
+		char *bounce = space->scratch + program->bounce_at + runner->bounce_used;
 
 		if (qdev_cursor_span(cursor) >= size) {
 			rows[t][column] = qdev_cursor_take(cursor, size);
@@ -241,7 +229,7 @@ add_samples(struct qdev_runner *runner, struct qdev_program *program, struct rte
 
 		part.count = RTE_MIN(slice.count, QNN_MAX_BATCH - slice.column);
 		if (slice.nb_batches == 0 ||
-		    !point_op(rows_of(runner, program), program->model, op, part))
+		    !point_op(program->workspaces[runner->index], program->model, op, part))
 			return add_chained_samples(runner, program, op, slice);
 		for (uint32_t s = 0; s < part.count; s++)
 			runner->owners[slice.column++] = op;
@@ -263,7 +251,7 @@ add_plain_ops(struct qdev_runner *runner, const struct qdev_program *program, ui
 	      struct rte_ml_op *const *ops, uint32_t nb_ops, uint32_t column, bool is_one_to_one)
 {
 	const struct qdev_model *model = program->model;
-	sample_row *rows = rows_of(runner, program);
+	const struct qdev_workspace space = program->workspaces[runner->index];
 	const struct qdev_place input = {.stride = model->input_size};
 	const struct qdev_place output = {.stride = model->output_size};
 	uint32_t i;
@@ -275,10 +263,10 @@ add_plain_ops(struct qdev_runner *runner, const struct qdev_program *program, ui
 		if (unlikely(op->model_id != model_id || op->nb_batches != 1))
 			break;
 		if (is_one_to_one) {
-			if (unlikely(!point_side(&input, 1, op->input, rows, one) ||
-				     !point_side(&output, 1, op->output, rows + 1, one)))
+			if (unlikely(!point_side(&input, 1, op->input, space.inputs, one) ||
+				     !point_side(&output, 1, op->output, space.outputs, one)))
 				break;
-		} else if (unlikely(!point_op(rows, model, op, one))) {
+		} else if (unlikely(!point_op(space, model, op, one))) {
 			break;
 		}
 		runner->owners[one.column] = op;
