@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Registers the bare driver as a device of its own. */
+
 #include <string.h>
 
 #include <rte_debug.h>

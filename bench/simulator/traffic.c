@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Opens a device for a benchmark, and times its ops. */
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>

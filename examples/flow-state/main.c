@@ -63,8 +63,7 @@ add_request(struct flow *flow)
 {
 	struct request *request;
 
-	/* A flow's second packet needs the state that its first leaves, so it starts a new burst.
-	 */
+	/* A flow's second packet needs the state that its first leaves, so it must wait. */
 	if (flow->is_in_burst || nb_requests == MAX_BURST)
 		run_burst();
 	flow->is_in_burst = true;

@@ -343,7 +343,8 @@ refuse_membarrier(void)
 	};
 
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){RTE_DIM(filter), filter}) != 0) {
+	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+		  &(struct sock_fprog){RTE_DIM(filter), filter}) != 0) {
 		print_message("this system has no seccomp filters\n");
 		skip();
 	}

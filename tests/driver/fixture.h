@@ -122,7 +122,7 @@ uint64_t errcode_of(struct rte_ml_op *op);
 void chain_cut(struct chain *chain, const void *data, uint32_t size, uint32_t nb_segments);
 void chain_join(struct chain *chain, void *data);
 
-/* Installs a seccomp filter, for good, on this thread and its future children; or skips the test. */
+/* Installs a seccomp filter, for good, on this thread and its children; or skips the test. */
 void refuse_membarrier(void);
 
 /* Defines what a call linked with --wrap does. It can reach the real one as __real_NAME(). */

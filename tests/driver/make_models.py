@@ -119,6 +119,16 @@ def many_ports():
     save("many", nodes, [tensor(name, FLOAT, 1) for name in names], outputs)
 
 
+def stateful():
+    """The new state is ready before the old one has been read for the last time."""
+    nodes = [node("Add", ["state", "x"], ["next"]), node("Identity", ["state"], ["previous"])]
+    inputs, outputs = (
+        [tensor(name, FLOAT, 2) for name in names]
+        for names in (("x", "state"), ("next", "previous"))
+    )
+    save("stateful", nodes, inputs, outputs)
+
+
 def free_lengths():
     inputs, outputs = [tensor("x", FLOAT, "T", "a:b")], [tensor("y", FLOAT, "T", "a:b")]
     save("free", [node("Relu", ["x"], ["y"])], inputs, outputs)
@@ -168,5 +178,6 @@ if __name__ == "__main__":
     unary("renamed", "Relu", FLOAT, [4], names=("in", "out"))
     pairs()
     many_ports()
+    stateful()
     free_lengths()
     for_onnxruntime()

@@ -20,7 +20,7 @@
 #include "fixture.h"
 
 static unsigned long nb_allocations, nb_locks, failing_allocation;
-static long nb_blocks; /* Of the C heap. */
+static long nb_blocks;	 /* Of the C heap. */
 static size_t nb_mapped; /* Bytes. */
 static bool is_secondary;
 
@@ -259,7 +259,8 @@ models_share_the_scratch_of_a_queue_pair(void **state __rte_unused)
 	assert_ok(rte_ml_dev_configure(DEV, &config));
 	for (int i = 0; i < config.nb_models; i++)
 		assert_ok(try_load(i % 2 ? "mlp.tflite" : "affine.onnx"));
-	print_message("%zu KiB mapped, %zu KiB of heap\n", nb_mapped >> 10, (mallinfo2().uordblks - heap) >> 10);
+	print_message("%zu KiB mapped, %zu KiB of heap\n", nb_mapped >> 10,
+		      (mallinfo2().uordblks - heap) >> 10);
 	assert_true(nb_mapped + mallinfo2().uordblks - heap < (size_t)40 << 20);
 }
 

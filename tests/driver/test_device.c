@@ -30,7 +30,8 @@ wrong_arguments_say_what_is_allowed(void **state __rte_unused)
 		{"dim=T", "NAME:N or AXIS:N"},
 		{"dim=:4", "NAME:N or AXIS:N"},
 		{"dim=T:0", "N from 1"},
-		{"dim=0:1,dim=1:1,dim=2:1,dim=3:1,dim=4:1,dim=5:1,dim=6:1,dim=7:1,dim=8:1", "up to 8"},
+		{"dim=0:1,dim=1:1,dim=2:1,dim=3:1,dim=4:1,dim=5:1,dim=6:1,dim=7:1,dim=8:1",
+		 "up to 8"},
 		{"workers=1=2", "key=value pairs"},
 		{"wor\nker=1", "unknown argument 'wor?ker'; allowed are engine="},
 	};
@@ -119,7 +120,8 @@ max_batches_suits_other_clients(void **state __rte_unused)
 	device_open("", "wide.onnx");
 	assert_int_equal(model_info(0).max_batches, (4 << 20) / (sizeof(*x) + sizeof(*y)));
 	x[26][19999] = 3;
-	assert_true(model_info(0).max_batches < 27 && run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 27) == 0);
+	assert_true(model_info(0).max_batches < 27 &&
+		    run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 27) == 0);
 	assert_true(y[26][19999] == 3);
 	assert_int_equal(model_info(model_add("affine.onnx")).max_batches, UINT16_MAX);
 	assert_int_equal(model_info(model_add("pair.onnx")).max_batches, 1);

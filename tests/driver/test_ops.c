@@ -286,6 +286,33 @@ hundreds_of_ports_may_straddle_segments(void **state)
 }
 
 static void
+a_state_is_updated_in_place(void **state)
+{
+	struct request *requests = requests_create(100);
+	struct {
+		float state[2];
+		struct rte_ml_buff_seg seg, *inputs[2], *outputs[2];
+	} flows[100] = {0};
+
+	device_open(*state, "stateful.onnx");
+	for (int i = 0; i < 100; i++) {
+		flows[i].seg = **SEG(flows[i].state, sizeof(flows[i].state));
+		flows[i].inputs[0] = &requests[i].in;
+		flows[i].inputs[1] = flows[i].outputs[0] = &flows[i].seg;
+		flows[i].outputs[1] = &requests[i].out;
+		requests[i].op.input = flows[i].inputs;
+		requests[i].op.output = flows[i].outputs;
+	}
+	for (int packet = 1; packet <= 3; packet++) {
+		run(requests, 100);
+		for (int i = 0; i < 100; i++) {
+			assert_true(flows[i].state[0] == packet * requests[i].x[0]);
+			assert_true(requests[i].y[0] == (packet - 1) * requests[i].x[0]);
+		}
+	}
+}
+
+static void
 the_largest_op_is_computed_whole(void **state)
 {
 	static float x[UINT16_MAX][4], y[UINT16_MAX][3];
@@ -318,6 +345,7 @@ the_null_engine_writes_nothing(void **state __rte_unused)
 		DEVICE_TEST_WITH(packed_chains_give_every_sample, args), \
 		DEVICE_TEST_WITH(split_chains_give_every_sample, "layout=split," args), \
 		DEVICE_TEST_WITH(hundreds_of_ports_may_straddle_segments, args), \
+		DEVICE_TEST_WITH(a_state_is_updated_in_place, "layout=split," args), \
 		DEVICE_TEST_WITH(the_largest_op_is_computed_whole, args)
 
 int

@@ -126,7 +126,8 @@ dequeued_count_leaves_out_failed_ops(void **state __rte_unused)
 	device_open("profile=cn10k,fail_every=3", "affine.onnx");
 	run(requests_create(9), 9);
 	assert_ok(rte_ml_dev_stats_get(DEV, &stats));
-	assert_true(stats.enqueued_count == 9 && stats.dequeued_count == 6 && stats.dequeue_err_count == 3);
+	assert_true(stats.enqueued_count == 9 && stats.dequeued_count == 6 &&
+		    stats.dequeue_err_count == 3);
 }
 
 static void

@@ -41,7 +41,8 @@ width_of(const char *args, unsigned int cpu, unsigned int application)
 	run(request, 1);
 	assert_result(request, 1);
 
-	assert_int_equal(rte_vect_get_max_simd_bitwidth(), application != 0 ? application : initial);
+	assert_int_equal(rte_vect_get_max_simd_bitwidth(),
+			 application != 0 ? application : initial);
 	assert_int_equal(rte_vect_set_max_simd_bitwidth(initial), forced != 0 ? -EPERM : 0);
 	assert_ok(rte_vdev_uninit(DEV_NAME));
 	return cap;

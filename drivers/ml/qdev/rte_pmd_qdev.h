@@ -140,8 +140,7 @@ int rte_pmd_qdev_model_replace(int16_t dev_id, uint16_t model_id, const void *fi
  */
 const char *rte_pmd_qdev_model_metadata(int16_t dev_id, uint16_t model_id, const char *key);
 
-/** Lists the keys, from index 0. Returns NULL past the last. A key is valid as long as its value.
- */
+/** Lists the keys, from index 0. Returns NULL past the last. A key lives as its value does. */
 const char *rte_pmd_qdev_model_metadata_key(int16_t dev_id, uint16_t model_id, unsigned int index);
 
 /** One step of the native engine's plan for a model. The texts are printable ASCII. */

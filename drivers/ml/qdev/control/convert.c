@@ -98,8 +98,7 @@ struct board_end {
 	struct rte_ml_buff_seg *lists[QNN_MAX_IO];
 };
 
-/* A length need not be set. One that is set and too short is kept, as the board would overrun it.
- */
+/* A length may be unset. One that is too short is kept, as the board would overrun the buffer. */
 static struct end
 as_on_board(struct end end, struct board_end *board)
 {

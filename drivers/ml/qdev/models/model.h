@@ -108,8 +108,7 @@ struct qdev_model *qdev_model_create(const struct qdev_model_config *config,
 
 void qdev_model_free(struct qdev_model *model);
 
-/* Gives a program with the model's ports what it needs to run as that model. False without memory.
- */
+/* Readies a program with the model's ports to run as that model. Returns false without memory. */
 bool qdev_model_attach(struct qdev_model *model, struct qdev_program *program);
 
 /* Frees a program that no op uses, and gives back its scratch. */

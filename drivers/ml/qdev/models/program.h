@@ -42,8 +42,7 @@ struct qdev_program {
 	struct qdev_scratch *scratch;
 	struct qdev_workspace workspaces[QDEV_MAX_RUNNERS];
 
-	/* After the engine's scratch, a block has the batch's pointers, step times and bounce
-	 * buffer. */
+	/* Offsets in a scratch block, which begins with the engine's own part. */
 	size_t rows_at;
 	size_t step_times_at;
 	size_t bounce_at;
