@@ -123,7 +123,7 @@ draw_features(const struct qnn_batch *batch, const struct recipe *recipe)
 	for (uint32_t sample = 0; sample < batch->nb_samples; sample++)
 		for (uint32_t i = 0; i < recipe->nb_features; i++)
 			((float *)(uintptr_t)batch->inputs[0][sample])[i] =
-				one_in(10) ? NAN : draw_value(recipe);
+				sample % 2 == 0 && one_in(10) ? NAN : draw_value(recipe);
 }
 
 /* The first run leaves its results in the array, and each later one must repeat them. */

@@ -25,33 +25,47 @@ load_feature(const void *row, size_t feature)
 	return x;
 }
 
+/* Counts the keys that are at most each row's feature, and adds a bias. */
+VEC_INLINE void
+count_keys(int length, const float *restrict keys, const void *const *restrict rows, size_t feature,
+	   size_t nb_rows, int8_t *restrict counts, int bias)
+{
+#pragma GCC unroll 8
+	for (size_t row = 0; row < nb_rows; row++)
+		counts[row] =
+			(int8_t)(vec_count_at_most(keys, length, load_feature(rows[row], feature)) +
+				 bias);
+}
+
+/* Turns the number of each row's group into its rank. */
+VEC_INLINE void
+count_in_groups(int length, const float *restrict keys, const void *const *restrict rows,
+		size_t feature, size_t nb_rows, int8_t *restrict counts)
+{
+#pragma GCC unroll 8
+	for (size_t row = 0; row < nb_rows; row++) {
+		size_t first = (size_t)(uint8_t)counts[row] * length;
+
+		counts[row] = (int8_t)(first + INT8_MIN +
+				       vec_count_at_most(keys + first, length,
+							 load_feature(rows[row], feature)));
+	}
+}
+
+/* All searches take their first step before any takes its second, so that none waits for long. */
 VEC_INLINE const struct qnn_search *
-run_searches(int index_length, int group_length, const struct qnn_search *search, size_t count,
+run_searches(int index_length, int group_length, const struct qnn_search *searches, size_t count,
 	     struct rank_job *job)
 {
-	for (; count > 0; count--, search++, job->columns += job->pitch) {
-		const float *keys = search->keys + (index_length > 0 ? QNN_SEARCH_GROUP : 0);
-		const size_t feature = search->feature;
-		/* In a copy, as the compiler must fear that a store of a byte changes the original.
-		 */
-		float first_keys[QNN_SEARCH_GROUP];
-
-		memcpy(first_keys, search->keys,
-		       (index_length > 0 ? index_length : group_length) * sizeof(float));
-#pragma GCC unroll 4
-		for (size_t row = 0; row < job->nb_rows; row++) {
-			float x = load_feature(job->rows[row], feature);
-			size_t rank = vec_count_at_most(
-				first_keys, index_length > 0 ? index_length : group_length, x);
-
-			if (index_length > 0) {
-				rank *= group_length;
-				rank += vec_count_at_most(keys + rank, group_length, x);
-			}
-			job->columns[row] = (int8_t)(rank + INT8_MIN);
-		}
-	}
-	return search;
+	for (size_t i = 0; i < count; i++)
+		count_keys(index_length > 0 ? index_length : group_length, searches[i].keys,
+			   job->rows, searches[i].feature, job->nb_rows,
+			   job->columns + i * job->pitch, index_length > 0 ? 0 : INT8_MIN);
+	for (size_t i = 0; i < count && index_length > 0; i++)
+		count_in_groups(group_length, searches[i].keys + QNN_SEARCH_GROUP, job->rows,
+				searches[i].feature, job->nb_rows, job->columns + i * job->pitch);
+	job->columns += count * job->pitch;
+	return searches + count;
 }
 
 VEC_INLINE void

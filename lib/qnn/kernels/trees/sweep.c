@@ -129,45 +129,91 @@ across_samples(const struct qnn_sweep *sweep, const struct qnn_tree_block *block
 	sum_samples(sweep, block);
 }
 
+/* What is the same for all groups of a row, and the next step. */
+struct trees_cursor {
+	const int8_t *chunks, *step, *view;
+};
+
 VEC_INLINE vec_i8
-step_part(const int8_t *step, enum qnn_step_part part)
+vector_at(const int8_t *vectors, size_t index)
 {
-	return vec_i8_load(step + (size_t)part * VEC_BYTES);
+	return vec_i8_load(vectors + index * VEC_BYTES);
 }
 
-VEC_INLINE const int8_t *
-sweep_trees(bool is_oblivious, size_t nb_chunks, const int8_t *step, size_t nb_steps,
-	    const int8_t *chunks, int8_t *slots)
+VEC_INLINE vec_i8
+look_up_columns(size_t nb_chunks, const int8_t *chunks, vec_i8 column)
 {
-	vec_i8 leaves = {0};
+	vec_i8 x = vec_i8_pick(chunks, column);
+
+	VEC_UNROLL
+	for (size_t chunk = 1; chunk < nb_chunks; chunk++) {
+		column -= QNN_CHUNK_SIZE;
+		x ^= vec_i8_pick(chunks + chunk * QNN_CHUNK_SIZE, column);
+	}
+	return x;
+}
+
+VEC_INLINE void
+sweep_trees(bool is_oblivious, bool needs_views, size_t nb_chunks, size_t nb_vectors,
+	    size_t nb_steps, struct trees_cursor *at, int8_t *slots)
+{
+	vec_i8 leaves[QNN_SWEEP_MAX_VECTORS] = {0};
 
 	for (; nb_steps > 0; nb_steps--) {
-		vec_u8 column = (vec_u8)step_part(step, QNN_STEP_COLUMN);
-		vec_i8 threshold = step_part(step, QNN_STEP_THRESHOLD);
-		vec_i8 x = vec_i8_pick(chunks, (vec_i8)column);
-
 		VEC_UNROLL
-		for (size_t chunk = 1; chunk < nb_chunks; chunk++) {
-			column -= QNN_CHUNK_SIZE;
-			x ^= vec_i8_pick(chunks + chunk * QNN_CHUNK_SIZE, (vec_i8)column);
+		for (size_t v = 0; v < nb_vectors; v++) {
+			vec_i8 threshold = vector_at(at->step, QNN_STEP_THRESHOLD);
+			vec_i8 x = look_up_columns(nb_chunks, at->chunks,
+						   vector_at(at->step, QNN_STEP_COLUMN));
+
+			if (needs_views) {
+				vec_i8 wrap = vector_at(at->view, QNN_VIEW_WRAP);
+
+				x = view_column(x, wrap, vector_at(at->view, QNN_VIEW_MASK));
+				threshold -= wrap;
+				at->view += (size_t)QNN_VIEW_PARTS * VEC_BYTES;
+			}
+			leaves[v] = is_oblivious ?
+					    append_bit(leaves[v], x, threshold) :
+					    vec_i8_move_if_above(
+						    leaves[v], vector_at(at->step, QNN_STEP_FROM),
+						    vector_at(at->step, QNN_STEP_TO), x, threshold);
+			at->step +=
+				(size_t)(is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS) * VEC_BYTES;
 		}
-		x = view_column(x, step_part(step, QNN_STEP_WRAP), step_part(step, QNN_STEP_MASK));
-		leaves = is_oblivious ?
-				 append_bit(leaves, x, threshold) :
-				 vec_i8_move_if_above(leaves, step_part(step, QNN_STEP_FROM),
-						      step_part(step, QNN_STEP_TO), x, threshold);
-		step += (size_t)(is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS) * VEC_BYTES;
 	}
-	vec_i8_store(slots, leaves);
-	return step;
+	VEC_UNROLL
+	for (size_t v = 0; v < nb_vectors; v++)
+		vec_i8_store(slots + v * VEC_BYTES, leaves[v]);
+}
+
+VEC_INLINE void
+sweep_groups(bool needs_views, size_t nb_chunks, const struct qnn_sweep *sweep,
+	     const int8_t *chunks, int8_t *work)
+{
+	struct trees_cursor at = {chunks, sweep->steps, sweep->step_views};
+
+	for (uint32_t i = 0; i < sweep->nb_groups; i++) {
+		const struct qnn_sweep_group group = sweep->groups[i];
+		int8_t *slots = work + sweep->slots_offset + group.first_slot;
+
+		if (group.is_oblivious && group.nb_slots > VEC_BYTES)
+			sweep_trees(true, needs_views, nb_chunks, 2, group.nb_steps, &at, slots);
+		else if (group.is_oblivious)
+			sweep_trees(true, needs_views, nb_chunks, 1, group.nb_steps, &at, slots);
+		else if (group.nb_slots > VEC_BYTES)
+			sweep_trees(false, needs_views, nb_chunks, 2, group.nb_steps, &at, slots);
+		else
+			sweep_trees(false, needs_views, nb_chunks, 1, group.nb_steps, &at, slots);
+	}
 }
 
 VEC_INLINE void
 find_leaves_of_trees(size_t nb_chunks, const struct qnn_sweep *sweep, int8_t *work)
 {
 	typedef int8_t chunk_bytes __attribute__((vector_size(QNN_CHUNK_SIZE)));
-	chunk_bytes chunks[QNN_MAX_CHUNKS], before = {0};
-	const int8_t *step = sweep->steps;
+	chunk_bytes chunks[QNN_MAX_CHUNKS], before = {0}, is_nan = {0};
+	uint64_t any_nan[2];
 
 	VEC_UNROLL
 	for (size_t i = 0; i < nb_chunks; i++) {
@@ -176,39 +222,46 @@ find_leaves_of_trees(size_t nb_chunks, const struct qnn_sweep *sweep, int8_t *wo
 		memcpy(&columns, work + i * QNN_CHUNK_SIZE, sizeof(columns));
 		chunks[i] = columns ^ before;
 		before = columns;
+		is_nan |= columns == INT8_MIN;
 	}
-	for (uint32_t i = 0; i < sweep->nb_groups; i++) {
-		const struct qnn_sweep_group group = sweep->groups[i];
-		int8_t *slots = work + sweep->slots_offset + group.first_slot;
-		const int8_t *bytes = (const int8_t *)chunks;
+	memcpy(any_nan, &is_nan, sizeof(any_nan));
+	if (sweep->ranking.nb_sets > 0 || (any_nan[0] | any_nan[1]) != 0)
+		sweep_groups(true, nb_chunks, sweep, (const int8_t *)chunks, work);
+	else
+		sweep_groups(false, nb_chunks, sweep, (const int8_t *)chunks, work);
+}
 
-		step = group.is_oblivious ?
-			       sweep_trees(true, nb_chunks, step, group.nb_steps, bytes, slots) :
-			       sweep_trees(false, nb_chunks, step, group.nb_steps, bytes, slots);
-	}
+static __attribute__((noinline)) void
+rank_one_row(const struct qnn_sweep *sweep, const void *row, int8_t *work)
+{
+	/* Stale bytes behind the columns could look like NaN's rank. */
+	memset(work, 0, (size_t)QNN_MAX_CHUNKS * QNN_CHUNK_SIZE);
+	rank_rows(&sweep->ranking, (struct rank_job){&row, 1, work, 1});
+}
+
+static __attribute__((noinline)) void
+sum_one_row(const struct qnn_sweep *sweep, const uint8_t *work, uint32_t *sums)
+{
+	const struct sum_job job = {work + sweep->slots_offset, 1, sums, 0};
+
+	for (uint32_t i = 0; i < sweep->nb_runs; i++)
+		sum_run(1, &sweep->runs[i], sweep->values, &job);
 }
 
 static void
 across_trees(const struct qnn_sweep *sweep, const struct qnn_tree_block *block)
 {
 	const size_t nb_chunks = QNN_DIV_UP(sweep->ranking.nb_columns, QNN_CHUNK_SIZE);
-	int8_t *work = block->work;
 
 	for (size_t row = 0; row < block->nb_rows; row++) {
-		const struct sum_job job = {(const uint8_t *)work + sweep->slots_offset, 1,
-					    block->sums + row * block->pitch, 0};
-
-		rank_rows(&sweep->ranking, (struct rank_job){block->rows + row, 1, work, 1});
-		if (nb_chunks <= 1)
-			find_leaves_of_trees(1, sweep, work);
-		else if (nb_chunks == 2)
-			find_leaves_of_trees(2, sweep, work);
+		rank_one_row(sweep, block->rows[row], block->work);
+		if (nb_chunks <= 2)
+			find_leaves_of_trees(2, sweep, block->work);
 		else if (nb_chunks <= 4)
-			find_leaves_of_trees(4, sweep, work);
+			find_leaves_of_trees(4, sweep, block->work);
 		else
-			find_leaves_of_trees(QNN_MAX_CHUNKS, sweep, work);
-		for (uint32_t i = 0; i < sweep->nb_runs; i++)
-			sum_run(1, &sweep->runs[i], sweep->values, &job);
+			find_leaves_of_trees(QNN_MAX_CHUNKS, sweep, block->work);
+		sum_one_row(sweep, block->work, block->sums + row * block->pitch);
 	}
 }
 

@@ -87,7 +87,7 @@ struct qnn_column_view {
 
 /* Trees that are swept together. Each fills one slot with the number of its leaf. */
 struct qnn_sweep_group {
-	uint32_t first_slot;
+	uint32_t first_slot, nb_slots;
 	uint32_t nb_steps;
 	bool is_oblivious;
 };
@@ -101,16 +101,25 @@ struct qnn_sweep_step {
 	uint32_t threshold, from, to;
 };
 
-/* A step for lanes across trees is these vectors. Oblivious trees have none from QNN_STEP_FROM on.
+/*
+ * With lanes across trees, a group has one vector of trees or two, and a step has these vectors for
+ * each. Oblivious trees have none from QNN_STEP_FROM on.
  */
+#define QNN_SWEEP_MAX_VECTORS 2
+
 enum qnn_step_part {
 	QNN_STEP_COLUMN,
-	QNN_STEP_WRAP,
-	QNN_STEP_MASK,
-	QNN_STEP_THRESHOLD,
+	QNN_STEP_THRESHOLD, /* With the wrap added, which suits every rank but NaN's. */
 	QNN_STEP_FROM,
 	QNN_STEP_TO,
 	QNN_STEP_PARTS
+};
+
+/* The views lie apart, since a row without NaN needs them only for sets. */
+enum qnn_view_part {
+	QNN_VIEW_WRAP,
+	QNN_VIEW_MASK,
+	QNN_VIEW_PARTS
 };
 
 /*
@@ -158,6 +167,7 @@ struct qnn_sweep {
 	const struct qnn_sweep_group *groups;
 	uint32_t nb_groups;
 	const void *steps;
+	const int8_t *step_views;	     /* Only across trees. */
 	const struct qnn_column_view *views; /* Only across samples. */
 	uint32_t nb_views;
 

@@ -10,7 +10,7 @@
 /* For one vector. Across trees, a step also looks its column up in each chunk. */
 #define STEP_COST 2.0
 #define OBLIVIOUS_STEP_COST 1.2
-#define TREES_STEP_COST 2.5
+#define TREES_STEP_COST 1.5
 #define TREES_CHUNK_COST 0.6
 /* For one row: each stage of a lone row waits for the one before it. */
 #define TREES_LATENCY 60
@@ -194,7 +194,7 @@ qnn_sweep_samples_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
 double
 qnn_sweep_trees_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
 {
-	uint32_t nb_chunks = 1;
+	uint32_t nb_chunks = 2;
 	double cost = TREES_LATENCY + plan->rank_cost;
 
 	while (nb_chunks * QNN_CHUNK_SIZE < plan->ranking.nb_columns)
@@ -217,7 +217,8 @@ pack_groups(const struct qnn_sweep_plan *plan, uint32_t most, struct qnn_sweep *
 
 	*sweep = (struct qnn_sweep){.ranking = plan->ranking, .groups = groups};
 	for (uint32_t i = 0; i < plan->nb_slots && groups != NULL; i += group_size(plan, i, most)) {
-		groups[sweep->nb_groups++] = (struct qnn_sweep_group){i, plan->slots[i].nb_tests,
+		groups[sweep->nb_groups++] = (struct qnn_sweep_group){i, group_size(plan, i, most),
+								      plan->slots[i].nb_tests,
 								      plan->slots[i].is_oblivious};
 		nb_steps += plan->slots[i].nb_tests;
 	}
@@ -229,13 +230,11 @@ static const struct qnn_sweep_test *
 test_at(const struct qnn_sweep_plan *plan, const struct qnn_sweep_group *group, uint32_t place,
 	uint32_t step)
 {
-	const struct qnn_sweep_slot *slot = &plan->slots[group->first_slot];
+	const struct qnn_sweep_slot *slots = &plan->slots[group->first_slot];
 
-	if (group->first_slot + place >= plan->nb_slots ||
-	    slot[place].is_oblivious != group->is_oblivious ||
-	    step + slot[place].nb_tests < group->nb_steps)
+	if (place >= group->nb_slots || step + slots[place].nb_tests < group->nb_steps)
 		return &idle_test;
-	return &slot[place].tests[step + slot[place].nb_tests - group->nb_steps];
+	return &slots[place].tests[step + slots[place].nb_tests - group->nb_steps];
 }
 
 struct view_list {
@@ -303,34 +302,42 @@ qnn_sweep_pack_across_samples(const struct qnn_sweep_plan *plan, struct qnn_swee
 	return sweep->slots_offset + ((size_t)plan->nb_slots + QNN_SWEEP_ABREAST) * nb_rows;
 }
 
+static void
+write_lane(const struct qnn_sweep_test *test, bool is_oblivious, size_t lanes, uint8_t *step,
+	   int8_t *view)
+{
+	step[QNN_STEP_COLUMN * lanes] = test->view.column;
+	step[QNN_STEP_THRESHOLD * lanes] = test->threshold + test->view.wrap;
+	view[QNN_VIEW_WRAP * lanes] = (int8_t)test->view.wrap;
+	view[QNN_VIEW_MASK * lanes] = (int8_t)test->view.mask;
+	if (is_oblivious)
+		return;
+	step[QNN_STEP_FROM * lanes] = test->from;
+	step[QNN_STEP_TO * lanes] = test->to;
+}
+
 size_t
 qnn_sweep_pack_across_trees(const struct qnn_sweep_plan *plan, struct qnn_sweep *sweep)
 {
 	struct qnn_builder *builder = plan->survey->builder;
-	const size_t lanes = plan->kernels->lanes;
-	uint8_t *step =
-		qnn_builder_alloc(builder, pack_groups(plan, lanes, sweep), QNN_STEP_PARTS * lanes);
+	const size_t lanes = plan->kernels->lanes, most = QNN_SWEEP_MAX_VECTORS * lanes;
+	const size_t nb_steps = pack_groups(plan, most, sweep);
+	uint8_t *step = qnn_builder_alloc(builder, nb_steps, QNN_STEP_PARTS * most);
+	int8_t *view = qnn_builder_alloc(builder, nb_steps, QNN_VIEW_PARTS * most);
 
 	sweep->steps = step;
-	for (uint32_t g = 0; g < sweep->nb_groups && step != NULL; g++) {
+	sweep->step_views = view;
+	for (uint32_t g = 0; g < sweep->nb_groups && view != NULL; g++) {
 		const struct qnn_sweep_group *group = &sweep->groups[g];
-		size_t nb_parts = group->is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS;
+		const uint32_t nb_vectors = QNN_DIV_UP(group->nb_slots, lanes);
 
-		for (uint32_t i = 0; i < group->nb_steps; i++, step += nb_parts * lanes) {
-			for (uint32_t lane = 0; lane < lanes; lane++) {
-				const struct qnn_sweep_test *test = test_at(plan, group, lane, i);
-				const uint8_t parts[QNN_STEP_PARTS] = {
-					[QNN_STEP_COLUMN] = test->view.column,
-					[QNN_STEP_WRAP] = test->view.wrap,
-					[QNN_STEP_MASK] = test->view.mask,
-					[QNN_STEP_THRESHOLD] = test->threshold,
-					[QNN_STEP_FROM] = test->from,
-					[QNN_STEP_TO] = test->to,
-				};
-
-				for (size_t part = 0; part < nb_parts; part++)
-					step[part * lanes + lane] = parts[part];
-			}
+		for (uint32_t i = 0; i < group->nb_steps * nb_vectors; i++) {
+			for (uint32_t lane = 0; lane < lanes; lane++)
+				write_lane(test_at(plan, group, i % nb_vectors * lanes + lane,
+						   i / nb_vectors),
+					   group->is_oblivious, lanes, step + lane, view + lane);
+			step += (group->is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS) * lanes;
+			view += QNN_VIEW_PARTS * lanes;
 		}
 	}
 	sweep->slots_offset = (size_t)QNN_MAX_CHUNKS * QNN_CHUNK_SIZE;
