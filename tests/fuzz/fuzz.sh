@@ -19,14 +19,15 @@ corpus=$build/$target/corpus
 if [[ ! -f $build/build.ninja ]]; then
 	CC=clang meson setup "$build" "$root" -Dtests=enabled \
 		-Db_sanitize=address,undefined -Db_lundef=false \
-		-Doptimization=1 -Ddebug=false -Donnxruntime=disabled \
+		-Doptimization=1 -Ddebug=false -Donnxruntime=disabled -Disas=native \
 		-Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all -gline-tables-only \
 			-fsanitize-coverage-ignorelist=$root/tests/fuzz/uncovered.txt"
 fi
 ninja -C "$build" "tests/fuzz/fuzz-$target"
 
 mkdir -p "$corpus"
-for seed in "$root/tests/fuzz/cases/$target"/* "$QDEV_CASES"/*/*/*."$target"; do
+for seed in "$root/tests/fuzz/cases/$target"/* "$QDEV_CASES"/*/*/*."$target" \
+	"$root/tests/trees/releases/$target"-*/model.*; do
 	cp "$seed" "$corpus/$(sha1sum <"$seed" | cut -d' ' -f1)"
 done
 exec "$build/tests/fuzz/fuzz-$target" -max_total_time="${2:-900}" -max_len=16384 -timeout=25 \

@@ -8,6 +8,9 @@ fuzz_model_dep = declare_dependency(sources: files('model.c'),
 fuzz_targets = {}
 fuzz_targets += {'tflite': [files('tflite.c'), [fuzz_model_dep]]}
 fuzz_targets += {'onnx': [[files('onnx.c', 'onnx_mutator.c'), onnx_messages[1]], [fuzz_model_dep]]}
+foreach name : ['catboost', 'lightgbm', 'xgboost']
+    fuzz_targets += {name: [files(name + '.c'), [fuzz_model_dep]]}
+endforeach
 if with_driver
     fuzz_targets += {'npy': [files('npy.c'), [npy_dep]]}
     fuzz_targets += {'devargs': [files('devargs.c'), [qdev_pmd_dep]]}

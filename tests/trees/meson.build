@@ -13,6 +13,9 @@ trees_env = onnx_env + {
     'PRINT_METADATA': print_metadata.full_path(),
     'PYTHONPATH': cases_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'tests/onnx',
 }
+test('trees_releases', find_program('sh'),
+        args: ['-c', '"$0" "$1"/*/', qnn_check, meson.current_source_dir() / 'releases'])
+
 foreach name : ['frameworks']
     test('trees_' + name, env_program,
             args: ['python3', files('test_' + name + '.py')],

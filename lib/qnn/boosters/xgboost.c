@@ -183,6 +183,7 @@ count_trees_in_use(const struct reader *reader, const json_t *learner, const jso
 	const json_t *attributes = json_object_get(learner, "attributes");
 	const json_t *parameters = json_object_get(model, "gbtree_model_param");
 	struct qnn_numbers ends = qnn_json_numbers(graph, model, "iteration_indptr");
+	struct qnn_numbers targets = qnn_json_numbers(graph, model, "tree_info");
 	uint32_t nb_iterations, nb_parallel;
 
 	if (json_object_get(attributes, "best_iteration") == NULL)
@@ -191,8 +192,15 @@ count_trees_in_use(const struct reader *reader, const json_t *learner, const jso
 	if (ends.count > 0)
 		return (uint32_t)qnn_numbers_integer(&ends, QNN_MIN(nb_iterations, ends.count - 1));
 
-	/* Before version 1.6, only an attribute tells how many trees a target gets at once. */
+	/*
+	 * How many trees a target gets at once is a parameter from version 1.6 on. Before that it
+	 * follows from an attribute, or from the first target's run of trees.
+	 */
 	nb_parallel = read_count(graph, attributes, "best_ntree_limit", 0) / nb_iterations;
+	if (nb_parallel == 0 && reader->nb_targets > 1)
+		while (nb_parallel < targets.count &&
+		       qnn_numbers_integer(&targets, nb_parallel) == 0)
+			nb_parallel++;
 	nb_parallel = read_count(graph, parameters, "num_parallel_tree", QNN_MAX(nb_parallel, 1));
 	return (size_t)fmin((double)nb_iterations * nb_parallel * reader->nb_targets,
 			    (double)nb_trees);
