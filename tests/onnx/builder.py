@@ -51,6 +51,7 @@ class Builder:
         self.rng = rng
         self.opset = opset
         self.ml_opset = 3
+        self.frees_batch = False  # Whether some inputs get a free first axis.
         self.nodes = []
         self.inputs = []
         self.initializers = []
@@ -87,7 +88,7 @@ class Builder:
         return tensor
 
     def float_input(self, shape):
-        free_batch = len(shape) > 0 and shape[0] == 1 and self.chance()
+        free_batch = len(shape) > 0 and shape[0] == 1 and self.chance() and self.frees_batch
         return self.input([self.normal(shape) for _ in self.samples], free_batch)
 
     def operand(self, value):

@@ -9,7 +9,7 @@ from onnx import helper, numpy_helper
 ROW = "(float[N,4] x) => (float[] y)"
 
 
-def parse(body, ports="(float[N,2,4] x) => (float[] y)", opset=21):
+def parse(body, ports="(float[1,2,4] x) => (float[] y)", opset=21):
     """In the body, one node follows another. Constants are declared after the ports, in <>."""
     opsets = f'"": {opset}, "{ML}": 3, "{MICROSOFT}": 1'
     header = f"<ir_version: {IR_VERSION}, opset_import: [{opsets}]>"

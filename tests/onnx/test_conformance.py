@@ -15,6 +15,7 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
+import numpy as np
 import onnx
 from onnx import numpy_helper
 from suite import Case, judge, ports, write
@@ -31,6 +32,8 @@ PIN_HEADER = """\
 """
 # In ONNX 1.17 these expect a wrapped result. Later releases and ONNX Runtime saturate.
 MISTAKEN = {"1.17": "test_qlinearmatmul_?D_int8_*"}
+# Its float64 input equals a threshold, and no longer does once it is offered as float32.
+NEEDS_FLOAT64_PORT = "test_ai_onnx_ml_tree_ensemble_single_tree"
 
 # ONNX's runner allows a relative 1e-3. Sums that cancel need an absolute part too.
 TOLERANCE = ["scaled 1e-6", "relative 1e-3", "absolute 1e-7"]
@@ -54,8 +57,14 @@ def has_plain_ports(model, arrays):
     )
 
 
+def as_offered(tensor):
+    array = numpy_helper.to_array(tensor)
+    with np.errstate(over="ignore"):
+        return array.astype("float32") if array.dtype == "float64" else array
+
+
 def make_case(model, inputs, outputs):
-    inputs, outputs = ([numpy_helper.to_array(t) for t in side] for side in (inputs, outputs))
+    inputs, outputs = ([as_offered(t) for t in side] for side in (inputs, outputs))
     expect = ["optional", *TOLERANCE]
     if any(node.op_type == "DynamicQuantizeLinear" for node in model.graph.node):
         # These hold ties that exist only after rounding to float32.
@@ -108,7 +117,7 @@ def main():
     cases = {
         f"{test.parent.name}.{test.name}.{variant}": case
         for test in tests
-        if not fnmatch(test.name, MISTAKEN.get(release, ""))
+        if not fnmatch(test.name, MISTAKEN.get(release, "")) and test.name != NEEDS_FLOAT64_PORT
         for variant, case in variants(test)
     }
     folders = write(source, cases)

@@ -167,8 +167,8 @@ def unsupported():
         ),
         (parse(many), "Operator0, Operator1, "),
         (control, "unsupported operators: A?%s???"),
-        (external_weights(), "initializer 'w': its data is in an external file; put the weights"),
-        (parse("y = Relu(x)", "(float[N,T] x) => (float[] y)"), "input 'x': dimension 1 is free"),
+        (external_weights(), "tensor 'w': its data is in an external file; put the weights"),
+        (parse("y = Relu(x)", "(float[N,T] x) => (float[] y)"), "input 'x': dimension 'T' is free"),
         (parse("y = Relu(x)", "(float[] x) => (float[] y)"), "no shape"),
         (parse("y = Identity(x)", "(string[1] x) => (string[1] y)"), "strings"),
         (parse("y = Identity(x)", "(seq(float[1]) x) => (float[1] y)"), "not a tensor"),
@@ -187,11 +187,8 @@ def unsupported():
         (parse(constant("t", [1], "bool") + 'y = Dropout(x, "", t)'), "training mode"),
         (parse("y = Cast<to = 17>(x)"), "float8"),
         (parse("y = Mod<fmod = 1>(x, x)"), "only integers"),
-        (listed("GatherND", [0, 0]), "first axis"),
         (listed("Pad", [0, 0, -3, 0, 0, -3]), "crops"),
         (comb(1, post_transform="CUBE"), "post_transform 'CUBE'"),
-        (parse("y = Cast<to = 1>(x)", "(double[1] x) => (float[1] y)"), "input 'x': it is double"),
-        (parse("y = Cast<to = 11>(x)"), "output 'y': it is double"),
     ]
 
 

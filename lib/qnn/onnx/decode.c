@@ -10,7 +10,12 @@
 #include "onnx/decode.h"
 #include "onnx/onnx.h"
 
-#define IR_VERSION_TAG 0x08
+/* A field's number and wire type, as the file holds them. */
+#define TAG(number, type) ((number) << 3 | PROTOBUF_C_WIRE_TYPE_##type)
+#define IR_VERSION_TAG TAG(1, VARINT)
+#define TENSOR_NAME_TAG TAG(8, LENGTH_PREFIXED)
+#define TENSOR_LOCATION_TAG TAG(14, VARINT)
+
 /* The first with operator sets. A TensorFlow SavedModel starts like version 1. */
 #define FIRST_IR_VERSION 3
 #define NB_SIZE_CLASSES 32
@@ -50,7 +55,7 @@ read_varint(struct wire *wire, uint64_t *value)
 	return false;
 }
 
-/* Steps over one field. Its payload is empty for a varint. */
+/* Steps over one field. */
 static bool
 read_field(struct wire *wire, uint64_t *tag, struct wire *payload)
 {
@@ -60,10 +65,9 @@ read_field(struct wire *wire, uint64_t *tag, struct wire *payload)
 		return false;
 	switch (*tag & 7) {
 	case PROTOBUF_C_WIRE_TYPE_VARINT:
-		if (!read_varint(wire, &length))
-			return false;
-		length = 0;
-		break;
+		payload->at = wire->at;
+		payload->end = wire->end;
+		return read_varint(wire, &length);
 	case PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED:
 		if (!read_varint(wire, &length))
 			return false;
@@ -84,6 +88,26 @@ read_field(struct wire *wire, uint64_t *tag, struct wire *payload)
 	return true;
 }
 
+/* Any engine would have to find that file through the working folder, which may hold another's. */
+static void
+refuse_external_data(struct qnn_graph *graph, struct wire tensor)
+{
+	struct wire payload, name = {0};
+	uint64_t tag, location = 0;
+
+	while (tensor.at < tensor.end && read_field(&tensor, &tag, &payload)) {
+		if (tag == TENSOR_NAME_TAG)
+			name = payload;
+		else if (tag == TENSOR_LOCATION_TAG)
+			read_varint(&payload, &location);
+	}
+	if ((uint32_t)location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL)
+		qnn_graph_fail(graph, -ENOTSUP,
+			       "tensor '%s': its data is in an external file; put the weights inside the "
+			       "model with onnx.save(onnx.load(path), new_path), or export from PyTorch with external_data=False",
+			       qnn_graph_name(graph, name.at, name.end - name.at));
+}
+
 static void
 survey_message(struct survey *survey, const ProtobufCMessageDescriptor *type, struct wire wire,
 	       unsigned int depth)
@@ -96,6 +120,8 @@ survey_message(struct survey *survey, const ProtobufCMessageDescriptor *type, st
 			       ONNX_MAX_NESTING);
 	if (type == &onnx__node_proto__descriptor && ++survey->nb_nodes > QNN_MAX_NODES)
 		qnn_graph_fail(graph, -ENOTSUP, "the model has more than %d nodes", QNN_MAX_NODES);
+	if (type == &onnx__tensor_proto__descriptor)
+		refuse_external_data(graph, wire);
 
 	while (wire.at < wire.end && graph->status == 0) {
 		const ProtobufCFieldDescriptor *field;

@@ -34,4 +34,5 @@ qnn_sources += files(
         'operator.c',
         'scope.c',
         'tensor.c',
+        'version.c',
 )

@@ -1,47 +1,41 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* A model's inputs and outputs. */
+/* Reads an ONNX model's metadata, inputs and outputs. */
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "graph/free_axes.h"
+#include "graph/metadata.h"
+#include "graph/ports.h"
 #include "onnx/onnx.h"
 #include "onnx/op_ml.h"
 #include "onnx/op_quant.h"
 #include "onnx/operator.h"
 #include "onnx/scope.h"
 #include "onnx/tensor.h"
+#include "onnx/version.h"
 
-#define INPUT_REMEDY \
-	"export with fixed sizes, or set them with " \
-	"'python -m onnxruntime.tools.make_dynamic_shape_fixed'"
-#define OUTPUT_REMEDY "export with fixed sizes, or run onnx.shape_inference.infer_shapes()"
-
-/* The first dimension is the batch, and the only one that may be free. */
-static bool
-read_shape(struct qnn_graph *graph, const Onnx__TensorShapeProto *declared, const char *remedy,
-	   struct qnn_shape *shape)
+/* A free dimension reads as 1 and gets a name, which may be empty. The other names stay NULL. */
+static void
+read_shape(struct qnn_graph *graph, const Onnx__TensorShapeProto *declared, struct qnn_shape *shape, const char **free_names)
 {
 	int64_t dims[QNN_MAX_RANK];
 
-	if (declared == NULL)
-		return qnn_graph_fail(graph, -ENOTSUP, "the file states no shape for it; %s",
-				      remedy);
 	for (size_t axis = 0; axis < QNN_MIN(declared->n_dim, QNN_MAX_RANK); axis++) {
 		const Onnx__TensorShapeProto__Dimension *dim = declared->dim[axis];
-		bool is_fixed =
-			dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE &&
-			dim->dim_value >= 0;
 
-		if (!is_fixed && axis > 0)
-			return qnn_graph_fail(
-				graph, -ENOTSUP,
-				"dimension %zu is free, and only the batch may be; %s", axis,
-				remedy);
-		dims[axis] = is_fixed ? dim->dim_value : 1;
+		dims[axis] = 1;
+		if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM)
+			free_names[axis] = onnx_text(dim->dim_param);
+		else if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE && dim->dim_value >= 0)
+			dims[axis] = dim->dim_value;
+		else
+			free_names[axis] = "";
 	}
-	return qnn_onnx_shape(graph, dims, declared->n_dim, shape);
+	qnn_onnx_shape(graph, dims, declared->n_dim, shape);
 }
 
 static const Onnx__TypeProto__Tensor *
@@ -54,35 +48,52 @@ tensor_type(struct qnn_graph *graph, const Onnx__ValueInfoProto *info)
 	return info->type->tensor_type;
 }
 
-/* A node that has the declared type and shape, and no value. */
-static struct qnn_node *
-declared_node(struct qnn_graph *graph, const Onnx__TypeProto__Tensor *type, const char *remedy)
-{
-	struct qnn_node node = {.op = QNN_OP_INPUT};
-
-	if (type == NULL || !read_shape(graph, type->shape, remedy, &node.shape))
-		return NULL;
-	node.type = qnn_onnx_type(graph, type->elem_type);
-	return qnn_graph_add(graph, &node);
-}
-
 static void
-read_input(struct qnn_graph *graph, const struct onnx_scope *scope,
-	   const Onnx__ValueInfoProto *info)
+read_input(struct qnn_graph *graph, const struct onnx_scope *scope, const Onnx__ValueInfoProto *info)
 {
-	const char *name = onnx_text(info->name);
+	const char *name = onnx_text(info->name), *free_names[QNN_MAX_RANK] = {NULL};
 	const Onnx__TypeProto__Tensor *type;
-	struct qnn_node *node;
+	struct qnn_node declared = {0};
 
 	if (qnn_onnx_scope_is_initializer(scope, name))
 		return;
 	qnn_onnx_set_context(graph, "input", name);
 	type = tensor_type(graph, info);
-	if (type != NULL && type->elem_type == ONNX_STRING)
+	if (type == NULL)
+		return;
+	if (type->elem_type == ONNX_STRING)
 		qnn_graph_fail(graph, -ENOTSUP, "it holds strings; encode them outside the model");
-	node = declared_node(graph, type, INPUT_REMEDY);
-	qnn_onnx_scope_bind(scope, name, node);
-	qnn_graph_mark_input(graph, node, name);
+	if (type->shape == NULL)
+		qnn_graph_fail(graph, -ENOTSUP, "the file states no shape for it; export with one");
+	else
+		read_shape(graph, type->shape, &declared.shape, free_names);
+	declared.type = qnn_onnx_type(graph, type->elem_type);
+	qnn_onnx_scope_bind(scope, name, qnn_ports_add_input(graph, &declared, free_names, name));
+}
+
+static void
+set_text(struct qnn_graph *graph, const char *key, const char *value)
+{
+	qnn_graph_set_metadata(graph, key, value, strlen(onnx_text(value)));
+}
+
+/* The file's own pairs come first, so that they win where a key is the same. */
+static void
+read_metadata(struct qnn_graph *graph, const Onnx__ModelProto *model)
+{
+	const char *producer = onnx_text(model->producer_name);
+	const char *release = onnx_text(model->producer_version);
+	char text[2 * QNN_NAME_SIZE];
+
+	for (size_t i = 0; i < model->n_metadata_props; i++)
+		set_text(graph, onnx_text(model->metadata_props[i]->key), model->metadata_props[i]->value);
+	snprintf(text, sizeof(text), "%s%s%s", producer, producer[0] != '\0' && release[0] != '\0' ? " " : "", release);
+	set_text(graph, "producer", text);
+	snprintf(text, sizeof(text), "%" PRId64, model->model_version);
+	if (model->model_version != 0)
+		set_text(graph, "version", text);
+	set_text(graph, "description", model->doc_string);
+	set_text(graph, "domain", model->domain);
 }
 
 static void
@@ -90,7 +101,6 @@ read_inputs(struct qnn_graph *graph, const struct onnx_scope *scope, const Onnx_
 {
 	const char *name = onnx_text(proto->name);
 
-	graph->signature.format = QNN_FORMAT_ONNX;
 	graph->signature.rounding = QDEV_IO_ROUND_TIES_EVEN;
 	snprintf(graph->signature.name, sizeof(graph->signature.name), "%s",
 		 qnn_graph_name(graph, name, strlen(name)));
@@ -100,19 +110,6 @@ read_inputs(struct qnn_graph *graph, const struct onnx_scope *scope, const Onnx_
 		read_input(graph, scope, proto->input[i]);
 }
 
-/* The engine would silently compute in float32, and rte_ml has no such type. */
-static void
-refuse_doubles(struct qnn_graph *graph, const char *kind, const struct qnn_port *ports,
-	       uint32_t count)
-{
-	for (uint32_t i = 0; i < count; i++) {
-		if (ports[i].type == QDEV_IO_TYPE_FLOAT64)
-			qnn_graph_fail(graph, -ENOTSUP,
-				       "%s '%s': it is double; export with float32 samples", kind,
-				       ports[i].name);
-	}
-}
-
 static int
 read_model(struct qnn_graph *graph, const Onnx__ModelProto *model)
 {
@@ -120,9 +117,11 @@ read_model(struct qnn_graph *graph, const Onnx__ModelProto *model)
 
 	if (scope == NULL)
 		return graph->status;
+	qnn_onnx_check_operator_sets(graph, model);
 	qnn_onnx_scope_check_operators(scope);
 	if (model->graph->n_sparse_initializer > 0)
 		qnn_graph_fail(graph, -ENOTSUP, "sparse initializers are not supported");
+	read_metadata(graph, model);
 	read_inputs(graph, scope, model->graph);
 
 	for (size_t i = 0; i < model->graph->n_output && graph->status == 0; i++) {
@@ -135,11 +134,9 @@ read_model(struct qnn_graph *graph, const Onnx__ModelProto *model)
 		/* A port has one scale at most. */
 		if (node != NULL && node->quant.count > 1)
 			node = qnn_onnx_plain(graph, node);
-		qnn_graph_mark_output(graph, node, name);
+		qnn_ports_add_output(graph, node, name);
 	}
 	graph->context = NULL;
-	refuse_doubles(graph, "input", graph->signature.inputs, graph->signature.nb_inputs);
-	refuse_doubles(graph, "output", graph->signature.outputs, graph->signature.nb_outputs);
 	return graph->status;
 }
 
@@ -148,6 +145,7 @@ qnn_onnx_read(struct qnn_graph *graph, const void *file, size_t size)
 {
 	const Onnx__ModelProto *model = qnn_onnx_decode(graph, file, size);
 
+	graph->signature.format = QNN_FORMAT_ONNX;
 	return model != NULL ? read_model(graph, model) : graph->status;
 }
 
@@ -157,22 +155,66 @@ is_operator(const Onnx__NodeProto *proto, const char *op_type)
 	return proto != NULL && strcmp(onnx_text(proto->op_type), op_type) == 0;
 }
 
-/* A ZipMap's sequence of maps stands for one row of probabilities. */
-static struct qnn_node *
-declared_output(struct qnn_graph *graph, const Onnx__NodeProto *producer,
-		const Onnx__ValueInfoProto *info)
+/* Gives the free axes of an output their lengths. False if only running the model can tell. */
+static bool
+resolve_output_shape(const struct qnn_graph *graph, struct qnn_shape *shape, const char *const *free_names)
 {
-	struct onnx_call call = {.graph = graph, .proto = producer};
-	struct qnn_node node = {.op = QNN_OP_INPUT, .type = QDEV_IO_TYPE_FLOAT32};
-	const struct qnn_node *labels;
+	for (uint32_t axis = 0; axis < shape->rank; axis++) {
+		if (free_names[axis] == NULL)
+			continue;
 
-	if (!is_operator(producer, "ZipMap"))
-		return declared_node(graph, tensor_type(graph, info), OUTPUT_REMEDY);
-	labels = qnn_onnx_class_labels(&call, "classlabels_int64s");
-	if (labels == NULL)
-		return NULL;
-	node.shape = (struct qnn_shape){2, {1, qnn_node_elements(labels)}};
-	return qnn_graph_add(graph, &node);
+		uint32_t length = qnn_free_axes_fixed_length(graph, free_names[axis]);
+
+		if (length == 0 && axis > 0)
+			return false;
+		shape->dim[axis] = QNN_MAX(length, 1);
+	}
+	return true;
+}
+
+/* Fills in the type and shape. Returns whether the shape is known. */
+static bool
+describe_output(struct qnn_graph *graph, const Onnx__NodeProto *producer, const Onnx__ValueInfoProto *info, struct qnn_node *node)
+{
+	const char *free_names[QNN_MAX_RANK] = {NULL};
+
+	/* A ZipMap's sequence of maps stands for one row of probabilities. */
+	if (is_operator(producer, "ZipMap")) {
+		struct onnx_call call = {.graph = graph, .proto = producer};
+		const struct qnn_node *labels = qnn_onnx_class_labels(&call, "classlabels_int64s");
+
+		node->type = QDEV_IO_TYPE_FLOAT32;
+		node->shape = (struct qnn_shape){2, {1, labels != NULL ? qnn_node_elements(labels) : 0}};
+		return true;
+	}
+
+	const Onnx__TypeProto__Tensor *type = tensor_type(graph, info);
+
+	if (type == NULL)
+		return false;
+	node->type = qnn_onnx_type(graph, type->elem_type);
+	if (type->shape == NULL)
+		return false;
+	read_shape(graph, type->shape, &node->shape, free_names);
+	return resolve_output_shape(graph, &node->shape, free_names);
+}
+
+/* An output of unknown shape gets a port of size 0. */
+static void
+declare_output(struct qnn_graph *graph, const Onnx__NodeProto *producer, const Onnx__ValueInfoProto *info)
+{
+	struct qnn_node node = {.op = QNN_OP_INPUT};
+	bool has_shape = describe_output(graph, producer, info, &node);
+
+	if (!has_shape)
+		node.shape.rank = 0;
+	qnn_ports_add_output(graph, qnn_graph_add(graph, &node), onnx_text(info->name));
+	if (graph->status == 0 && !has_shape) {
+		struct qnn_port *port = &graph->signature.outputs[graph->signature.nb_outputs - 1];
+
+		port->nb_elements = 0;
+		port->size = 0;
+	}
 }
 
 /* Gives a port the scale and zero point of a QuantizeLinear or DequantizeLinear, if it has one. */
@@ -219,6 +261,7 @@ read_declarations(struct qnn_graph *graph, const Onnx__ModelProto *model)
 
 	if (scope == NULL)
 		return graph->status;
+	read_metadata(graph, model);
 	read_inputs(graph, scope, proto);
 	for (size_t i = 0; i < proto->n_node && graph->status == 0; i++)
 		declare_input_quantization(graph, scope, proto->node[i]);
@@ -228,25 +271,18 @@ read_declarations(struct qnn_graph *graph, const Onnx__ModelProto *model)
 		const Onnx__NodeProto *producer = qnn_onnx_scope_producer(scope, name);
 
 		qnn_onnx_set_context(graph, "output", name);
-		qnn_graph_mark_output(graph, declared_output(graph, producer, proto->output[i]),
-				      name);
+		declare_output(graph, producer, proto->output[i]);
 		if (graph->status == 0 && is_operator(producer, "QuantizeLinear"))
 			declare_quantization(graph, scope, producer, &graph->signature.outputs[i]);
 	}
 	return graph->status;
 }
 
-/* Exporters leave shapes out or state them loosely, so a full read comes first. */
 int
 qnn_onnx_read_signature(struct qnn_graph *graph, const void *file, size_t size)
 {
-	int status = qnn_onnx_read(graph, file, size);
-
-	if (status == 0 || status == -ENOMEM)
-		return status;
-	qnn_graph_reset(graph);
-
 	const Onnx__ModelProto *model = qnn_onnx_decode(graph, file, size);
 
+	graph->signature.format = QNN_FORMAT_ONNX;
 	return model != NULL ? read_declarations(graph, model) : graph->status;
 }

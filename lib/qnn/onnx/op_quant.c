@@ -395,7 +395,7 @@ read_dynamic_quantize(struct onnx_call *call)
 const struct onnx_operator qnn_onnx_quant_operators[] = {
 	{"QuantizeLinear", read_quantize, 2, 0, 0},
 	{"DequantizeLinear", read_dequantize, 2, ONNX_SEES_QUANT, 0},
-	{"DynamicQuantizeLinear", read_dynamic_quantize, 1, 0, 0},
+	{"DynamicQuantizeLinear", read_dynamic_quantize, 1, ONNX_PER_SAMPLE, 0},
 	{"MatMulInteger", read_integer_product, 2, 0, AS_MATMUL},
 	{"ConvInteger", read_integer_product, 2, 0, AS_CONV},
 	{"QLinearMatMul", read_qlinear_binary, 7, 0, AS_MATMUL},

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "graph/free_axes.h"
 #include "onnx/operator.h"
 
 const struct onnx_operator *const qnn_onnx_families[ONNX_NB_FAMILIES] = {
@@ -49,6 +50,7 @@ qnn_onnx_apply(const struct onnx_operator *op, struct onnx_call *call)
 {
 	struct qnn_node *first = qnn_onnx_input(call, 0);
 	struct qnn_graph *graph = call->graph;
+	uint32_t first_id = graph->nb_nodes;
 	struct qnn_node *result;
 
 	for (uint32_t i = 0; i < op->nb_required; i++) {
@@ -64,6 +66,8 @@ qnn_onnx_apply(const struct onnx_operator *op, struct onnx_call *call)
 
 	call->variant = op->variant;
 	result = op->read(call);
+	if ((op->flags & ONNX_PER_SAMPLE) != 0)
+		qnn_free_axes_excuse(graph, first_id);
 	if ((op->flags & ONNX_WIDENS) != 0 && first != NULL && is_narrow_float(first))
 		return qnn_build_convert(graph, result, first->type, NULL);
 	return result;

@@ -15,6 +15,8 @@ enum onnx_flag {
 	ONNX_WIDENS = 1 << 1,
 	/* Sees the quantization that earlier nodes gave its inputs; others see plain integers. */
 	ONNX_SEES_QUANT = 1 << 2,
+	/* Its reductions span the batch in the file, and each sample gets its own here. */
+	ONNX_PER_SAMPLE = 1 << 3,
 };
 
 struct onnx_operator {

@@ -10,6 +10,7 @@
 #include "onnx/operator.h"
 #include "onnx/scope.h"
 #include "onnx/tensor.h"
+#include "onnx/version.h"
 
 #define OPERATOR_NAME_SIZE 96
 #define OPERATOR_LIST_SIZE 800
@@ -76,16 +77,10 @@ enter_step(const struct step *step)
 	qnn_onnx_set_context(step->scope->graph, step->op != NULL ? step->op->name : "node", name);
 }
 
-static bool
-is_default_domain(const char *domain)
-{
-	return onnx_text(domain)[0] == '\0' || strcmp(domain, "ai.onnx") == 0;
-}
-
 static void
 format_operator(const Onnx__NodeProto *proto, char name[OPERATOR_NAME_SIZE])
 {
-	if (is_default_domain(proto->domain))
+	if (qnn_onnx_is_domain(proto->domain, ONNX_DEFAULT_DOMAIN))
 		snprintf(name, OPERATOR_NAME_SIZE, "%s", onnx_text(proto->op_type));
 	else
 		snprintf(name, OPERATOR_NAME_SIZE, "%s.%s", proto->domain,
@@ -219,15 +214,11 @@ open_scope(struct qnn_graph *graph, const Onnx__GraphProto *proto, const struct 
 struct onnx_scope *
 qnn_onnx_scope_open(struct qnn_graph *graph, const Onnx__ModelProto *model)
 {
-	int64_t opset = 0;
+	int64_t opset = qnn_onnx_imported_version(model, ONNX_DEFAULT_DOMAIN);
 
 	/* Exporters write the sets last, so a file that is cut at the right place has none. */
 	if (model->n_opset_import == 0)
 		return qnn_graph_fail(graph, -EINVAL, "the ONNX file names no operator set");
-	for (size_t i = 0; i < model->n_opset_import; i++) {
-		if (is_default_domain(model->opset_import[i]->domain))
-			opset = QNN_MAX(opset, model->opset_import[i]->version);
-	}
 	/* ONNX Runtime takes a set that the file does not name to be the latest. */
 	return open_scope(graph, model->graph, NULL, opset > 0 ? opset : INT64_MAX);
 }

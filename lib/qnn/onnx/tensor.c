@@ -137,11 +137,6 @@ qnn_onnx_tensor(struct qnn_graph *graph, const Onnx__TensorProto *tensor)
 	struct qnn_shape shape;
 	size_t count;
 
-	if (tensor->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL)
-		return qnn_graph_fail(graph, -ENOTSUP,
-				      "its data is in an external file; put the weights inside the "
-				      "model with onnx.save(onnx.load(path), new_path), or export "
-				      "from PyTorch with external_data=False");
 	if (!qnn_onnx_shape(graph, tensor->dims, tensor->n_dims, &shape))
 		return NULL;
 	count = qnn_shape_span(&shape, 0, shape.rank);

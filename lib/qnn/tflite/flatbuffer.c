@@ -85,6 +85,12 @@ find_field(struct qnn_fb_table table, uint32_t field)
 	return offset != 0 ? table.at + offset : 0;
 }
 
+bool
+qnn_fb_has(struct qnn_fb_table table, uint32_t field)
+{
+	return find_field(table, field) != 0;
+}
+
 uint8_t
 qnn_fb_u8(struct qnn_fb_table table, uint32_t field)
 {

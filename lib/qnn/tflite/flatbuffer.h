@@ -37,6 +37,7 @@ const void *qnn_fb_span(const struct qnn_fb *file, uint64_t at, uint64_t size);
 struct qnn_fb_table qnn_fb_root(const struct qnn_fb *file);
 
 /* Fields of a table. */
+bool qnn_fb_has(struct qnn_fb_table table, uint32_t field);
 uint8_t qnn_fb_u8(struct qnn_fb_table table, uint32_t field);
 int32_t qnn_fb_i32(struct qnn_fb_table table, uint32_t field, int32_t absent);
 uint64_t qnn_fb_u64(struct qnn_fb_table table, uint32_t field);

@@ -4,6 +4,7 @@ qnn_sources += files(
         'arithmetic.c',
         'call.c',
         'flatbuffer.c',
+        'metadata.c',
         'model.c',
         'op_index.c',
         'op_layer.c',
@@ -14,5 +15,7 @@ qnn_sources += files(
         'op_reduce.c',
         'op_shape.c',
         'operator.c',
+        'subgraph.c',
         'tensor.c',
+        'version.c',
 )

@@ -11,11 +11,6 @@
 #include "graph/build.h"
 #include "tflite/schema.h"
 
-struct bytes {
-	const void *data;
-	uint64_t size;
-};
-
 /* By TFLite's code. Those that the engine lacks have only a name. */
 static const struct {
 	enum qdev_io_type type;
@@ -53,8 +48,8 @@ static const struct {
 		       (tensor)->index, (tensor)->name, ##__VA_ARGS__)
 
 /* A large model keeps its weights after the flatbuffer. An offset of 1 is a placeholder. */
-static struct bytes
-buffer_bytes(struct qnn_fb_table buffer)
+struct tflite_bytes
+qnn_tflite_buffer_bytes(struct qnn_fb_table buffer)
 {
 	struct qnn_fb_vector data = qnn_fb_vector(buffer, TFLITE_BUFFER_DATA, 1);
 	uint64_t at = qnn_fb_u64(buffer, TFLITE_BUFFER_OFFSET);
@@ -64,7 +59,7 @@ buffer_bytes(struct qnn_fb_table buffer)
 		at = data.at;
 		size = data.length;
 	}
-	return (struct bytes){qnn_fb_span(buffer.file, at, size), size};
+	return (struct tflite_bytes){qnn_fb_span(buffer.file, at, size), size};
 }
 
 bool
@@ -77,9 +72,6 @@ qnn_tflite_tensors_open(struct tflite_tensors *tensors, struct qnn_fb_table mode
 	tensors->tables = qnn_fb_list(subgraph, TFLITE_SUBGRAPH_TENSORS);
 	tensors->buffers = qnn_fb_list(model, TFLITE_MODEL_BUFFERS);
 	tensors->nodes = qnn_graph_alloc(graph, tensors->tables.length, sizeof(struct qnn_node *));
-	/* A file that was cut short is refused even if only unused data is gone. */
-	for (uint32_t i = 0; i < tensors->buffers.length && graph->status == 0; i++)
-		buffer_bytes(qnn_fb_table_at(tensors->buffers, i));
 	return graph->status == 0;
 }
 
@@ -226,7 +218,7 @@ constant_data(const struct tflite_tensors *tensors, const struct tflite_tensor *
 	double count = count_elements(&tensor->shape);
 	double size =
 		tensor->is_int4 ? ceil(count / 2) : count * (double)qdev_io_type_size(tensor->type);
-	struct bytes bytes;
+	struct tflite_bytes bytes;
 
 	if (qnn_fb_u8(tensor->table, TFLITE_TENSOR_IS_VARIABLE))
 		return FAIL(tensor, -ENOTSUP, "keeps state between inferences");
@@ -238,7 +230,7 @@ constant_data(const struct tflite_tensors *tensors, const struct tflite_tensor *
 	if (buffer >= tensors->buffers.length)
 		return FAIL(tensor, -EINVAL, "uses buffer %u of %u", buffer,
 			    tensors->buffers.length);
-	bytes = buffer_bytes(qnn_fb_table_at(tensors->buffers, buffer));
+	bytes = qnn_tflite_buffer_bytes(qnn_fb_table_at(tensors->buffers, buffer));
 	if (bytes.size == 0 && count != 0)
 		return FAIL(tensor, -EINVAL,
 			    "is read before anything writes it: the graph is cyclic or damaged");

@@ -29,6 +29,13 @@ struct tflite_tensor {
 	bool has_rank;
 };
 
+struct tflite_bytes {
+	const void *data; /* NULL if it lies outside the file. */
+	uint64_t size;
+};
+
+struct tflite_bytes qnn_tflite_buffer_bytes(struct qnn_fb_table buffer);
+
 /* These four return false or NULL once the graph has failed. */
 
 bool qnn_tflite_tensors_open(struct tflite_tensors *tensors, struct qnn_fb_table model,

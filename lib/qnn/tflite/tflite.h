@@ -13,7 +13,7 @@ bool qnn_tflite_matches(const void *file, size_t size);
 /* Fills an empty graph, which may point into the file. Returns the graph's status. */
 int qnn_tflite_read(struct qnn_graph *graph, const void *file, size_t size);
 
-/* Fills only the graph's signature, whatever operators the model has. */
+/* Fills only the graph's signature, as the file declares it. */
 int qnn_tflite_read_signature(struct qnn_graph *graph, const void *file, size_t size);
 
 #endif /* QNN_TFLITE_H */
