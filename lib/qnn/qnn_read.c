@@ -25,7 +25,8 @@ struct reading {
 	size_t size;
 	int (*read)(struct qnn_graph *graph, const void *file, size_t size);
 	struct qnn_free_axes free_axes;
-	bool refuses_axis; /* The graph's error is about a free axis, whatever engine is to run it. */
+	bool refuses_axis; /* The graph's error is about a free axis, whatever engine is to run it.
+			    */
 };
 
 /* Empties the graph, and reads the file into it with free axes of this length. */
@@ -51,7 +52,8 @@ describe_axis(const struct qnn_free_axis *axis)
 {
 	const char *name = axis->name;
 	/* A list of devargs cannot hold every name, and a number there means an axis. */
-	bool can_be_typed = strpbrk(name, ",:=[]? ") == NULL && name[strspn(name, "0123456789")] != '\0';
+	bool can_be_typed =
+		strpbrk(name, ",:=[]? ") == NULL && name[strspn(name, "0123456789")] != '\0';
 	struct axis_text text;
 
 	if (name[0] != '\0')
@@ -67,14 +69,16 @@ describe_axis(const struct qnn_free_axis *axis)
 
 /* Replaces any error that the graph has. */
 static void
-refuse_axis(struct reading *reading, const struct qnn_free_axis *axis, const char *subject, const char *reason)
+refuse_axis(struct reading *reading, const struct qnn_free_axis *axis, const char *subject,
+	    const char *reason)
 {
 	struct axis_text text = describe_axis(axis);
 
 	reading->refuses_axis = true;
 	reading->graph->status = 0;
-	qnn_graph_fail(reading->graph, -ENOTSUP, "%s: %s is free, %s%s; set its length with the devarg %s",
-		       axis->input->name, text.title, subject, reason, text.remedy);
+	qnn_graph_fail(reading->graph, -ENOTSUP,
+		       "%s: %s is free, %s%s; set its length with the devarg %s", axis->input->name,
+		       text.title, subject, reason, text.remedy);
 }
 
 /* Of an input with several free axes, names the last whose name does not make it the batch. */
@@ -110,7 +114,8 @@ refuse_unless_batch(struct reading *reading)
 		return true;
 	}
 	if (mixing.axis != NULL)
-		refuse_axis(reading, mixing.axis, mixing.node->name, " works along it, so it is not a batch");
+		refuse_axis(reading, mixing.axis, mixing.node->name,
+			    " works along it, so it is not a batch");
 	else
 		refuse_second_axis(reading);
 	return reading->refuses_axis;
@@ -128,7 +133,9 @@ explain_misfit(struct reading *reading)
 	if (refuse_unless_batch(reading) || strcmp(graph->error->text, misfit.text) == 0)
 		return;
 	graph->status = 0;
-	qnn_graph_fail(graph, -EINVAL, "%s; %s is free and was taken as 1, so if it is not a batch, set its length with the devarg %s",
+	qnn_graph_fail(graph, -EINVAL,
+		       "%s; %s is free and was taken as 1, so if it is not a batch, set its length "
+		       "with the devarg %s",
 		       misfit.text, text.title, text.remedy);
 }
 
@@ -173,7 +180,9 @@ needs_declarations(const struct reading *reading)
 {
 	const struct qnn_graph *graph = reading->graph;
 
-	return !reading->refuses_axis && (graph->status == -ENOTSUP || (graph->status == -EINVAL && graph->signature.format == QNN_FORMAT_ONNX));
+	return !reading->refuses_axis &&
+	       (graph->status == -ENOTSUP ||
+		(graph->status == -EINVAL && graph->signature.format == QNN_FORMAT_ONNX));
 }
 
 static int

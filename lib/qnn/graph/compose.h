@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * Operators that move, repeat or pick elements, which both readers compose from the nodes of the
+ * Operators that move, pick or multiply elements, which both readers compose from the nodes of the
  * graph. Errors are sticky, as in graph.h.
  */
 
@@ -58,5 +58,43 @@ struct qnn_node *qnn_build_tile(struct qnn_graph *graph, struct qnn_node *x,
 /* Pads one axis with its own elements. */
 struct qnn_node *qnn_build_extend(struct qnn_graph *graph, struct qnn_node *x, enum qnn_extend mode,
 				  uint32_t axis, uint32_t before, uint32_t after);
+
+/* 0 to count - 1 in int64, along the first of 1 + nb_axes_after axes. */
+struct qnn_node *qnn_build_positions(struct qnn_graph *graph, uint32_t count,
+				     uint32_t nb_axes_after);
+
+/* Gathers along the first axis by a constant list. A run of neighbours becomes a slice. */
+struct qnn_node *qnn_build_pick_rows(struct qnn_graph *graph, struct qnn_node *x,
+				     struct qnn_node *rows);
+
+/* The lengths in int32. One that is below 0 or above the limit fails its sample. */
+struct qnn_node *qnn_build_checked_lengths(struct qnn_graph *graph, struct qnn_node *lengths,
+					   uint32_t limit);
+
+/* Reverses the first elements of each sequence of a batch, as many as its length says. */
+struct qnn_node *qnn_build_reverse_sequences(struct qnn_graph *graph, struct qnn_node *x,
+					     struct qnn_node *lengths, uint32_t time_axis,
+					     uint32_t batch_axis);
+
+/* Each element of the result takes its place along one axis from the index at its own place. */
+struct qnn_node *qnn_build_gather_elements(struct qnn_graph *graph, struct qnn_node *x,
+					   struct qnn_node *indices, uint32_t axis);
+
+/*
+ * The last axis of the indices holds the coordinates of one slice of x. The first nb_batch_axes
+ * axes are the same in both, and the coordinates start after them.
+ */
+struct qnn_node *qnn_build_gather_slices(struct qnn_graph *graph, struct qnn_node *x,
+					 struct qnn_node *indices, int64_t nb_batch_axes);
+
+/* Whether the lengths are constant, and all equal to the limit. */
+bool qnn_are_full_lengths(const struct qnn_node *lengths, uint32_t limit);
+
+/* The leading axes broadcast, and both have rank 2 or more. A constant matrix b makes a layer. */
+struct qnn_node *qnn_build_matmul(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b);
+
+/* x [..., K] times weights [N, K], plus a bias [N] unless that is NULL. Any may be computed. */
+struct qnn_node *qnn_build_projection(struct qnn_graph *graph, struct qnn_node *x,
+				      struct qnn_node *weights, struct qnn_node *bias);
 
 #endif /* QNN_COMPOSE_H */

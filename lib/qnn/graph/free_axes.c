@@ -29,7 +29,8 @@ configured_length(const struct qnn_graph *graph, const char *name, uint32_t axis
 }
 
 struct qnn_node *
-qnn_free_axes_add_input(struct qnn_graph *graph, const struct qnn_node *input, const char *const *names)
+qnn_free_axes_add_input(struct qnn_graph *graph, const struct qnn_node *input,
+			const char *const *names)
 {
 	struct qnn_free_axes *list = graph->free_axes;
 	struct qnn_node sized = *input;
@@ -67,7 +68,8 @@ qnn_free_axes_excuse(struct qnn_graph *graph, uint32_t first_id)
 	for (uint32_t id = first_id; id < graph->nb_nodes; id++) {
 		if (graph->nodes[id]->op != QNN_OP_REDUCE)
 			continue;
-		list->excused = qnn_graph_grow(graph, list->excused, list->nb_excused, sizeof(struct qnn_node *));
+		list->excused = qnn_graph_grow(graph, list->excused, list->nb_excused,
+					       sizeof(struct qnn_node *));
 		if (graph->status == 0)
 			list->excused[list->nb_excused++] = graph->nodes[id];
 	}

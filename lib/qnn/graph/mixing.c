@@ -15,6 +15,10 @@
 
 #include "graph/build.h"
 #include "graph/free_axes.h"
+#include "graph/scan.h"
+
+/* Each round takes the axis through one more carry. Real loops settle in two. */
+#define MAX_ROUNDS 8
 
 enum state {
 	UNRELATED, /* Does not depend on the free axis. */
@@ -25,7 +29,7 @@ enum state {
 
 struct trace {
 	enum state state;
-	size_t stride;		/* APART only. */
+	size_t stride;		  /* APART only. */
 	struct qnn_mixing origin; /* Has a node if TOTAL or MIXED. */
 };
 
@@ -63,7 +67,8 @@ stride_of(const struct qnn_shape *shape, struct place place)
 static bool
 window_is_one_element(const struct qnn_window *window)
 {
-	return window->size == 1 && window->stride == 1 && window->pad_before == 0 && window->pad_after == 0;
+	return window->size == 1 && window->stride == 1 && window->pad_before == 0 &&
+	       window->pad_after == 0;
 }
 
 static bool
@@ -96,10 +101,12 @@ joins_whole_periods(const struct tracer *t, const struct qnn_node *node, struct 
 }
 
 static bool
-indices_keep_positions(const struct tracer *t, const struct qnn_node *indices, uint32_t run, size_t stride)
+indices_keep_positions(const struct tracer *t, const struct qnn_node *indices, uint32_t run,
+		       size_t stride)
 {
 	for (size_t i = 0; i < qnn_node_elements(indices); i++)
-		if ((size_t)qnn_constant_integer(indices, i) / run % t->length != i / stride % t->length)
+		if ((size_t)qnn_constant_integer(indices, i) / run % t->length !=
+		    i / stride % t->length)
 			return false;
 	return true;
 }
@@ -108,7 +115,8 @@ indices_keep_positions(const struct tracer *t, const struct qnn_node *indices, u
 static struct place
 place_among_indices(const struct tracer *t, const struct qnn_node *indices, uint32_t run)
 {
-	for (uint32_t axis = 0; axis < indices->shape.rank && qnn_node_is_constant(indices); axis++) {
+	for (uint32_t axis = 0; axis < indices->shape.rank && qnn_node_is_constant(indices);
+	     axis++) {
 		struct place place = {axis, indices->shape.dim[axis] / t->length};
 
 		if (place.run > 0 && indices->shape.dim[axis] % t->length == 0 &&
@@ -119,7 +127,8 @@ place_among_indices(const struct tracer *t, const struct qnn_node *indices, uint
 }
 
 static struct place
-place_in_gather(const struct tracer *t, const struct qnn_node *node, uint32_t operand, struct place from)
+place_in_gather(const struct tracer *t, const struct qnn_node *node, uint32_t operand,
+		struct place from)
 {
 	const struct qnn_node *indices = node->inputs[1];
 	const struct trace *of_indices = &t->traces[indices->id];
@@ -128,7 +137,8 @@ place_in_gather(const struct tracer *t, const struct qnn_node *node, uint32_t op
 		from.axis += from.axis > node->axis ? indices->shape.rank - 1 : 0;
 		return from;
 	}
-	/* Exporters write x[range(batch), i] in this way. Each position is trusted to pick its own. */
+	/* Exporters write x[range(batch), i] in this way. Each position is trusted to pick its own.
+	 */
 	if (of_indices->state == APART)
 		from = find_place(t, &indices->shape, of_indices->stride);
 	else
@@ -149,16 +159,21 @@ place_in_transpose(const struct qnn_node *node, struct place from)
 
 /* For the operators whose result has the operand's axes, lined up from the last. */
 static bool
-keeps_apart(const struct tracer *t, const struct qnn_node *node, uint32_t operand, struct place from)
+keeps_apart(const struct tracer *t, const struct qnn_node *node, uint32_t operand,
+	    struct place from)
 {
 	uint32_t last = node->inputs[operand]->shape.rank - 1;
 
 	switch (node->op) {
 	case QNN_OP_BINARY:
 	case QNN_OP_SCALE:
+	case QNN_OP_SELECT:
 		return true;
+	case QNN_OP_CUMSUM:
+		return from.axis != node->axis;
 	case QNN_OP_CONV:
-		return from.axis != last && window_keeps_apart(&node->conv.y, &node->conv.x, from.axis);
+		return from.axis != last &&
+		       window_keeps_apart(&node->conv.y, &node->conv.x, from.axis);
 	case QNN_OP_POOL:
 		return window_keeps_apart(&node->pool.y, &node->pool.x, from.axis);
 	case QNN_OP_MATMUL:
@@ -182,10 +197,13 @@ follow(const struct tracer *t, const struct qnn_node *node, uint32_t operand, si
 	const struct qnn_shape *shape = &node->inputs[operand]->shape;
 	struct place place = find_place(t, shape, stride);
 
-	if (node->op == QNN_OP_RESHAPE || node->op == QNN_OP_CONVERT || node->op == QNN_OP_UNARY)
+	if (node->op == QNN_OP_RESHAPE || node->op == QNN_OP_CONVERT || node->op == QNN_OP_UNARY ||
+	    node->op == QNN_OP_CARRY)
 		return stride;
 	if (place.run == 0)
 		return 0;
+	if (node->op == QNN_OP_ITEM)
+		return place.axis > 0 ? stride : 0;
 	if (node->op == QNN_OP_TRANSPOSE)
 		place = place_in_transpose(node, place);
 	else if (node->op == QNN_OP_SLICE)
@@ -201,19 +219,21 @@ follow(const struct tracer *t, const struct qnn_node *node, uint32_t operand, si
 
 /*
  * Whether a constant operand differs between positions, as an encoding of the position does.
- * Integers may: they are the offsets with which each position picks its own elements.
+ * Integers other than booleans may: they are the offsets with which each position picks its own
+ * elements.
  */
 static bool
 meets_varying_constant(const struct tracer *t, const struct qnn_node *node, size_t stride)
 {
 	struct place place = find_place(t, &node->shape, stride);
 
-	for (uint32_t k = 0; k < node->nb_inputs && node->op == QNN_OP_BINARY; k++) {
+	for (uint32_t k = 0; k < node->nb_inputs && qnn_node_is_elementwise(node); k++) {
 		const struct qnn_node *x = node->inputs[k];
 		struct place own = {place.axis - (node->shape.rank - x->shape.rank), place.run};
 
-		if (!qnn_node_is_constant(x) || qnn_node_is_integer(x) || own.axis >= x->shape.rank ||
-		    x->shape.dim[own.axis] == 1)
+		if (!qnn_node_is_constant(x) ||
+		    (qnn_node_is_integer(x) && x->type != QDEV_IO_TYPE_UINT8) ||
+		    own.axis >= x->shape.rank || x->shape.dim[own.axis] == 1)
 			continue;
 
 		size_t step = stride_of(&x->shape, own);
@@ -229,7 +249,8 @@ meets_varying_constant(const struct tracer *t, const struct qnn_node *node, size
 static bool
 reduces_everything(const struct qnn_node *node)
 {
-	return node->op == QNN_OP_REDUCE && !qnn_node_finds_index(node) && qnn_node_elements(node) == 1;
+	return node->op == QNN_OP_REDUCE && !qnn_node_finds_index(node) &&
+	       qnn_node_elements(node) == 1;
 }
 
 /* What one operand alone makes of the node. */
@@ -255,18 +276,55 @@ merge(struct trace a, struct trace b, const struct qnn_node *node)
 
 	if (QNN_MIN(a.state, b.state) != APART || (a.state == b.state && a.stride == b.stride))
 		return worse;
-	/* A total meets the positions that it came from, or the free axis meets itself crosswise. */
+	/* A total meets the positions that it came from, or the free axis meets itself crosswise.
+	 */
 	if (worse.state == APART)
 		worse.origin.node = node;
 	worse.state = MIXED;
 	return worse;
 }
 
-static void
+/* A carry also holds what the trip before left. Returns whether that is news to any. */
+static bool
+trace_carries(const struct tracer *t, const struct qnn_node *loop)
+{
+	bool has_changed = false;
+
+	for (uint32_t i = 0; i < loop->loop.nb_carried; i++) {
+		struct trace *carry = &t->traces[loop->inputs[i]->id];
+		enum state before = carry->state;
+
+		*carry = merge(*carry, t->traces[qnn_scan_next(loop, i)->id], loop);
+		has_changed |= carry->state != before;
+	}
+	return has_changed;
+}
+
+static struct trace
+trace_node(const struct tracer *t, const struct qnn_node *node)
+{
+	struct trace trace = t->traces[node->id];
+
+	if (node->op == QNN_OP_RESULT) {
+		const struct qnn_node *loop = node->inputs[0];
+		uint32_t nb_carried = loop->loop.nb_carried;
+
+		return t->traces[loop->inputs[node->result +
+					      (node->result < nb_carried ? 0 : nb_carried)]
+					 ->id];
+	}
+	for (uint32_t i = 0; i < node->nb_inputs; i++)
+		trace = merge(trace, trace_operand(t, node, i), node);
+	return trace;
+}
+
+/* Returns whether a loop needs another round. */
+static bool
 trace_nodes(const struct tracer *t, const struct qnn_graph *graph)
 {
 	const struct qnn_free_axes *list = t->free_axes;
 	uint32_t nb_excused = 0;
+	bool has_changed = false;
 
 	for (uint32_t id = 0; id < graph->nb_nodes; id++) {
 		const struct qnn_node *node = graph->nodes[id];
@@ -276,9 +334,12 @@ trace_nodes(const struct tracer *t, const struct qnn_graph *graph)
 			if (t->traces[node->inputs[0]->id].state != MIXED)
 				continue;
 		}
-		for (uint32_t i = 0; i < node->nb_inputs; i++)
-			t->traces[id] = merge(t->traces[id], trace_operand(t, node, i), node);
+		if (node->op == QNN_OP_SCAN)
+			has_changed |= trace_carries(t, node);
+		else
+			t->traces[id] = trace_node(t, node);
 	}
+	return has_changed;
 }
 
 /* Follows the free axes that have this order in their inputs, taking them for one and the same. */
@@ -290,18 +351,22 @@ find_mixing_of(const struct tracer *t, const struct qnn_graph *graph, uint32_t o
 	uint32_t nb_results = has_outputs ? graph->signature.nb_outputs : graph->nb_nodes;
 	bool is_used = false;
 
-	for (const struct qnn_free_axis *free_axis = list->axes; free_axis < list->axes + list->count; free_axis++) {
+	for (const struct qnn_free_axis *free_axis = list->axes;
+	     free_axis < list->axes + list->count; free_axis++) {
 		if (free_axis->order != order)
 			continue;
 		if (!is_used)
 			memset(t->traces, 0, graph->nb_nodes * sizeof(*t->traces));
 		is_used = true;
 		t->traces[free_axis->input->id] = (struct trace){
-			APART, stride_of(&free_axis->input->shape, (struct place){free_axis->axis, 1}), {free_axis, NULL}};
+			APART,
+			stride_of(&free_axis->input->shape, (struct place){free_axis->axis, 1}),
+			{free_axis, NULL}};
 	}
 	if (!is_used)
 		return (struct qnn_mixing){0};
-	trace_nodes(t, graph);
+	for (int round = 0; round < MAX_ROUNDS && trace_nodes(t, graph); round++)
+		;
 	for (uint32_t i = 0; i < nb_results; i++) {
 		const struct trace *trace = &t->traces[has_outputs ? graph->outputs[i]->id : i];
 
@@ -314,7 +379,8 @@ find_mixing_of(const struct tracer *t, const struct qnn_graph *graph, uint32_t o
 int
 qnn_free_axes_find_mixing(const struct qnn_graph *graph, struct qnn_mixing *mixing)
 {
-	struct tracer tracer = {graph->free_axes, graph->free_axes->length, calloc(graph->nb_nodes, sizeof(struct trace))};
+	struct tracer tracer = {graph->free_axes, graph->free_axes->length,
+				calloc(graph->nb_nodes, sizeof(struct trace))};
 
 	*mixing = (struct qnn_mixing){0};
 	if (tracer.traces == NULL)

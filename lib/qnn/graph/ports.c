@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graph/build.h"
 #include "graph/free_axes.h"
 #include "graph/ports.h"
-#include "graph/build.h"
 
 static bool
 is_taken(const struct qnn_signature *signature, const char *name)
@@ -22,7 +22,8 @@ is_taken(const struct qnn_signature *signature, const char *name)
 	return false;
 }
 
-/* Names can be equal in the file, or once they are cut and made printable. They then get a number. */
+/* Names can be equal in the file, or once they are cut and made printable. They then get a number.
+ */
 static void
 name_port(struct qnn_graph *graph, struct qnn_port *port, const char *name)
 {
@@ -103,7 +104,8 @@ offered_type(enum qdev_io_type type)
 }
 
 struct qnn_node *
-qnn_ports_add_input(struct qnn_graph *graph, const struct qnn_node *declared, const char *const *free_names, const char *name)
+qnn_ports_add_input(struct qnn_graph *graph, const struct qnn_node *declared,
+		    const char *const *free_names, const char *name)
 {
 	struct qnn_node offered = *declared, *node;
 
@@ -111,7 +113,9 @@ qnn_ports_add_input(struct qnn_graph *graph, const struct qnn_node *declared, co
 	offered.type = offered_type(declared->type);
 	node = qnn_free_axes_add_input(graph, &offered, free_names);
 	qnn_graph_mark_input(graph, node, name);
-	return offered.type == declared->type ? node : qnn_build_convert(graph, node, declared->type, NULL);
+	return offered.type == declared->type ?
+		       node :
+		       qnn_build_convert(graph, node, declared->type, NULL);
 }
 
 void

@@ -14,11 +14,14 @@
 /* For a list that is only ever an attribute. */
 #define ONNX_NO_INPUT UINT32_MAX
 
+struct onnx_scope;
+
 struct onnx_call {
 	struct qnn_graph *graph;
 	const Onnx__NodeProto *proto;
-	int64_t opset; /* Of the default domain. */
-	int variant;   /* From the operator's row. */
+	const struct onnx_scope *scope; /* Whose names a subgraph of the node sees. */
+	int64_t opset;			/* Of the default domain. */
+	int variant;			/* From the operator's row. */
 	uint32_t nb_inputs;
 	struct qnn_node **inputs;  /* NULL where an optional one is left out. */
 	struct qnn_node **outputs; /* As many as the node has, for those after the first. */

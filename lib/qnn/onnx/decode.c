@@ -102,10 +102,12 @@ refuse_external_data(struct qnn_graph *graph, struct wire tensor)
 			read_varint(&payload, &location);
 	}
 	if ((uint32_t)location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL)
-		qnn_graph_fail(graph, -ENOTSUP,
-			       "tensor '%s': its data is in an external file; put the weights inside the "
-			       "model with onnx.save(onnx.load(path), new_path), or export from PyTorch with external_data=False",
-			       qnn_graph_name(graph, name.at, name.end - name.at));
+		qnn_graph_fail(
+			graph, -ENOTSUP,
+			"tensor '%s': its data is in an external file; put the weights inside the "
+			"model with onnx.save(onnx.load(path), new_path), or export from PyTorch "
+			"with external_data=False",
+			qnn_graph_name(graph, name.at, name.end - name.at));
 }
 
 static void

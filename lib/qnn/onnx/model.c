@@ -20,7 +20,8 @@
 
 /* A free dimension reads as 1 and gets a name, which may be empty. The other names stay NULL. */
 static void
-read_shape(struct qnn_graph *graph, const Onnx__TensorShapeProto *declared, struct qnn_shape *shape, const char **free_names)
+read_shape(struct qnn_graph *graph, const Onnx__TensorShapeProto *declared, struct qnn_shape *shape,
+	   const char **free_names)
 {
 	int64_t dims[QNN_MAX_RANK];
 
@@ -30,7 +31,8 @@ read_shape(struct qnn_graph *graph, const Onnx__TensorShapeProto *declared, stru
 		dims[axis] = 1;
 		if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM)
 			free_names[axis] = onnx_text(dim->dim_param);
-		else if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE && dim->dim_value >= 0)
+		else if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE &&
+			 dim->dim_value >= 0)
 			dims[axis] = dim->dim_value;
 		else
 			free_names[axis] = "";
@@ -49,7 +51,8 @@ tensor_type(struct qnn_graph *graph, const Onnx__ValueInfoProto *info)
 }
 
 static void
-read_input(struct qnn_graph *graph, const struct onnx_scope *scope, const Onnx__ValueInfoProto *info)
+read_input(struct qnn_graph *graph, const struct onnx_scope *scope,
+	   const Onnx__ValueInfoProto *info)
 {
 	const char *name = onnx_text(info->name), *free_names[QNN_MAX_RANK] = {NULL};
 	const Onnx__TypeProto__Tensor *type;
@@ -86,8 +89,10 @@ read_metadata(struct qnn_graph *graph, const Onnx__ModelProto *model)
 	char text[2 * QNN_NAME_SIZE];
 
 	for (size_t i = 0; i < model->n_metadata_props; i++)
-		set_text(graph, onnx_text(model->metadata_props[i]->key), model->metadata_props[i]->value);
-	snprintf(text, sizeof(text), "%s%s%s", producer, producer[0] != '\0' && release[0] != '\0' ? " " : "", release);
+		set_text(graph, onnx_text(model->metadata_props[i]->key),
+			 model->metadata_props[i]->value);
+	snprintf(text, sizeof(text), "%s%s%s", producer,
+		 producer[0] != '\0' && release[0] != '\0' ? " " : "", release);
 	set_text(graph, "producer", text);
 	snprintf(text, sizeof(text), "%" PRId64, model->model_version);
 	if (model->model_version != 0)
@@ -157,7 +162,8 @@ is_operator(const Onnx__NodeProto *proto, const char *op_type)
 
 /* Gives the free axes of an output their lengths. False if only running the model can tell. */
 static bool
-resolve_output_shape(const struct qnn_graph *graph, struct qnn_shape *shape, const char *const *free_names)
+resolve_output_shape(const struct qnn_graph *graph, struct qnn_shape *shape,
+		     const char *const *free_names)
 {
 	for (uint32_t axis = 0; axis < shape->rank; axis++) {
 		if (free_names[axis] == NULL)
@@ -174,7 +180,8 @@ resolve_output_shape(const struct qnn_graph *graph, struct qnn_shape *shape, con
 
 /* Fills in the type and shape. Returns whether the shape is known. */
 static bool
-describe_output(struct qnn_graph *graph, const Onnx__NodeProto *producer, const Onnx__ValueInfoProto *info, struct qnn_node *node)
+describe_output(struct qnn_graph *graph, const Onnx__NodeProto *producer,
+		const Onnx__ValueInfoProto *info, struct qnn_node *node)
 {
 	const char *free_names[QNN_MAX_RANK] = {NULL};
 
@@ -184,7 +191,8 @@ describe_output(struct qnn_graph *graph, const Onnx__NodeProto *producer, const 
 		const struct qnn_node *labels = qnn_onnx_class_labels(&call, "classlabels_int64s");
 
 		node->type = QDEV_IO_TYPE_FLOAT32;
-		node->shape = (struct qnn_shape){2, {1, labels != NULL ? qnn_node_elements(labels) : 0}};
+		node->shape =
+			(struct qnn_shape){2, {1, labels != NULL ? qnn_node_elements(labels) : 0}};
 		return true;
 	}
 
@@ -201,7 +209,8 @@ describe_output(struct qnn_graph *graph, const Onnx__NodeProto *producer, const 
 
 /* An output of unknown shape gets a port of size 0. */
 static void
-declare_output(struct qnn_graph *graph, const Onnx__NodeProto *producer, const Onnx__ValueInfoProto *info)
+declare_output(struct qnn_graph *graph, const Onnx__NodeProto *producer,
+	       const Onnx__ValueInfoProto *info)
 {
 	struct qnn_node node = {.op = QNN_OP_INPUT};
 	bool has_shape = describe_output(graph, producer, info, &node);

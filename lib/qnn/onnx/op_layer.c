@@ -25,21 +25,6 @@ transposed(struct qnn_graph *graph, struct qnn_node *matrix)
 	return qnn_build_move_axis(graph, matrix, 0, 1);
 }
 
-static struct qnn_node *
-matrix_product(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b)
-{
-	uint32_t rank;
-
-	if (graph->status != 0)
-		return NULL;
-	if (qnn_node_is_constant(b) && b->shape.rank == 2)
-		return qnn_onnx_dense(graph, a, transposed(graph, b), NULL);
-	rank = QNN_MAX(a->shape.rank, b->shape.rank);
-	a = qnn_build_add_axes(graph, a, rank - a->shape.rank, 0);
-	b = qnn_build_add_axes(graph, b, rank - b->shape.rank, 0);
-	return qnn_graph_add(graph, &(struct qnn_node){.op = QNN_OP_MATMUL, QNN_INPUTS(a, b)});
-}
-
 /* As in NumPy, a vector is a row on the left and a column on the right, and its axis then goes. */
 static struct qnn_node *
 read_matmul(struct onnx_call *call)
@@ -51,7 +36,7 @@ read_matmul(struct onnx_call *call)
 	uint32_t last;
 
 	a = qnn_build_add_axes(graph, a, is_row, 0);
-	product = matrix_product(graph, a, qnn_build_add_axes(graph, b, 0, is_column));
+	product = qnn_build_matmul(graph, a, qnn_build_add_axes(graph, b, 0, is_column));
 	if (product == NULL || !(is_row || is_column))
 		return product;
 	last = 1U << (product->shape.rank - 1);
@@ -87,7 +72,7 @@ read_gemm(struct onnx_call *call)
 			bias = qnn_build_flatten(graph, c);
 		y = qnn_onnx_dense(graph, a, b_is_transposed ? b : transposed(graph, b), bias);
 	} else {
-		y = matrix_product(graph, a, b_is_transposed ? transposed(graph, b) : b);
+		y = qnn_build_matmul(graph, a, b_is_transposed ? transposed(graph, b) : b);
 	}
 	y = qnn_onnx_affine(graph, y, alpha, 0);
 	return c != NULL && bias == NULL ? ONNX_BINARY(graph, ADD, y, c) : y;

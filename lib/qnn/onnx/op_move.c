@@ -190,18 +190,48 @@ read_gather(struct onnx_call *call)
 				qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
 }
 
-/* PyTorch writes it for a list of indices into one axis. */
 static struct qnn_node *
 read_gather_nd(struct onnx_call *call)
 {
-	struct qnn_node *indices = call->inputs[1];
-	uint32_t last = qnn_build_axis(call->graph, -1, indices->shape.rank);
+	return qnn_build_gather_slices(call->graph, call->inputs[0], call->inputs[1],
+				       qnn_onnx_int(call, "batch_dims", 0));
+}
 
-	if (indices->shape.dim[last] != 1 || qnn_onnx_int(call, "batch_dims", 0) != 0)
-		return qnn_graph_fail(call->graph, -ENOTSUP,
-				      "only indices into the first axis are supported");
-	return qnn_build_gather(call->graph, call->inputs[0],
-				qnn_build_drop_axes(call->graph, indices, 1U << last), 0);
+static struct qnn_node *
+read_gather_elements(struct onnx_call *call)
+{
+	return qnn_build_gather_elements(call->graph, call->inputs[0], call->inputs[1],
+					 qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
+}
+
+static struct qnn_node *
+read_reverse_sequence(struct onnx_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+	uint32_t rank = call->inputs[0]->shape.rank;
+	uint32_t time_axis = qnn_build_axis(graph, qnn_onnx_int(call, "time_axis", 0), rank);
+	uint32_t batch_axis = qnn_build_axis(graph, qnn_onnx_int(call, "batch_axis", 1), rank);
+
+	return qnn_build_reverse_sequences(graph, call->inputs[0], call->inputs[1], time_axis,
+					   batch_axis);
+}
+
+/* Keeps the elements on one side of diagonal k, where the column less the row is k. */
+static struct qnn_node *
+read_trilu(struct onnx_call *call)
+{
+	struct qnn_node *x = call->inputs[0], *k = qnn_onnx_input(call, 1), *diagonal, *is_cut;
+	struct qnn_graph *graph = call->graph;
+	uint32_t row_axis = qnn_build_axis(graph, -2, x->shape.rank);
+
+	diagonal = qnn_build_positions(graph, x->shape.dim[row_axis + 1], 0);
+	diagonal = ONNX_BINARY(graph, SUB, diagonal,
+			       qnn_build_positions(graph, x->shape.dim[row_axis], 1));
+	k = k != NULL ? qnn_build_reshape(graph, k, &(struct qnn_shape){0}) :
+			qnn_build_zero(graph, diagonal);
+	is_cut = qnn_onnx_int(call, "upper", 1) != 0 ? ONNX_BINARY(graph, LESS, diagonal, k) :
+						       ONNX_BINARY(graph, LESS, k, diagonal);
+	return qnn_build_where(graph, is_cut, qnn_build_zero(graph, x), x);
 }
 
 static struct qnn_node *
@@ -235,6 +265,9 @@ const struct onnx_operator qnn_onnx_move_operators[] = {
 	{"Pad", read_pad, 1, 0, 0},
 	{"Gather", read_gather, 2, ONNX_MOVES, 0},
 	{"GatherND", read_gather_nd, 2, ONNX_MOVES, 0},
+	{"GatherElements", read_gather_elements, 2, ONNX_MOVES, 0},
+	{"ReverseSequence", read_reverse_sequence, 2, ONNX_MOVES, 0},
+	{"Trilu", read_trilu, 1, 0, 0},
 	{"Expand", read_expand, 2, ONNX_MOVES, 0},
 	{"Tile", read_tile, 2, ONNX_MOVES, 0},
 	{0},

@@ -12,7 +12,9 @@ const struct onnx_operator *const qnn_onnx_families[ONNX_NB_FAMILIES] = {
 	qnn_onnx_layer_operators, qnn_onnx_activation_operators, qnn_onnx_math_operators,
 	qnn_onnx_shape_operators, qnn_onnx_constant_operators,	 qnn_onnx_move_operators,
 	qnn_onnx_quant_operators, qnn_onnx_reduce_operators,	 qnn_onnx_norm_operators,
-	qnn_onnx_logic_operators, qnn_onnx_ml_operators,	 qnn_onnx_trees_operators,
+	qnn_onnx_logic_operators, qnn_onnx_attention_operators,	 qnn_onnx_einsum_operators,
+	qnn_onnx_loop_operators,  qnn_onnx_recurrent_operators,	 qnn_onnx_ml_operators,
+	qnn_onnx_trees_operators,
 };
 
 const struct onnx_operator *
@@ -68,7 +70,11 @@ qnn_onnx_apply(const struct onnx_operator *op, struct onnx_call *call)
 	result = op->read(call);
 	if ((op->flags & ONNX_PER_SAMPLE) != 0)
 		qnn_free_axes_excuse(graph, first_id);
-	if ((op->flags & ONNX_WIDENS) != 0 && first != NULL && is_narrow_float(first))
-		return qnn_build_convert(graph, result, first->type, NULL);
-	return result;
+	if ((op->flags & ONNX_WIDENS) == 0 || first == NULL || !is_narrow_float(first))
+		return result;
+	for (size_t i = 1; (op->flags & ONNX_NARROWS_ALL) != 0 && i < call->proto->n_output; i++)
+		if (call->outputs[i] != NULL)
+			call->outputs[i] =
+				qnn_build_convert(graph, call->outputs[i], first->type, NULL);
+	return qnn_build_convert(graph, result, first->type, NULL);
 }

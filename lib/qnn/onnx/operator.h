@@ -17,6 +17,8 @@ enum onnx_flag {
 	ONNX_SEES_QUANT = 1 << 2,
 	/* Its reductions span the batch in the file, and each sample gets its own here. */
 	ONNX_PER_SAMPLE = 1 << 3,
+	/* With ONNX_WIDENS: all outputs go back to 16 bits, and not only the first. */
+	ONNX_NARROWS_ALL = 1 << 4,
 };
 
 struct onnx_operator {
@@ -29,19 +31,23 @@ struct onnx_operator {
 };
 
 extern const struct onnx_operator qnn_onnx_activation_operators[];
+extern const struct onnx_operator qnn_onnx_attention_operators[];
 extern const struct onnx_operator qnn_onnx_constant_operators[];
+extern const struct onnx_operator qnn_onnx_einsum_operators[];
 extern const struct onnx_operator qnn_onnx_layer_operators[];
 extern const struct onnx_operator qnn_onnx_logic_operators[];
+extern const struct onnx_operator qnn_onnx_loop_operators[];
 extern const struct onnx_operator qnn_onnx_math_operators[];
 extern const struct onnx_operator qnn_onnx_ml_operators[];
 extern const struct onnx_operator qnn_onnx_move_operators[];
 extern const struct onnx_operator qnn_onnx_norm_operators[];
 extern const struct onnx_operator qnn_onnx_quant_operators[];
+extern const struct onnx_operator qnn_onnx_recurrent_operators[];
 extern const struct onnx_operator qnn_onnx_reduce_operators[];
 extern const struct onnx_operator qnn_onnx_shape_operators[];
 extern const struct onnx_operator qnn_onnx_trees_operators[];
 
-#define ONNX_NB_FAMILIES 12
+#define ONNX_NB_FAMILIES 16
 extern const struct onnx_operator *const qnn_onnx_families[ONNX_NB_FAMILIES];
 
 /* NULL if there is none of that name. */

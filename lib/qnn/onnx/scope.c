@@ -38,6 +38,7 @@ struct step {
 	bool in_branch; /* An If whose inputs are now the outputs of the branch taken. */
 	size_t nb_ready;
 	size_t nb_inputs;
+	size_t nb_operands; /* The first inputs. The others are what its subgraphs use. */
 	struct value **inputs;
 };
 
@@ -223,6 +224,12 @@ qnn_onnx_scope_open(struct qnn_graph *graph, const Onnx__ModelProto *model)
 	return open_scope(graph, model->graph, NULL, opset > 0 ? opset : INT64_MAX);
 }
 
+struct onnx_scope *
+qnn_onnx_scope_open_body(const struct onnx_scope *outer, const Onnx__GraphProto *body)
+{
+	return open_scope(outer->graph, body, outer, outer->opset);
+}
+
 bool
 qnn_onnx_scope_is_initializer(const struct onnx_scope *scope, const char *name)
 {
@@ -248,13 +255,43 @@ qnn_onnx_scope_bind(const struct onnx_scope *scope, const char *name, struct qnn
 		value->node = node;
 }
 
-static bool
-allocate_inputs(struct step *step, size_t count)
+static void
+add_input(struct step *step, struct value *value)
 {
-	step->nb_ready = 0;
-	step->nb_inputs = count;
-	step->inputs = qnn_graph_alloc(step->scope->graph, count, sizeof(struct value *));
-	return step->inputs != NULL;
+	struct qnn_graph *graph = step->scope->graph;
+
+	step->inputs = qnn_graph_grow(graph, step->inputs, step->nb_inputs, sizeof(struct value *));
+	if (graph->status == 0)
+		step->inputs[step->nb_inputs++] = value;
+}
+
+/* Makes a name one more input of the step, if it comes from outside the step's subgraphs. */
+static void
+capture_name(struct step *step, const struct onnx_scope *inner, const char *name)
+{
+	struct value *value = find_value(inner, name);
+
+	if (value != NULL && value == find_value(step->scope, name))
+		add_input(step, value);
+}
+
+/* A loop waits for all that its body uses from outside, so that none of it is built in the loop. */
+static void
+capture_subgraphs(struct step *step, const struct onnx_scope *outer, const Onnx__NodeProto *proto)
+{
+	for (size_t k = 0; k < proto->n_attribute; k++) {
+		const Onnx__GraphProto *body = proto->attribute[k]->g;
+		const struct onnx_scope *inner =
+			body != NULL ? qnn_onnx_scope_open_body(outer, body) : NULL;
+
+		for (size_t i = 0; inner != NULL && i < body->n_output; i++)
+			capture_name(step, inner, onnx_text(body->output[i]->name));
+		for (size_t n = 0; inner != NULL && n < body->n_node; n++) {
+			for (size_t i = 0; i < body->node[n]->n_input; i++)
+				capture_name(step, inner, body->node[n]->input[i]);
+			capture_subgraphs(step, inner, body->node[n]);
+		}
+	}
 }
 
 static void
@@ -267,27 +304,31 @@ open_step(struct step *step, struct step *waiter)
 	if (step->op == NULL)
 		qnn_onnx_scope_check_operators(step->scope);
 	enter_step(step);
-	if (!allocate_inputs(step, proto->n_input))
-		return;
-	for (size_t i = 0; i < proto->n_input; i++) {
-		if (proto->input[i][0] != '\0')
-			step->inputs[i] = require_value(step->scope, proto->input[i]);
-	}
+	for (size_t i = 0; i < proto->n_input; i++)
+		add_input(step, proto->input[i][0] != '\0' ?
+					require_value(step->scope, proto->input[i]) :
+					NULL);
+	step->nb_operands = step->nb_inputs;
+	if (step->op != &if_operator)
+		capture_subgraphs(step, step->scope, proto);
 }
 
 static struct onnx_call
 start_call(const struct step *step)
 {
 	struct qnn_graph *graph = step->scope->graph;
-	struct onnx_call call = {.graph = graph, .proto = step->proto, .opset = step->scope->opset};
+	struct onnx_call call = {.graph = graph,
+				 .proto = step->proto,
+				 .scope = step->scope,
+				 .opset = step->scope->opset};
 
 	enter_step(step);
-	call.inputs = qnn_graph_alloc(graph, step->nb_inputs, sizeof(struct qnn_node *));
+	call.inputs = qnn_graph_alloc(graph, step->nb_operands, sizeof(struct qnn_node *));
 	call.outputs = qnn_graph_alloc(graph, step->proto->n_output, sizeof(struct qnn_node *));
 	if (graph->status != 0)
 		return call;
-	call.nb_inputs = step->nb_inputs;
-	for (size_t i = 0; i < step->nb_inputs; i++) {
+	call.nb_inputs = step->nb_operands;
+	for (size_t i = 0; i < step->nb_operands; i++) {
 		if (step->inputs[i] == NULL)
 			continue;
 		call.inputs[i] = step->inputs[i]->node;
@@ -331,10 +372,14 @@ take_branch(struct step *step, const struct onnx_call *call)
 		return;
 	}
 	inner = open_scope(call->graph, branch->g, step->scope, call->opset);
-	if (inner == NULL || !allocate_inputs(step, branch->g->n_output))
+	if (inner == NULL)
 		return;
-	for (size_t i = 0; i < step->nb_inputs; i++)
-		step->inputs[i] = require_value(inner, onnx_text(branch->g->output[i]->name));
+	step->nb_ready = 0;
+	step->nb_inputs = 0;
+	step->inputs = NULL;
+	for (size_t i = 0; i < branch->g->n_output; i++)
+		add_input(step, require_value(inner, onnx_text(branch->g->output[i]->name)));
+	step->nb_operands = step->nb_inputs;
 	step->in_branch = true;
 }
 

@@ -15,6 +15,10 @@ struct onnx_scope;
 /* Indexes the names of the model's main graph. */
 struct onnx_scope *qnn_onnx_scope_open(struct qnn_graph *graph, const Onnx__ModelProto *model);
 
+/* The same for the body of a loop. What it uses of the scopes around it has been built. */
+struct onnx_scope *qnn_onnx_scope_open_body(const struct onnx_scope *outer,
+					    const Onnx__GraphProto *body);
+
 /* Fails the graph with a list of all the operators that the reader lacks, if there are any. */
 void qnn_onnx_scope_check_operators(const struct onnx_scope *scope);
 

@@ -43,8 +43,10 @@ qnn_onnx_check_operator_sets(struct qnn_graph *graph, const Onnx__ModelProto *mo
 		int64_t version = qnn_onnx_imported_version(model, domain);
 
 		if (version > known_sets[i].version && uses_domain(model->graph, domain))
-			qnn_graph_fail(graph, -ENOTSUP, "operator set %" PRId64 " of %s is newer than %" PRId64 ", the last that is supported; export with an earlier one",
-			       version, domain, known_sets[i].version);
+			qnn_graph_fail(graph, -ENOTSUP,
+				       "operator set %" PRId64 " of %s is newer than %" PRId64
+				       ", the last that is supported; export with an earlier one",
+				       version, domain, known_sets[i].version);
 	}
 }
 

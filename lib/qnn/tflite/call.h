@@ -12,12 +12,14 @@
 #include "graph/compose.h"
 #include "graph/compose_math.h"
 #include "tflite/schema.h"
-#include "tflite/tensor.h"
+#include "tflite/subgraph.h"
 
 struct tflite_call {
 	struct qnn_graph *graph;
 	struct tflite_tensors *tensors;
 	int variant; /* From the operator's row. */
+	const struct tflite_subgraph *subgraph;
+	struct qnn_fb_table table; /* The operator's own. */
 	struct qnn_fb_table options;
 	uint32_t nb_inputs;
 	struct qnn_node **inputs; /* NULL where an optional one is left out. */

@@ -20,7 +20,8 @@ enum {
 };
 
 /* By their fields in the table ModelMetadata. */
-static const char *const author_keys[] = {"name", "description", "version", NULL, "author", "license"};
+static const char *const author_keys[] = {"name", "description", "version",
+					  NULL,	  "author",	 "license"};
 
 static void
 set_from_field(struct qnn_graph *graph, const char *key, struct qnn_fb_table table, uint32_t field)
@@ -41,7 +42,8 @@ read_author_table(struct qnn_graph *graph, struct qnn_fb_table table)
 static void
 read_conversion_table(struct qnn_graph *graph, struct qnn_fb_table table)
 {
-	const char *version = qnn_fb_name(qnn_fb_table(table, CONVERSION_ENVIRONMENT), ENVIRONMENT_TENSORFLOW_VERSION);
+	const char *version = qnn_fb_name(qnn_fb_table(table, CONVERSION_ENVIRONMENT),
+					  ENVIRONMENT_TENSORFLOW_VERSION);
 	char producer[sizeof("TensorFlow ") + QNN_NAME_SIZE];
 	int length = snprintf(producer, sizeof(producer), "TensorFlow %s", version);
 
@@ -51,7 +53,8 @@ read_conversion_table(struct qnn_graph *graph, struct qnn_fb_table table)
 
 /* Damage in there does not keep a model from running, so its errors go to a graph of their own. */
 static void
-read_nested(struct qnn_graph *graph, struct tflite_bytes bytes, void (*read)(struct qnn_graph *, struct qnn_fb_table))
+read_nested(struct qnn_graph *graph, struct tflite_bytes bytes,
+	    void (*read)(struct qnn_graph *, struct qnn_fb_table))
 {
 	struct qnn_graph *aside = qnn_graph_alloc(graph, 1, sizeof(*aside));
 	struct qnn_error ignored;
@@ -91,7 +94,8 @@ qnn_tflite_read_metadata(struct qnn_fb_table model)
 		if (buffer >= buffers.length)
 			continue;
 
-		struct tflite_bytes bytes = qnn_tflite_buffer_bytes(qnn_fb_table_at(buffers, buffer));
+		struct tflite_bytes bytes =
+			qnn_tflite_buffer_bytes(qnn_fb_table_at(buffers, buffer));
 
 		if (!qnn_graph_spend(graph, bytes.size))
 			return;

@@ -61,7 +61,8 @@ check_file(struct qnn_graph *graph, const struct tflite_model *model)
 	if (model->subgraphs.length == 0)
 		qnn_graph_fail(graph, -EINVAL, "the model has no subgraph");
 	if (version != TFLITE_VERSION)
-		qnn_graph_fail(graph, -ENOTSUP, "the schema version is %d, not %d", version, TFLITE_VERSION);
+		qnn_graph_fail(graph, -ENOTSUP, "the schema version is %d, not %d", version,
+			       TFLITE_VERSION);
 	/* A file that was cut short is refused even if only unused data is gone. */
 	for (uint32_t i = 0; i < buffers.length && graph->status == 0; i++)
 		qnn_tflite_buffer_bytes(qnn_fb_table_at(buffers, i));
@@ -86,8 +87,10 @@ open_model(struct reader *reader, struct qnn_graph *graph, const void *file, siz
 
 	struct qnn_fb_table signature = find_signature(model);
 
-	reader->inputs = (struct port_list){"input", reader->main.inputs, qnn_fb_list(signature, TFLITE_SIGNATURE_INPUTS)};
-	reader->outputs = (struct port_list){"output", reader->main.outputs, qnn_fb_list(signature, TFLITE_SIGNATURE_OUTPUTS)};
+	reader->inputs = (struct port_list){"input", reader->main.inputs,
+					    qnn_fb_list(signature, TFLITE_SIGNATURE_INPUTS)};
+	reader->outputs = (struct port_list){"output", reader->main.outputs,
+					     qnn_fb_list(signature, TFLITE_SIGNATURE_OUTPUTS)};
 	snprintf(graph->signature.name, sizeof(graph->signature.name), "%s",
 		 qnn_fb_name(reader->main.table, TFLITE_SUBGRAPH_NAME));
 	qnn_tflite_read_metadata(model->root);
@@ -114,12 +117,14 @@ find_alias(struct qnn_graph *graph, const struct port_list *ports, uint32_t inde
 
 /* Describes an input or output under the name that its author gave it, which errors then use. */
 static bool
-describe_port(const struct reader *reader, const struct port_list *ports, uint32_t index, struct tflite_tensor *tensor)
+describe_port(const struct reader *reader, const struct port_list *ports, uint32_t index,
+	      struct tflite_tensor *tensor)
 {
 	struct qnn_graph *graph = reader->graph;
 
 	graph->context = ports->kind;
-	if (!qnn_tflite_tensor_describe(&reader->main.tensors, qnn_fb_i32_at(ports->tensors, index), tensor))
+	if (!qnn_tflite_tensor_describe(&reader->main.tensors, qnn_fb_i32_at(ports->tensors, index),
+					tensor))
 		return false;
 
 	const char *alias = find_alias(graph, ports, index);
@@ -127,13 +132,18 @@ describe_port(const struct reader *reader, const struct port_list *ports, uint32
 	if (alias[0] != '\0')
 		tensor->name = alias;
 	qnn_tflite_set_context(graph, ports->kind, index, tensor->name);
+	if (tensor->is_list)
+		qnn_graph_fail(graph, -ENOTSUP, "it has the unsupported type variant");
 	return graph->status == 0;
 }
 
 static struct qnn_node
 declared_node(const struct tflite_tensor *tensor)
 {
-	return (struct qnn_node){.op = QNN_OP_INPUT, .type = tensor->type, .quant = tensor->quant, .shape = tensor->shape};
+	return (struct qnn_node){.op = QNN_OP_INPUT,
+				 .type = tensor->type,
+				 .quant = tensor->quant,
+				 .shape = tensor->shape};
 }
 
 static void
@@ -150,7 +160,9 @@ read_inputs(struct reader *reader)
 
 		for (uint32_t axis = 0; axis < QNN_MAX_RANK; axis++)
 			free_names[axis] = (tensor.free_axes >> axis & 1) != 0 ? "" : NULL;
-		qnn_tflite_tensor_define(&reader->main.tensors, &tensor, qnn_ports_add_input(reader->graph, &declared, free_names, tensor.name));
+		qnn_tflite_tensor_define(
+			&reader->main.tensors, &tensor,
+			qnn_ports_add_input(reader->graph, &declared, free_names, tensor.name));
 	}
 }
 
@@ -166,14 +178,16 @@ declared_output(struct reader *reader, const struct tflite_tensor *tensor)
 	struct qnn_node node = declared_node(tensor);
 
 	if (!tensor->has_rank || tensor->free_axes > 1)
-		return qnn_graph_fail(reader->graph, -ENOTSUP, "the file leaves its shape open; export with a batch of 1");
+		return qnn_graph_fail(reader->graph, -ENOTSUP,
+				      "the file leaves its shape open; export with a batch of 1");
 	if (tensor->free_axes != 0)
 		node.shape.dim[0] = 1;
 	return qnn_graph_add(reader->graph, &node);
 }
 
 static void
-read_outputs(struct reader *reader, struct qnn_node *(*value_of)(struct reader *, const struct tflite_tensor *))
+read_outputs(struct reader *reader,
+	     struct qnn_node *(*value_of)(struct reader *, const struct tflite_tensor *))
 {
 	struct tflite_tensor tensor;
 

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "graph/check.h"
+#include "tflite/op_list.h"
 #include "tflite/operator.h"
 
 /* Fields of the options. */
@@ -20,6 +21,8 @@ enum {
 	UNPACK_AXIS = 1,
 	GATHER_AXIS = 0,
 	GATHER_BATCH_DIMS = 1,
+	REVERSE_TIME_AXIS = 0,
+	REVERSE_BATCH_AXIS = 1,
 	MIRROR_REPEATS_EDGE = 0,
 	RESIZE_ALIGN_CORNERS = 0,
 	RESIZE_HALF_PIXEL = 1,
@@ -40,6 +43,9 @@ whole_slice(const struct tflite_call *call)
 static struct qnn_node *
 read_slice(const struct tflite_call *call)
 {
+	if (!qnn_node_is_constant(call->inputs[1]) || !qnn_node_is_constant(call->inputs[2]))
+		return qnn_tflite_read_list_part(call);
+
 	struct qnn_node slice = whole_slice(call);
 	struct tflite_ints begin = qnn_tflite_ints_of(call, 1, slice.shape.rank);
 	struct tflite_ints size = qnn_tflite_ints_of(call, 2, slice.shape.rank);
@@ -236,14 +242,38 @@ static struct qnn_node *
 read_gather(const struct tflite_call *call)
 {
 	struct qnn_node *data = call->inputs[0], *indices = call->inputs[1];
-	int32_t axis = qnn_fb_i32(call->options, GATHER_AXIS, 0);
-	int32_t batch_dims = qnn_fb_i32(call->options, GATHER_BATCH_DIMS, 0);
+	struct qnn_graph *graph = call->graph;
+	uint32_t axis =
+		qnn_build_axis(graph, qnn_fb_i32(call->options, GATHER_AXIS, 0), data->shape.rank);
+	int64_t batch_dims = qnn_fb_i32(call->options, GATHER_BATCH_DIMS, 0);
 
-	if (batch_dims != 0)
-		return qnn_graph_fail(call->graph, -ENOTSUP, "batch_dims %d is not supported",
-				      batch_dims);
-	return qnn_build_gather(call->graph, data, indices,
-				qnn_build_axis(call->graph, axis, data->shape.rank));
+	if (batch_dims == 0)
+		return qnn_build_gather(graph, data, indices, axis);
+	if (batch_dims + (batch_dims < 0 ? indices->shape.rank : 0) != axis)
+		return qnn_graph_fail(graph, -ENOTSUP,
+				      "batch_dims %" PRId64 " is not supported with axis %u",
+				      batch_dims, axis);
+	return qnn_build_gather_slices(graph, data, qnn_build_add_axes(graph, indices, 0, 1), axis);
+}
+
+static struct qnn_node *
+read_gather_nd(const struct tflite_call *call)
+{
+	return qnn_build_gather_slices(call->graph, call->inputs[0], call->inputs[1], 0);
+}
+
+static struct qnn_node *
+read_reverse_sequence(const struct tflite_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+	uint32_t rank = call->inputs[0]->shape.rank;
+	uint32_t time_axis =
+		qnn_build_axis(graph, qnn_fb_i32(call->options, REVERSE_TIME_AXIS, 0), rank);
+	uint32_t batch_axis =
+		qnn_build_axis(graph, qnn_fb_i32(call->options, REVERSE_BATCH_AXIS, 0), rank);
+
+	return qnn_build_reverse_sequences(graph, call->inputs[0], call->inputs[1], time_axis,
+					   batch_axis);
 }
 
 /* The table may be quantized, also row by row, under a float result. */
@@ -340,6 +370,9 @@ const struct tflite_operator qnn_tflite_index_operators[TFLITE_OP_COUNT] = {
 	[TFLITE_OP_SPLIT_V] = {read_split_by_sizes, 3, .has_many_outputs = true},
 	[TFLITE_OP_UNPACK] = {read_unpack, 1, TFLITE_OPTIONS_UNPACK, .has_many_outputs = true},
 	[TFLITE_OP_GATHER] = {read_gather, 2, .options = TFLITE_OPTIONS_GATHER},
+	[TFLITE_OP_GATHER_ND] = {read_gather_nd, .nb_required = 2},
+	[TFLITE_OP_REVERSE_SEQUENCE] = {read_reverse_sequence, 2,
+					.options = TFLITE_OPTIONS_REVERSE_SEQUENCE},
 	[TFLITE_OP_EMBEDDING_LOOKUP] = {read_embedding, .nb_required = 2},
 	[TFLITE_OP_MIRROR_PAD] = {read_mirror_pad, 2, .options = TFLITE_OPTIONS_MIRROR_PAD},
 	[TFLITE_OP_RESIZE_NEAREST_NEIGHBOR] = {read_resize_nearest, 2,

@@ -9,7 +9,6 @@
 
 /* Fields of the options. */
 enum {
-	CONCAT_AXIS = 0,
 	CONCAT_ACTIVATION = 1,
 	PACK_AXIS = 1,
 	BLOCK_SIZE = 0,
@@ -69,7 +68,7 @@ join(const struct tflite_call *call, uint32_t axis)
 static struct qnn_node *
 read_concat(const struct tflite_call *call)
 {
-	int32_t axis = qnn_fb_i32(call->options, CONCAT_AXIS, 0);
+	int32_t axis = qnn_fb_i32(call->options, TFLITE_CONCAT_AXIS, 0);
 
 	/* TFLite refuses this too. */
 	if (qnn_tflite_activation(call, CONCAT_ACTIVATION).is_set)

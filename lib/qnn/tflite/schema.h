@@ -66,6 +66,8 @@ enum {
 	TFLITE_OPERATOR_OPTIONS = 4,
 	TFLITE_OPERATOR_INTERMEDIATES = 8,
 	TFLITE_OPERATOR_LATER_OPTIONS_TYPE = 11,
+
+	TFLITE_CONCAT_AXIS = 0, /* The one option that two families read. */
 };
 
 enum tflite_options {
@@ -94,7 +96,6 @@ enum tflite_options {
 	TFLITE_OPTIONS_LEAKY_RELU = 75,
 	TFLITE_OPTIONS_MIRROR_PAD = 77,
 	TFLITE_OPTIONS_REVERSE_SEQUENCE = 87,
-	TFLITE_OPTIONS_IF = 92,
 	TFLITE_OPTIONS_WHILE = 93,
 	TFLITE_OPTIONS_DEPTH_TO_SPACE = 94,
 	TFLITE_OPTIONS_MATMUL = 101,
@@ -116,8 +117,8 @@ enum tflite_activation {
 };
 
 /*
- * The builtin operators in the order of their codes, up to where those of StableHLO begin, each with
- * its newest known version. That is the one of LiteRT 2.4, but for FULLY_CONNECTED that of
+ * The builtin operators in the order of their codes, up to where those of StableHLO begin, each
+ * with its newest known version. That is the one of LiteRT 2.4, but for FULLY_CONNECTED that of
  * TensorFlow 2.19.
  */
 /* clang-format off */

@@ -5,6 +5,7 @@
 #ifndef QNN_TFLITE_SUBGRAPH_H
 #define QNN_TFLITE_SUBGRAPH_H
 
+#include "graph/while.h"
 #include "tflite/tensor.h"
 
 struct tflite_model {
@@ -21,10 +22,13 @@ struct tflite_subgraph {
 	struct qnn_fb_vector inputs;
 	struct qnn_fb_vector outputs;
 	struct tflite_tensors tensors;
+	uint32_t depth;	       /* The number of loops around it. */
+	struct qnn_trip *trip; /* For the body of a loop. */
 };
 
 /* Returns false once the graph has failed. */
-bool qnn_tflite_subgraph_open(struct tflite_subgraph *subgraph, const struct tflite_model *model, uint32_t index);
+bool qnn_tflite_subgraph_open(struct tflite_subgraph *subgraph, const struct tflite_model *model,
+			      uint32_t index);
 
 /* Fails the graph with a list of all the operators that the reader lacks, if there are any. */
 void qnn_tflite_subgraph_check_operators(const struct tflite_subgraph *subgraph);
@@ -33,6 +37,7 @@ void qnn_tflite_subgraph_check_operators(const struct tflite_subgraph *subgraph)
 void qnn_tflite_subgraph_read(struct tflite_subgraph *subgraph);
 
 /* Makes "KIND INDEX (NAME)" the graph's context. */
-void qnn_tflite_set_context(struct qnn_graph *graph, const char *kind, uint32_t index, const char *name);
+void qnn_tflite_set_context(struct qnn_graph *graph, const char *kind, uint32_t index,
+			    const char *name);
 
 #endif /* QNN_TFLITE_SUBGRAPH_H */

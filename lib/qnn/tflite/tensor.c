@@ -17,6 +17,7 @@ static const struct {
 	const char *name;
 	bool is_bool;
 	bool is_int4;
+	bool is_list;
 } types[] = {
 	{.type = QDEV_IO_TYPE_FLOAT32},
 	{.type = QDEV_IO_TYPE_FLOAT16},
@@ -32,7 +33,7 @@ static const struct {
 	{.name = "complex128"},
 	{.type = QDEV_IO_TYPE_UINT64},
 	{.name = "resource"},
-	{.name = "variant"},
+	{.is_list = true},
 	{.type = QDEV_IO_TYPE_UINT32},
 	{.type = QDEV_IO_TYPE_UINT16},
 	{.type = QDEV_IO_TYPE_INT8, .is_int4 = true},
@@ -72,6 +73,8 @@ qnn_tflite_tensors_open(struct tflite_tensors *tensors, struct qnn_fb_table mode
 	tensors->tables = qnn_fb_list(subgraph, TFLITE_SUBGRAPH_TENSORS);
 	tensors->buffers = qnn_fb_list(model, TFLITE_MODEL_BUFFERS);
 	tensors->nodes = qnn_graph_alloc(graph, tensors->tables.length, sizeof(struct qnn_node *));
+	tensors->list_parts =
+		qnn_graph_alloc(graph, tensors->tables.length, sizeof(struct tflite_list_part *));
 	return graph->status == 0;
 }
 
@@ -89,6 +92,7 @@ read_type(struct tflite_tensor *tensor)
 	tensor->type = types[code].type;
 	tensor->is_bool = types[code].is_bool;
 	tensor->is_int4 = types[code].is_int4;
+	tensor->is_list = types[code].is_list;
 }
 
 static void
@@ -251,6 +255,10 @@ qnn_tflite_tensor_value(struct tflite_tensors *tensors, int32_t index)
 		return tensors->nodes[index];
 	if (!qnn_tflite_tensor_describe(tensors, index, &tensor))
 		return NULL;
+	if (tensors->list_parts[index] != NULL)
+		return FAIL(
+			&tensor, -ENOTSUP,
+			"is a slice whose place depends on the data, but must be known at load");
 
 	struct qnn_node constant = {
 		.op = QNN_OP_CONSTANT,
@@ -275,6 +283,8 @@ qnn_tflite_tensor_define(struct tflite_tensors *tensors, const struct tflite_ten
 		return FAIL(tensor, -EINVAL, "is written twice");
 	if (tensor->is_int4)
 		return FAIL(tensor, -ENOTSUP, "is int4, which only weights may be");
+	if (tensor->is_list)
+		return tensors->nodes[tensor->index] = node;
 	if (node->type != tensor->type)
 		return FAIL(tensor, -EINVAL, "is %s, but its value is %s",
 			    qdev_io_type_name(tensor->type), qdev_io_type_name(node->type));

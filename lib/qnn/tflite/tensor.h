@@ -7,11 +7,17 @@
 
 #include "tflite/flatbuffer.h"
 
+/* A SLICE whose bounds are computed. It has no node, and can only be part of a write to a list. */
+struct tflite_list_part {
+	struct qnn_node *list, *begin, *size;
+};
+
 struct tflite_tensors {
 	struct qnn_graph *graph;
 	struct qnn_fb_vector tables;
 	struct qnn_fb_vector buffers;
 	struct qnn_node **nodes; /* For each tensor; NULL until it has a value. */
+	const struct tflite_list_part **list_parts; /* Likewise. */
 };
 
 /* What the file declares of a tensor. */
@@ -22,6 +28,7 @@ struct tflite_tensor {
 	enum qdev_io_type type;
 	bool is_bool; /* Held in a uint8. */
 	bool is_int4; /* Held in an int8. */
+	bool is_list; /* Held in a tensor of any type, whose first axis counts the items. */
 	struct qnn_quant quant;
 	/* TFLite works shapes out again at load, so that of a result may be only a guess. */
 	struct qnn_shape shape;

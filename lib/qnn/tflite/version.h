@@ -11,6 +11,7 @@
  * Fails the graph if an operator of a known code is newer than the reader, or sets an option that
  * is. It might otherwise run with a meaning that it no longer has.
  */
-void qnn_tflite_check_version(struct qnn_fb_table op, struct qnn_fb_table code_table, uint32_t code);
+void qnn_tflite_check_version(struct qnn_fb_table op, struct qnn_fb_table code_table,
+			      uint32_t code);
 
 #endif /* QNN_TFLITE_VERSION_H */
