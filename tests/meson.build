@@ -13,6 +13,7 @@ subdir('io')
 subdir('simd')
 subdir('models')
 subdir('onnx')
+subdir('trees')
 subdir('fuzz')
 subdir('tflite')
 if with_driver
