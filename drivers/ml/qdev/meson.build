@@ -18,6 +18,7 @@ qdev_sources = files(
         'models/compatible.c',
         'models/metadata.c',
         'models/model.c',
+        'models/params.c',
         'models/program.c',
         'models/scratch.c',
         'qdev.c',

@@ -48,9 +48,6 @@ int qdev_model_info_get(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml
 
 /* update.c */
 
-/* The size of the update buffer for a model that was loaded from a file of this size. */
-uint64_t qdev_params_size(size_t file_size);
-
 int qdev_model_params_update(struct rte_ml_dev *dev, uint16_t model_id, void *buffer);
 
 /* convert.c */

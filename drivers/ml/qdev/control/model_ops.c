@@ -89,7 +89,6 @@ add_model(struct qdev *qdev, struct qdev_program *program)
 	model = qdev_model_create(&config, program);
 	if (model == NULL)
 		return QDEV_FAIL(qdev, ENOMEM, "cannot load the model: out of memory");
-	model->wb_size = qdev_params_size(program->file_size);
 	choose_name(qdev, model);
 	QDEV_LOG(INFO, qdev, "model %d '%s' runs on engine %s, as %s", id, model->name,
 		 program->engine->name, program->reason.text);

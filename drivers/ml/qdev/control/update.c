@@ -3,59 +3,13 @@
 /*
  * The two ways to give a model a retrained file: an update of a stopped model, and a replacement
  * under traffic. Both load the file outside the locks, and then look at the model again.
- *
- * An update's buffer holds a header, a whole model file, and zeros up to wb_size.
  */
 
 #include <errno.h>
-#include <inttypes.h>
-#include <string.h>
-
-#include <rte_byteorder.h>
 
 #include "control/control.h"
 #include "models/compatible.h"
-
-#define PARAMS_MAGIC "QDWB"
-#define PARAMS_VERSION 1
-
-/* Retrained trees change size: leave room for twice the file, and more for a tiny one. */
-#define GROWTH_FACTOR 2
-#define GROWTH_BYTES (64 * 1024)
-
-struct params_header {
-	char magic[4];
-	rte_le32_t version;
-	rte_le64_t file_size;
-};
-
-uint64_t
-qdev_params_size(size_t file_size)
-{
-	return sizeof(struct params_header) + (uint64_t)file_size * GROWTH_FACTOR + GROWTH_BYTES;
-}
-
-int
-rte_pmd_qdev_params_pack(void *buffer, uint64_t wb_size, const void *file, size_t file_size)
-{
-	struct params_header header = {
-		.magic = PARAMS_MAGIC,
-		.version = rte_cpu_to_le_32(PARAMS_VERSION),
-		.file_size = rte_cpu_to_le_64(file_size),
-	};
-	char *body;
-
-	if (buffer == NULL || file == NULL || file_size == 0)
-		return -EINVAL;
-	if (wb_size < sizeof(header) || file_size > wb_size - sizeof(header))
-		return -ENOSPC;
-
-	body = (char *)buffer + sizeof(header);
-	memmove(body, file, file_size);
-	memset(body + file_size, 0, wb_size - sizeof(header) - file_size);
-	memcpy(buffer, &header, sizeof(header));
-	return 0;
-}
+#include "models/params.h"
 
 /* Puts an attached program in the place of the model's own, and frees that once no op uses it. */
 static void
@@ -95,33 +49,6 @@ get_stopped_model(struct qdev *qdev, uint16_t model_id, int *ret)
 	if (qdev_model_is_started(qdev, model_id))
 		*ret = QDEV_FAIL(qdev, EBUSY, "stop model %u before updating it", model_id);
 	return *ret == 0 ? model : NULL;
-}
-
-static int
-read_header(struct qdev *qdev, uint16_t model_id, const void *buffer, uint64_t *size)
-{
-	QDEV_READ_SCOPE(&qdev->view_lock);
-	struct params_header header;
-	int ret;
-	const struct qdev_model *model = get_stopped_model(qdev, model_id, &ret);
-
-	if (model == NULL)
-		return ret;
-	memcpy(&header, buffer, sizeof(header));
-	*size = rte_le_to_cpu_64(header.file_size);
-	if (memcmp(header.magic, PARAMS_MAGIC, sizeof(header.magic)) != 0)
-		return QDEV_FAIL(
-			qdev, EINVAL,
-			"the update has no header; make it with rte_pmd_qdev_params_pack()");
-	if (rte_le_to_cpu_32(header.version) != PARAMS_VERSION)
-		return QDEV_FAIL(qdev, ENOTSUP, "the update has version %u, not %d",
-				 rte_le_to_cpu_32(header.version), PARAMS_VERSION);
-	if (*size == 0 || *size > model->wb_size - sizeof(header))
-		return QDEV_FAIL(qdev, EINVAL,
-				 "the update names a file of %" PRIu64
-				 " bytes; wb_size is %" PRIu64,
-				 *size, model->wb_size);
-	return 0;
 }
 
 static int
@@ -188,12 +115,26 @@ load_and(int (*install)(struct qdev *, uint16_t, struct qdev_program *), struct 
 	return ret;
 }
 
+static int
+unpack(struct qdev *qdev, uint16_t model_id, const void *buffer, const void **file, size_t *size)
+{
+	QDEV_READ_SCOPE(&qdev->view_lock);
+	struct qnn_error error;
+	int ret;
+	const struct qdev_model *model = get_stopped_model(qdev, model_id, &ret);
+
+	if (model == NULL)
+		return ret;
+	ret = qdev_params_unpack(buffer, model->wb_size, file, size, &error);
+	return ret != 0 ? keep_weights(qdev, model_id, ret, error.text) : 0;
+}
+
 int
 qdev_model_params_update(struct rte_ml_dev *dev, uint16_t model_id, void *buffer)
 {
-	const char *file = (const char *)buffer + sizeof(struct params_header);
-	uint64_t size = 0;
-	int ret = read_header(qdev_of(dev), model_id, buffer, &size);
+	const void *file = NULL;
+	size_t size = 0;
+	int ret = unpack(qdev_of(dev), model_id, buffer, &file, &size);
 
 	return ret != 0 ? ret : load_and(update, qdev_of(dev), model_id, file, size);
 }

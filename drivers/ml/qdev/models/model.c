@@ -8,6 +8,7 @@
 #include <rte_string_fns.h>
 
 #include "models/model.h"
+#include "models/params.h"
 
 /* Clients such as ODP reserve room for max_batches samples in every buffer. */
 #define MAX_ADVISED_OP_SIZE (4 << 20)
@@ -136,6 +137,7 @@ qdev_model_create(const struct qdev_model_config *config, struct qdev_program *p
 	}
 	model->config = *config;
 	model->program = program;
+	model->wb_size = qdev_params_size(program->file_size);
 	model->run_stats = zalloc_aligned(config->pool->nb_runners * sizeof(*model->run_stats));
 	model->op_stats = zalloc_aligned(config->nb_queues * sizeof(*model->op_stats));
 	if (model->run_stats == NULL || model->op_stats == NULL ||
