@@ -35,11 +35,33 @@ parse_number(const char *text, double *number)
 }
 
 static bool
+parse_dim(struct test_case *test, const char *text)
+{
+	const char *colon = strrchr(text, ':');
+
+	if (colon == NULL || test->nb_dims == CASE_MAX_DIMS)
+		return false;
+
+	char *name = test->dim_names[test->nb_dims];
+
+	snprintf(name, QNN_NAME_SIZE, "%.*s", (int)(colon - text), text);
+	test->dims[test->nb_dims++] = (struct qnn_dim){name, strtoul(colon + 1, NULL, 10)};
+	return true;
+}
+
+static void
+append_line(char *lines, size_t size, const char *line)
+{
+	size_t used = strlen(lines);
+
+	snprintf(lines + used, size - used, "%s\n", line);
+}
+
+static bool
 parse_line(struct test_case *test, char *line)
 {
 	const char *key = strsep(&line, " ");
 	const char *value = line != NULL ? line : "";
-	size_t used = strlen(test->ports);
 
 	if (strcmp(key, "absolute") == 0)
 		return parse_number(value, &test->tolerance.absolute);
@@ -49,6 +71,8 @@ parse_line(struct test_case *test, char *line)
 		return parse_number(value, &test->tolerance.scaled);
 	if (strcmp(key, "lsb") == 0)
 		return parse_number(value, &test->tolerance.lsb);
+	if (strcmp(key, "dim") == 0)
+		return parse_dim(test, value);
 	if (strcmp(key, "precise") == 0) {
 		test->precise = strcmp(value, "off") == 0 ? PRECISE_OFF : PRECISE_OWN_TOLERANCE;
 		return test->precise == PRECISE_OFF || parse_number(value, &test->precise_slack);
@@ -61,7 +85,11 @@ parse_line(struct test_case *test, char *line)
 	} else if (strcmp(key, "fails") == 0) {
 		test->failing_samples |= UINT64_C(1) << strtoul(value, NULL, 10) % QNN_MAX_BATCH;
 	} else if (strcmp(key, "port") == 0) {
-		snprintf(test->ports + used, sizeof(test->ports) - used, "%s\n", value);
+		append_line(test->ports, sizeof(test->ports), value);
+	} else if (strcmp(key, "names") == 0) {
+		snprintf(test->names, sizeof(test->names), "%s", value);
+	} else if (strcmp(key, "metadata") == 0) {
+		append_line(test->metadata, sizeof(test->metadata), value);
 	} else {
 		return key[0] == '\0';
 	}

@@ -8,6 +8,8 @@
 #include "folder.h"
 #include "qnn.h"
 
+#define CASE_MAX_DIMS 8
+
 /* An element may be off by absolute + relative * |reference| + scaled * its tensor's largest. */
 struct tolerance {
 	double absolute;
@@ -30,8 +32,13 @@ struct test_case {
 	int refusal;	      /* The status that the load must return. */
 	bool may_be_unsupported;
 	uint64_t failing_samples;
-	char message[256]; /* Part of the refusal's text. */
-	char ports[8192];  /* A line for each. */
+	char message[256];   /* Part of the refusal's text. */
+	char ports[8192];    /* A line for each. */
+	char names[4096];    /* Of all inputs and outputs, joined by spaces. */
+	char metadata[8192]; /* A line for each key. */
+	struct qnn_dim dims[CASE_MAX_DIMS];
+	char dim_names[CASE_MAX_DIMS][QNN_NAME_SIZE];
+	uint32_t nb_dims;
 	char problem[sizeof(struct qnn_error) + 512];
 };
 

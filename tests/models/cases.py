@@ -15,6 +15,9 @@ unsupported TEXT  the same with -ENOTSUP
 optional          the load may fail with -ENOTSUP
 fails N           sample N fails, and its outputs are not compared
 port TEXT         the next input or output, as port() writes it
+names A B ...     the names of all inputs, and then of all outputs
+metadata KEY TEXT the file's metadata has this text for the key; without TEXT it has none
+dim NAME:N        load with that free dimension fixed
 """
 
 import os

@@ -109,7 +109,7 @@ print_ports(FILE *text, const char *kind, const struct qnn_port *ports, uint32_t
 	}
 }
 
-bool
+static bool
 compare_ports(struct test_case *test, const struct qnn_signature *signature)
 {
 	char ports[sizeof(test->ports)] = "";
@@ -121,4 +121,44 @@ compare_ports(struct test_case *test, const struct qnn_signature *signature)
 	if (test->ports[0] == '\0' || strcmp(ports, test->ports) == 0)
 		return true;
 	return case_fail(test, "the ports are\n%sand not\n%s", ports, test->ports);
+}
+
+static bool
+compare_names(struct test_case *test, const struct qnn_signature *signature)
+{
+	char names[sizeof(test->names)] = "";
+	FILE *text = fmemopen(names, sizeof(names) - 1, "w");
+
+	for (uint32_t i = 0; i < signature->nb_inputs; i++)
+		fprintf(text, " %s", signature->inputs[i].name);
+	for (uint32_t i = 0; i < signature->nb_outputs; i++)
+		fprintf(text, " %s", signature->outputs[i].name);
+	fclose(text);
+	return test->names[0] == '\0' || strcmp(names + 1, test->names) == 0 ||
+	       case_fail(test, "the names are%s, not %s", names, test->names);
+}
+
+static bool
+compare_metadata(struct test_case *test, const struct qnn_signature *signature)
+{
+	char lines[sizeof(test->metadata)], *rest = memcpy(lines, test->metadata, sizeof(lines));
+
+	while (rest != NULL && *rest != '\0') {
+		char *want = strsep(&rest, "\n");
+		const char *key = strsep(&want, " ");
+		const char *got = qnn_signature_metadata(signature, key);
+
+		if (got == NULL || want == NULL ? got != want : strcmp(got, want) != 0)
+			return case_fail(test, "the metadata '%s' is %s, not %s", key,
+					 got != NULL ? got : "absent",
+					 want != NULL ? want : "absent");
+	}
+	return true;
+}
+
+bool
+compare_signature(struct test_case *test, const struct qnn_signature *signature)
+{
+	return compare_ports(test, signature) && compare_names(test, signature) &&
+	       compare_metadata(test, signature);
 }

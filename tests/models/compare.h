@@ -11,6 +11,6 @@
 bool compare_outputs(struct test_case *test, const struct qnn_signature *signature,
 		     const uint8_t *got, const uint8_t *want, double slack);
 
-bool compare_ports(struct test_case *test, const struct qnn_signature *signature);
+bool compare_signature(struct test_case *test, const struct qnn_signature *signature);
 
 #endif /* COMPARE_H */

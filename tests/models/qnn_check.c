@@ -168,16 +168,19 @@ judge_refusal(struct test_case *test, int status, const struct qnn_error *error)
 {
 	bool is_expected = status == test->refusal && strstr(error->text, test->message) != NULL;
 
-	case_fail(test, "the load returned %d: %s", status, status != 0 ? error->text : "no error");
+	if (status == 0)
+		case_fail(test, "it loads, but should be refused");
+	else
+		case_fail(test, "refused with %d: %s", status, error->text);
 	return is_expected || (status == -ENOTSUP && test->may_be_unsupported) ? REFUSED : FAILED;
 }
 
 static enum verdict
-check_config(struct test_case *test, const struct qnn_config *config, uint8_t **generic)
+check_config(struct test_case *test, struct qnn_config config, uint8_t **generic)
 {
 	struct qnn_error error = {""};
 	struct qnn_model *model = NULL;
-	int status = qnn_model_load(test->model.bytes, test->model.size, config, &model, &error);
+	int status = qnn_model_load(test->model.bytes, test->model.size, &config, &model, &error);
 
 	if (status == 0 && test->refusal != 0)
 		qnn_model_free(model);
@@ -188,33 +191,40 @@ check_config(struct test_case *test, const struct qnn_config *config, uint8_t **
 	bool passed;
 
 	trial.alone = odd_buffer_new(test->outputs.size);
-	passed = compare_ports(test, trial.signature) && count_samples(&trial) &&
-		 check_samples(&trial, config) &&
-		 (config->precise || check_same_integers(&trial, generic));
+	passed = compare_signature(test, trial.signature) && count_samples(&trial) &&
+		 check_samples(&trial, &config) &&
+		 (config.precise || check_same_integers(&trial, generic));
 	if (!passed) {
 		size_t used = strlen(test->problem);
 
 		snprintf(test->problem + used, sizeof(test->problem) - used, " (%s, %s)",
-			 config->precise ? "precise" : simd_isa_name(config->isa), trial.step);
+			 config.precise ? "precise" : simd_isa_name(config.isa), trial.step);
 	}
 	odd_buffer_free(trial.alone);
 	qnn_model_free(model);
 	return passed ? PASSED : FAILED;
 }
 
+static struct qnn_config
+config_of(const struct test_case *test, enum simd_isa isa, bool precise)
+{
+	return (struct qnn_config){
+		.isa = isa, .precise = precise, .nb_dims = test->nb_dims, .dims = test->dims};
+}
+
 static bool
 check_signature(struct test_case *test)
 {
+	const struct qnn_config config = config_of(test, SIMD_ISA_GENERIC, false);
 	struct qnn_model *model;
 	struct qnn_error error;
 
-	if (test->ports[0] == '\0')
+	if (test->ports[0] == '\0' && test->names[0] == '\0' && test->metadata[0] == '\0')
 		return true;
-	if (qnn_model_inspect(test->model.bytes, test->model.size, &(struct qnn_config){0}, &model,
-			      &error) != 0)
+	if (qnn_model_inspect(test->model.bytes, test->model.size, &config, &model, &error) != 0)
 		return case_fail(test, "the signature is unreadable: %s", error.text);
 
-	bool agree = compare_ports(test, qnn_model_signature(model));
+	bool agree = compare_signature(test, qnn_model_signature(model));
 
 	qnn_model_free(model);
 	return agree;
@@ -228,9 +238,9 @@ check_case(struct test_case *test)
 
 	for (int isa = 0; isa < SIMD_ISA_COUNT && verdict == PASSED; isa++)
 		if (simd_isa_is_supported(isa))
-			verdict = check_config(test, &(struct qnn_config){.isa = isa}, &generic);
+			verdict = check_config(test, config_of(test, isa, false), &generic);
 	if (verdict == PASSED)
-		verdict = check_config(test, &(struct qnn_config){.precise = true}, &generic);
+		verdict = check_config(test, config_of(test, SIMD_ISA_GENERIC, true), &generic);
 	odd_buffer_free(generic);
 	return verdict;
 }
