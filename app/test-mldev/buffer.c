@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Lays out segments and their data in one block of memory, and copies samples in and out. */
+
 #include <string.h>
 
 #include "buffer.h"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* The segments that carry one sample to or from the device, in the model's layout. */
+
 #ifndef TEST_MLDEV_BUFFER_H
 #define TEST_MLDEV_BUFFER_H
-
-/* The segments that carry one sample to or from the device, in the model's layout. */
 
 #include "tensors.h"
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Finds, starts and closes a device, and reports its errors and counters. */
+
 #include <inttypes.h>
 #include <stdlib.h>
 

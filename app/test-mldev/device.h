@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* An ML device. Each function that returns int gives 0, or -1 after reporting the error. */
+
 #ifndef TEST_MLDEV_DEVICE_H
 #define TEST_MLDEV_DEVICE_H
-
-/* An ML device. Each function that returns int gives 0, or -1 after reporting the error. */
 
 #include <rte_mldev.h>
 

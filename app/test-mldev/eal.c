@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Builds EAL's command line, so that the tool runs without hugepages, root or any EAL option. */
+
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,6 +82,21 @@ lcores_option(unsigned int nb_lcores)
 	return option;
 }
 
+/* The longer options are never freed, as EAL keeps pointers into its arguments. */
+static void
+add_layer_stats(struct arguments *arguments)
+{
+	for (int i = 1; i < arguments->count; i++) {
+		char *value = arguments->values[i];
+		bool names_qdev = starts_with(value, "--vdev=ml_qdev") ||
+				  (strcmp(arguments->values[i - 1], "--vdev") == 0 &&
+				   starts_with(value, "ml_qdev"));
+
+		if (names_qdev && asprintf(&arguments->values[i], "%s,layer_stats=1", value) < 0)
+			report_error("out of memory");
+	}
+}
+
 int
 eal_start(int argc, char **argv, struct eal_needs needs)
 {
@@ -98,8 +116,10 @@ eal_start(int argc, char **argv, struct eal_needs needs)
 		add(&arguments, argv[i]);
 	if (use_defaults && nb_vdevs == 0)
 		add(&arguments, "--vdev=ml_qdev");
-	if (use_defaults && nb_vdevs < 2 && needs.nb_devices > 1)
+	if (use_defaults && nb_vdevs < 2 && needs.reference_device)
 		add(&arguments, "--vdev=ml_qdev_reference,precise=1");
+	if (needs.layer_stats)
+		add_layer_stats(&arguments);
 	if (plugin != NULL && *plugin != '\0' && count_option(argc, argv, "-d") == 0) {
 		add(&arguments, "-d");
 		add(&arguments, plugin);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Reads a file or a pipe into memory, and answers questions about paths. */
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* The files that the tool reads. */
+
 #ifndef TEST_MLDEV_FILE_H
 #define TEST_MLDEV_FILE_H
-
-/* The files that the tool reads. */
 
 #include <stdbool.h>
 #include <stddef.h>

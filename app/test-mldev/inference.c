@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/*
+ * Sends every sample through the device, and checks that each op comes back once and processed.
+ *
+ * Each queue pair has a feeder, made of a producer and a consumer, which run on two lcores if there
+ * are enough. A stream is one workload's share of a feeder: with N queue pairs, every Nth op.
+ *
+ *     stream's pool -> producer -> queue pair -> consumer -> stream's pool
+ */
+
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,16 +17,6 @@
 #include "inference.h"
 #include "jobs.h"
 #include "request.h"
-#include "result_paths.h"
-#include "sample_file.h"
-#include "validate.h"
-
-/*
- * Each queue pair has a lane, and each lane a producer and a consumer, which run on two lcores if
- * there are enough. A stream is one workload's share of a lane: its ops qp, qp + nb_queue_pairs...
- *
- *     stream's pool -> producer -> queue pair -> consumer -> stream's pool
- */
 
 #define POOLS_MEMORY (128 << 20)
 
@@ -25,12 +24,12 @@ struct stream {
 	struct workload *workload;
 	struct rte_mempool *pool;
 	uint64_t next_op;
-	uint64_t nb_ops; /* Of the workload, in all lanes. */
+	uint64_t nb_ops; /* Of the workload, in all feeders. */
 	struct converter converter;
 	struct samples result; /* Of the op being checked. */
 };
 
-struct lane {
+struct feeder {
 	struct device *device;
 	uint16_t qp;
 	uint16_t burst_size;
@@ -49,7 +48,7 @@ struct lane {
 };
 
 static struct rte_ml_op *
-next_op(struct stream *stream, uint16_t nb_lanes)
+next_op(struct stream *stream, uint16_t nb_feeders)
 {
 	const struct samples *inputs = &stream->workload->inputs;
 	struct request *request;
@@ -58,7 +57,7 @@ next_op(struct stream *stream, uint16_t nb_lanes)
 	    rte_mempool_get(stream->pool, (void **)&request) < 0)
 		return NULL;
 	request->number = stream->next_op;
-	stream->next_op += nb_lanes;
+	stream->next_op += nb_feeders;
 	buffer_write(request->input, samples_bytes(inputs, request->number % inputs->count));
 	buffer_fill(request->output, UNWRITTEN_BYTE);
 	request->op.status = RTE_ML_OP_STATUS_NOT_PROCESSED;
@@ -68,71 +67,53 @@ next_op(struct stream *stream, uint16_t nb_lanes)
 }
 
 static void
-fill_burst(struct lane *lane)
+fill_burst(struct feeder *feeder)
 {
 	unsigned int misses = 0;
 
-	while (lane->nb_pending < lane->burst_size && misses < lane->nb_streams) {
-		struct rte_ml_op *op = next_op(&lane->streams[lane->next_stream],
-					       lane->device->config.nb_queue_pairs);
+	while (feeder->nb_pending < feeder->burst_size && misses < feeder->nb_streams) {
+		struct rte_ml_op *op = next_op(&feeder->streams[feeder->next_stream],
+					       feeder->device->config.nb_queue_pairs);
 
-		lane->next_stream = (lane->next_stream + 1) % lane->nb_streams;
+		feeder->next_stream = (feeder->next_stream + 1) % feeder->nb_streams;
 		misses = op == NULL ? misses + 1 : 0;
 		if (op != NULL)
-			lane->pending[lane->nb_pending++] = op;
+			feeder->pending[feeder->nb_pending++] = op;
 	}
 }
 
 static enum job_state
 produce(struct job *job)
 {
-	struct lane *lane = container_of(job, struct lane, producer);
+	struct feeder *feeder = container_of(job, struct feeder, producer);
 	uint16_t sent;
 
-	if (lane->nb_enqueued == lane->nb_ops)
+	if (feeder->nb_enqueued == feeder->nb_ops)
 		return JOB_DONE;
-	fill_burst(lane);
-	if (lane->nb_pending == 0)
+	fill_burst(feeder);
+	if (feeder->nb_pending == 0)
 		return JOB_BLOCKED;
-	sent = rte_ml_enqueue_burst(lane->device->id, lane->qp, lane->pending, lane->nb_pending);
+	sent = rte_ml_enqueue_burst(feeder->device->id, feeder->qp, feeder->pending,
+				    feeder->nb_pending);
 	if (sent == 0)
 		return JOB_BLOCKED;
-	if (sent > lane->nb_pending) {
-		report_error("queue pair %u accepted %u ops of %u", lane->qp, sent,
-			     lane->nb_pending);
+	if (sent > feeder->nb_pending) {
+		report_error("queue pair %u accepted %u ops of %u", feeder->qp, sent,
+			     feeder->nb_pending);
 		return JOB_FAILED;
 	}
-	lane->nb_pending -= sent;
-	memmove(lane->pending, lane->pending + sent, lane->nb_pending * sizeof(*lane->pending));
-	lane->nb_enqueued += sent;
-	job_set_progress(job, lane->nb_enqueued, lane->nb_ops);
+	feeder->nb_pending -= sent;
+	memmove(feeder->pending, feeder->pending + sent,
+		feeder->nb_pending * sizeof(*feeder->pending));
+	feeder->nb_enqueued += sent;
+	job_set_progress(job, feeder->nb_enqueued, feeder->nb_ops);
 	return JOB_RUNNING;
-}
-
-static int
-check_result(struct stream *stream, size_t sample)
-{
-	const struct workload *workload = stream->workload;
-	const struct options *options = workload->model.device->options;
-	char suffix[32];
-
-	if (workload->reference.count == 0 ||
-	    validate_sample(workload->model.path, &stream->result, &workload->reference, sample,
-			    options->tolerance) == 0)
-		return 0;
-	if (options->debug && workload->files->output != NULL) {
-		snprintf(suffix, sizeof(suffix), ".%zu", sample);
-		if (result_paths_check_debug(options, workload->files->output, suffix) == 0)
-			sample_file_write(workload->files->output, suffix, &stream->result);
-	}
-	return -1;
 }
 
 static int
 take_result(struct stream *stream, struct request *request)
 {
 	struct workload *workload = stream->workload;
-	const struct tensors *outputs = &workload->model.outputs;
 	size_t sample = request->number % workload->inputs.count;
 	struct samples *result = &stream->result;
 	char subject[PATH_MAX];
@@ -145,23 +126,19 @@ take_result(struct stream *stream, struct request *request)
 	if (result->verbatim != VERBATIM_ALL &&
 	    converter_dequantize(&stream->converter, request->output, result->floats) < 0)
 		return -1;
-	if (request->number == sample) {
-		memcpy(samples_bytes(&workload->results, sample), result->bytes, outputs->nb_bytes);
-		memcpy(samples_floats(&workload->results, sample), result->floats,
-		       outputs->nb_elements * sizeof(float));
-	}
-	return check_result(stream, sample);
+	workload_take_result(workload, request->number, result);
+	return 0;
 }
 
-/* The stream of this lane that has the op in flight, if any. */
+/* The stream of this feeder that has the op in flight, if any. */
 static struct stream *
-claim(struct lane *lane, struct rte_ml_op *op)
+claim(struct feeder *feeder, struct rte_ml_op *op)
 {
-	for (unsigned int s = 0; op != NULL && s < lane->nb_streams; s++) {
-		if (op->user_ptr == &lane->streams[s])
+	for (unsigned int s = 0; op != NULL && s < feeder->nb_streams; s++) {
+		if (op->user_ptr == &feeder->streams[s])
 			return atomic_exchange(&container_of(op, struct request, op)->in_flight,
 					       false) ?
-				       &lane->streams[s] :
+				       &feeder->streams[s] :
 				       NULL;
 	}
 	return NULL;
@@ -170,67 +147,68 @@ claim(struct lane *lane, struct rte_ml_op *op)
 static enum job_state
 consume(struct job *job)
 {
-	struct lane *lane = container_of(job, struct lane, consumer);
+	struct feeder *feeder = container_of(job, struct feeder, consumer);
 	struct rte_ml_op *ops[MAX_BURST];
-	uint16_t count = rte_ml_dequeue_burst(lane->device->id, lane->qp, ops, lane->burst_size);
+	uint16_t count =
+		rte_ml_dequeue_burst(feeder->device->id, feeder->qp, ops, feeder->burst_size);
 
-	/* Ending only at an empty dequeue exposes an op too many. */
+	/* The job ends only at an empty dequeue, so that an op too many would still be seen. */
 	if (count == 0)
-		return lane->nb_dequeued == lane->nb_ops ? JOB_DONE : JOB_BLOCKED;
+		return feeder->nb_dequeued == feeder->nb_ops ? JOB_DONE : JOB_BLOCKED;
 	for (uint16_t i = 0; i < count; i++) {
-		struct stream *stream = claim(lane, ops[i]);
+		struct stream *stream = claim(feeder, ops[i]);
 
 		if (stream == NULL) {
 			report_error("queue pair %u returned an op twice, or one that it was never "
 				     "given",
-				     lane->qp);
+				     feeder->qp);
 			return JOB_FAILED;
 		}
 		if (take_result(stream, container_of(ops[i], struct request, op)) < 0)
 			return JOB_FAILED;
 		rte_mempool_put(stream->pool, ops[i]);
 	}
-	lane->nb_dequeued += count;
-	job_set_progress(job, lane->nb_dequeued, lane->nb_ops);
+	feeder->nb_dequeued += count;
+	job_set_progress(job, feeder->nb_dequeued, feeder->nb_ops);
 	return JOB_RUNNING;
 }
 
 static void
-report_lane_stall(const struct lane *lane)
+report_feeder_stall(const struct feeder *feeder)
 {
-	device_report_stall(lane->device, lane->qp, lane->nb_enqueued, lane->nb_dequeued);
+	device_report_stall(feeder->device, feeder->qp, feeder->nb_enqueued, feeder->nb_dequeued);
 }
 
 static void
 report_producer_stall(struct job *job)
 {
-	report_lane_stall(container_of(job, struct lane, producer));
+	report_feeder_stall(container_of(job, struct feeder, producer));
 }
 
 static void
 report_consumer_stall(struct job *job)
 {
-	report_lane_stall(container_of(job, struct lane, consumer));
+	report_feeder_stall(container_of(job, struct feeder, consumer));
 }
 
 static int
-add_stream(struct lane *lane, struct workload *workload, uint64_t repetitions, size_t memory)
+add_stream(struct feeder *feeder, struct workload *workload, uint64_t repetitions, size_t memory)
 {
-	const struct device_config *config = &lane->device->config;
-	struct stream *stream = &lane->streams[lane->nb_streams++];
+	const struct device_config *config = &feeder->device->config;
+	struct stream *stream = &feeder->streams[feeder->nb_streams++];
 	const struct model *model = &workload->model;
 	uint64_t share, pool_size;
 
 	stream->workload = workload;
-	stream->next_op = lane->qp;
+	stream->next_op = feeder->qp;
 	if (__builtin_mul_overflow(workload->inputs.count, repetitions, &stream->nb_ops))
 		return FAIL("%s: too many repetitions", model->path);
 	share = stream->nb_ops / config->nb_queue_pairs +
-		(lane->qp < stream->nb_ops % config->nb_queue_pairs);
-	lane->nb_ops += share;
+		(feeder->qp < stream->nb_ops % config->nb_queue_pairs);
+	feeder->nb_ops += share;
 
 	/* With a burst more than the queue holds, the test also meets a full queue. */
-	pool_size = RTE_MIN(share, (uint64_t)config->queue_size + lane->burst_size);
+	pool_size = RTE_MIN(share, (uint64_t)config->queue_size + feeder->burst_size);
 	pool_size = RTE_MIN(pool_size, memory / request_size(model));
 	stream->pool = request_pool_create(model, RTE_MAX(pool_size, UINT64_C(1)));
 	if (stream->pool == NULL || converter_init(&stream->converter, model, &model->outputs) < 0)
@@ -239,31 +217,31 @@ add_stream(struct lane *lane, struct workload *workload, uint64_t repetitions, s
 }
 
 static int
-init_lane(struct lane *lane, uint16_t qp, struct workload *workloads, unsigned int nb_workloads,
-	  uint64_t repetitions)
+init_feeder(struct feeder *feeder, uint16_t qp, struct workload *workloads,
+	    unsigned int nb_workloads, uint64_t repetitions)
 {
 	struct device *device = workloads->model.device;
 	size_t memory = POOLS_MEMORY / nb_workloads / device->config.nb_queue_pairs;
 
-	lane->device = device;
-	lane->qp = qp;
-	lane->burst_size = RTE_MAX(device->options->burst_sizes[0], 1);
-	lane->producer = (struct job){.step = produce, .report_stall = report_producer_stall};
-	lane->consumer = (struct job){.step = consume, .report_stall = report_consumer_stall};
+	feeder->device = device;
+	feeder->qp = qp;
+	feeder->burst_size = RTE_MAX(device->options->burst_sizes[0], 1);
+	feeder->producer = (struct job){.step = produce, .report_stall = report_producer_stall};
+	feeder->consumer = (struct job){.step = consume, .report_stall = report_consumer_stall};
 	for (unsigned int w = 0; w < nb_workloads; w++) {
-		if (add_stream(lane, &workloads[w], repetitions, memory) < 0)
+		if (add_stream(feeder, &workloads[w], repetitions, memory) < 0)
 			return -1;
 	}
 	return 0;
 }
 
 static void
-free_lane(struct lane *lane)
+free_feeder(struct feeder *feeder)
 {
-	for (unsigned int s = 0; s < lane->nb_streams; s++) {
-		rte_mempool_free(lane->streams[s].pool);
-		converter_free(&lane->streams[s].converter);
-		samples_free(&lane->streams[s].result);
+	for (unsigned int s = 0; s < feeder->nb_streams; s++) {
+		rte_mempool_free(feeder->streams[s].pool);
+		converter_free(&feeder->streams[s].converter);
+		samples_free(&feeder->streams[s].result);
 	}
 }
 
@@ -271,21 +249,34 @@ int
 inference_run(struct workload *workloads, unsigned int nb_workloads, uint64_t repetitions)
 {
 	struct device *device = workloads->model.device;
-	uint16_t nb_lanes = device->config.nb_queue_pairs;
-	struct lane *lanes = checked_calloc(nb_lanes, sizeof(*lanes));
-	struct job **jobs = checked_calloc(2 * (size_t)nb_lanes, sizeof(*jobs));
-	int ret = lanes != NULL && jobs != NULL ? 0 : -1;
+	uint16_t nb_feeders = device->config.nb_queue_pairs;
+	struct feeder *feeders = checked_calloc(nb_feeders, sizeof(*feeders));
+	struct job **jobs = checked_calloc(2 * (size_t)nb_feeders, sizeof(*jobs));
+	int ret = feeders != NULL && jobs != NULL ? 0 : -1;
 
-	for (size_t qp = 0; qp < nb_lanes && ret == 0; qp++) {
-		ret = init_lane(&lanes[qp], qp, workloads, nb_workloads, repetitions);
-		jobs[2 * qp] = &lanes[qp].producer;
-		jobs[2 * qp + 1] = &lanes[qp].consumer;
+	for (size_t qp = 0; qp < nb_feeders && ret == 0; qp++) {
+		ret = init_feeder(&feeders[qp], qp, workloads, nb_workloads, repetitions);
+		jobs[2 * qp] = &feeders[qp].producer;
+		jobs[2 * qp + 1] = &feeders[qp].consumer;
 	}
 	if (ret == 0)
-		ret = device_run_jobs(device, "inference", jobs, 2 * nb_lanes);
-	for (size_t qp = 0; qp < nb_lanes && lanes != NULL; qp++)
-		free_lane(&lanes[qp]);
+		ret = device_run_jobs(device, "inference", jobs, 2 * nb_feeders);
+	for (size_t qp = 0; qp < nb_feeders && feeders != NULL; qp++)
+		free_feeder(&feeders[qp]);
 	free(jobs);
-	free(lanes);
+	free(feeders);
 	return ret;
+}
+
+int
+inference_before_timing(struct workload *workload)
+{
+	const struct filelist *files = workload->files;
+
+	if (workload->model.device->options->show == 0 && files->output == NULL &&
+	    files->reference == NULL)
+		return 0;
+	if (inference_run(workload, 1, 1) < 0 || !workload_matched(workload))
+		return -1;
+	return workload_deliver(workload, 1);
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* The polling loop of each lcore, which also detects stalls and shows progress. */
+
 #include <sched.h>
 #include <stdio.h>
 #include <unistd.h>

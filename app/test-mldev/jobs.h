@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Polls any number of jobs on however many lcores there are, until all end or one fails. */
+
 #ifndef TEST_MLDEV_JOBS_H
 #define TEST_MLDEV_JOBS_H
-
-/* Polls any number of jobs on however many lcores there are, until all end or one fails. */
 
 #include <stdatomic.h>
 #include <stdint.h>

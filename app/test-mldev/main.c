@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* qdev-test-mldev: reads the options, starts EAL, and runs the test that they name. */
+
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +20,15 @@
 static const struct test {
 	const char *name;
 	int (*run)(struct device *device, json_t *report);
-	unsigned int nb_devices;
 } tests[] = {
-	{"device_ops", test_device_ops, 1},
-	{"model_ops", test_model_ops, 1},
-	{"inference_ordered", test_inference_ordered, 1},
-	{"inference_interleave", test_inference_interleave, 1},
-	{"info", test_info, 1},
-	{"perf", test_perf, 1},
-	{"compare", test_compare, 2},
+	{"device_ops", test_device_ops},
+	{"model_ops", test_model_ops},
+	{"inference_ordered", test_inference_ordered},
+	{"inference_interleave", test_inference_interleave},
+	{"info", test_info},
+	{"perf", test_perf},
+	{"profile", test_profile},
+	{"compare", test_compare},
 };
 
 static struct options options;
@@ -57,9 +59,26 @@ choose_test(void)
 		report_error("--test=%s needs --models or --filelist", test->name);
 	else if (options.nb_burst_sizes > 1 && test->run != test_perf)
 		report_error("only --test=perf takes several burst sizes");
+	else if (options.ref_model != NULL && test->run != test_compare)
+		report_error("only --test=compare takes --ref_model");
+	else if (options.ref_model != NULL && options.quantized_io)
+		report_error(
+			"--ref_model needs real values, since two models' quantized ones differ: "
+			"leave out --quantized_io");
 	else
 		return test;
 	return NULL;
+}
+
+static struct eal_needs
+needs_of(const struct test *test)
+{
+	return (struct eal_needs){
+		.nb_lcores = options.queue_pairs,
+		.reference_device =
+			test->run == test_compare && options.ref_dev_id != options.dev_id,
+		.layer_stats = test->run == test_profile,
+	};
 }
 
 static void
@@ -104,9 +123,7 @@ main(int argc, char **argv)
 	}
 	report = json_pack("{s:o}", "test", report_text(options.test));
 	if (outcome_begin(options.json, report) == 0 && test != NULL)
-		eal_started =
-			eal_start(eal_argc, argv,
-				  (struct eal_needs){options.queue_pairs, test->nb_devices}) == 0;
+		eal_started = eal_start(eal_argc, argv, needs_of(test)) == 0;
 	if (eal_started &&
 	    watchdog_start(options.timeout * TIMEOUTS_PER_CALL, exit_from_hang) == 0) {
 		run_test(test, report);

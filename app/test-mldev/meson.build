@@ -1,19 +1,28 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-# The .npy reader needs no DPDK, so that its fuzzer can build it alone.
+# The .npy and CSV readers need no DPDK, so that their fuzzers can build them alone.
 npy_dep = declare_dependency(
         include_directories: '.',
         sources: files('npy.c', 'scalar.c'),
         dependencies: m_dep)
 
+csv_deps = [cc.find_library('csv', has_headers: 'csv.h'), dependency('jansson'), m_dep]
+csv_dep = declare_dependency(
+        include_directories: 'csv',
+        sources: files(
+            'csv/csv_categories.c', 'csv/csv_layout.c', 'csv/csv_names.c',
+            'csv/csv_number.c', 'csv/csv_rows.c', 'csv/csv_table.c'),
+        dependencies: csv_deps)
+
 histogram_inc = include_directories('../../lib/histogram')
-test_mldev_deps = [dpdk_dep, dependency('jansson'), dependency('threads')]
+test_mldev_deps = [dpdk_dep, csv_deps, dependency('dl'), dependency('threads')]
 test_mldev = executable('qdev-test-mldev',
         files(
             'buffer.c',
             'destination.c',
             'device.c',
             'eal.c',
+            'extensions.c',
             'file.c',
             'inference.c',
             'jobs.c',
@@ -21,11 +30,14 @@ test_mldev = executable('qdev-test-mldev',
             'main.c',
             'meter.c',
             'model.c',
+            'names.c',
             'options.c',
             'outcome.c',
+            'pairing.c',
             'report.c',
             'request.c',
             'result_paths.c',
+            'sample_csv.c',
             'sample_read.c',
             'sample_write.c',
             'samples.c',
@@ -36,10 +48,12 @@ test_mldev = executable('qdev-test-mldev',
             'test_inference.c',
             'test_info.c',
             'test_perf.c',
+            'test_profile.c',
             'validate.c',
+            'verdict.c',
             'watchdog.c',
             'workload.c',
         ),
-        include_directories: histogram_inc,
-        dependencies: [test_mldev_deps, npy_dep],
+        include_directories: [histogram_inc, '../../drivers/ml/qdev'],
+        dependencies: [test_mldev_deps, npy_dep, csv_dep],
         install: true)

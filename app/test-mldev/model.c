@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Takes a model from its file through load, start, stop and unload. */
+
 #include <stdlib.h>
 
+#include "extensions.h"
 #include "file.h"
 #include "model.h"
+#include "names.h"
 
 static int
 load_file(struct model *model)
@@ -33,9 +37,12 @@ model_load(struct model *model)
 		return -1;
 	info->name[RTE_ML_STR_MAX - 1] = '\0';
 	info->version[RTE_ML_STR_MAX - 1] = '\0';
-	if (tensors_init(&model->inputs, info, false) < 0)
+	if (tensors_init(&model->inputs, info, false) < 0 ||
+	    tensors_init(&model->outputs, info, true) < 0)
 		return -1;
-	return tensors_init(&model->outputs, info, true);
+	model->metadata = extensions_metadata(model->device->id, model->id);
+	names_attach(&model->inputs, &model->outputs, model->metadata);
+	return 0;
 }
 
 int
@@ -62,6 +69,8 @@ model_unload(struct model *model)
 	model->loaded = false;
 	tensors_free(&model->inputs);
 	tensors_free(&model->outputs);
+	json_decref(model->metadata);
+	model->metadata = NULL;
 	if (model->started && model_stop(model) < 0)
 		return -1;
 	return DEVICE_CALL(model->path, rte_ml_model_unload, model->device->id, model->id);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* A model on a device. Each function gives 0, or -1 after reporting the error. */
+
 #ifndef TEST_MLDEV_MODEL_H
 #define TEST_MLDEV_MODEL_H
-
-/* A model on a device. Each function gives 0, or -1 after reporting the error. */
 
 #include "buffer.h"
 #include "device.h"
@@ -15,6 +15,7 @@ struct model {
 	struct rte_ml_model_info info;
 	struct tensors inputs;
 	struct tensors outputs;
+	json_t *metadata; /* An object, empty if the device or the file has none. */
 	bool loaded;
 	bool started;
 };

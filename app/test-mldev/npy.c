@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/*
+ * Parses and writes the header of an .npy file, and finds the elements after it.
+ *
+ * A file is the magic, two version bytes, the header's length (2 bytes in version 1, then 4),
+ * the header and the data. The header is a Python literal:
+ *     {'descr': '<f4', 'fortran_order': False, 'shape': (8, 16), }
+ */
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -7,11 +15,6 @@
 
 #include "npy.h"
 
-/*
- * A file is the magic, two version bytes, the header's length (2 bytes in version 1, then 4),
- * the header and the data. The header is a Python literal:
- *     {'descr': '<f4', 'fortran_order': False, 'shape': (8, 16), }
- */
 #define MAGIC "\x93NUMPY"
 #define MAGIC_SIZE (sizeof(MAGIC) - 1)
 #define LENGTH_OFFSET (MAGIC_SIZE + 2)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* NumPy's .npy format, versions 1.0 to 3.0, for arrays of real numbers. */
+
 #ifndef TEST_MLDEV_NPY_H
 #define TEST_MLDEV_NPY_H
-
-/* NumPy's .npy format, versions 1.0 to 3.0, for arrays of real numbers. */
 
 #include <stddef.h>
 #include <stdio.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* The tool's command line: its help, and the parsers of its numbers and lists. */
+
 #include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
@@ -24,28 +26,32 @@ static const char help[] =
 	"Without EAL options it runs on an ml_qdev device and needs no hugepages.\n"
 	"\n"
 	"Tests:\n"
-	"  info                   a model's inputs, outputs and batch range\n"
+	"  info                   a model's inputs, outputs, batch range and metadata\n"
 	"  perf                   ops per second and latency for each burst size\n"
-	"  compare                the error of each output against a second device\n"
+	"  profile                the time of each of a model's steps\n"
+	"  compare                errors and changed verdicts against a second device or model\n"
 	"  inference_ordered      run and validate one model after another\n"
 	"  inference_interleave   the same, with all models sharing the queues\n"
 	"  model_ops              load, start, stop and unload in four orders\n"
 	"  device_ops             configure and reconfigure the device (the default)\n"
 	"\n"
-	"Files, raw float32 or .npy, with any number of samples:\n"
+	"Files, raw float32, .npy or CSV, with any number of samples:\n"
 	"  --models=M[,M...]      models to run on generated inputs\n"
 	"  --filelist=MODEL,INPUT[,OUTPUT[,REFERENCE]]\n"
 	"                         a model with its files; repeat it for more models\n"
+	"  --ref_model=FILE       compare: the model taken as right (the same one)\n"
+	"  --only_output=NAME|N   validate, compare, show and write only this output\n"
 	"  --quantized_io         the files hold the model's own types, not float32\n"
 	"  --samples=N            how many inputs to generate\n"
 	"\n"
 	"Device:\n"
 	"  --dev_id=N             the device under test (0)\n"
-	"  --ref_dev_id=N         compare: the device taken as right (the next one)\n"
+	"  --ref_dev_id=N         compare: the device taken as right (the next one, or\n"
+	"                         with --ref_model the same)\n"
 	"  --socket_id=N          where to allocate memory (any)\n"
 	"  --queue_pairs=N        (1)\n"
 	"  --queue_size=N         ops that a queue pair holds (1; perf: 256)\n"
-	"  --burst_size=N[,N...]  ops per call (1; perf: 1,8,32,128)\n"
+	"  --burst_size=N[,N...]  ops per call (1; perf: 1,8,32,128; profile: 32)\n"
 	"  --timeout=SECONDS      fail when no op completes for this long (10)\n"
 	"\n"
 	"Validation, within the sum of both tolerances:\n"
@@ -69,6 +75,7 @@ static const char help[] =
 	"  qdev-test-mldev -- --test=perf --models=m.onnx --show\n"
 	"  qdev-test-mldev -- --test=perf --models=m.onnx --burst_size=32 --rate=100k\n"
 	"  qdev-test-mldev -- --test=compare --filelist=m.onnx,x.npy\n"
+	"  qdev-test-mldev -- --test=compare --filelist=int8.onnx,x.csv --ref_model=m.onnx\n"
 	"  qdev-test-mldev --vdev=ml_qdev,workers=1 -- --test=inference_ordered \\\n"
 	"      --filelist=m.onnx,x.npy,out.npy,y.npy --tolerance=0.01 --abs_tolerance=1e-6\n";
 
@@ -82,11 +89,13 @@ static const struct option long_options[] = {
 	{"help", no_argument, NULL, 'h'},
 	{"json", required_argument, NULL, 'j'},
 	{"models", required_argument, NULL, 'm'},
+	{"only_output", required_argument, NULL, 'O'},
 	{"quantized_io", no_argument, NULL, 'z'},
 	{"queue_pairs", required_argument, NULL, 'p'},
 	{"queue_size", required_argument, NULL, 'q'},
 	{"rate", required_argument, NULL, 'R'},
 	{"ref_dev_id", required_argument, NULL, 'D'},
+	{"ref_model", required_argument, NULL, 'M'},
 	{"repetitions", required_argument, NULL, 'r'},
 	{"samples", required_argument, NULL, 'n'},
 	{"show", optional_argument, NULL, 'S'},
@@ -298,6 +307,12 @@ apply(struct options *options, int code, const char *name, char *value)
 	case 't':
 		options->test = value;
 		break;
+	case 'M':
+		options->ref_model = value;
+		break;
+	case 'O':
+		options->only_output = value;
+		break;
 	case 'j':
 		if (*value == '\0')
 			report_error("--json needs a file name");
@@ -368,7 +383,7 @@ options_parse(struct options *options, int argc, char **argv)
 	if (optind < argc)
 		return FAIL("unexpected argument '%s'; see --help", argv[optind]);
 	if (options->ref_dev_id < 0)
-		options->ref_dev_id = (int16_t)(options->dev_id + 1);
+		options->ref_dev_id = (int16_t)(options->dev_id + (options->ref_model == NULL));
 	return report_first_error() != NULL ? -1 : 0;
 }
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* What the user asked for on the command line. */
+
 #ifndef TEST_MLDEV_OPTIONS_H
 #define TEST_MLDEV_OPTIONS_H
 
@@ -29,6 +31,8 @@ struct tolerance {
 struct options {
 	const char *test;
 	const char *json;
+	const char *ref_model;
+	const char *only_output;
 	struct filelist files[MAX_MODELS];
 	unsigned int nb_models;
 	int16_t dev_id;

@@ -67,6 +67,18 @@ mark_unfinished(const char *path, json_t *report)
 	return ret;
 }
 
+/* Returns whether the report may be written there at the end. */
+static bool
+claim_json_file(const char *path, json_t *report)
+{
+	if (destination_is_stream(path))
+		return true;
+	/* After a bad option, this may well be a file that the test was meant to read. */
+	if (holds_other_data(path))
+		return report_first_error() == NULL;
+	return mark_unfinished(path, report) == 0;
+}
+
 int
 outcome_begin(const char *json_path, json_t *report)
 {
@@ -77,12 +89,7 @@ outcome_begin(const char *json_path, json_t *report)
 	if (json_path != NULL && strcmp(json_path, "-") == 0) {
 		outcome.json_stdout = fdopen(dup(STDOUT_FILENO), "w");
 		dup2(STDERR_FILENO, STDOUT_FILENO);
-	} else if (json_path != NULL && destination_is_stream(json_path)) {
-		outcome.json_path = json_path;
-	} else if (json_path != NULL && holds_other_data(json_path)) {
-		/* After a bad option, this may well be a file that the test was meant to read. */
-		outcome.json_path = report_first_error() == NULL ? json_path : NULL;
-	} else if (json_path != NULL && mark_unfinished(json_path, report) == 0) {
+	} else if (json_path != NULL && claim_json_file(json_path, report)) {
 		outcome.json_path = json_path;
 	}
 	return report_first_error() == NULL ? 0 : -1;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Prints errors, lines and tables, escaping whatever a model or a path brings into them. */
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -16,12 +18,13 @@
 #define CELL_SIZE 1024
 
 static char first_error[LINE_SIZE];
+static atomic_bool has_failed;
 static atomic_bool has_error;
 
-static bool
-is_utf8(const char *text)
+bool
+report_is_utf8(const char *text, size_t size)
 {
-	json_t *string = json_string(text);
+	json_t *string = json_stringn(text, size);
 	bool valid = string != NULL;
 
 	json_decref(string);
@@ -32,7 +35,7 @@ static const char *
 escape(const char *text, char escaped[ESCAPED_SIZE])
 {
 	const unsigned char *in = (const unsigned char *)text;
-	bool utf8 = is_utf8(text), in_c1 = false;
+	bool utf8 = report_is_utf8(text, strlen(text)), in_c1 = false;
 	char *out = escaped;
 
 	for (size_t i = 0; in[i] != '\0' && i < LINE_SIZE; i++) {
@@ -49,24 +52,43 @@ escape(const char *text, char escaped[ESCAPED_SIZE])
 	return escaped;
 }
 
+__attribute__((format(printf, 1, 0))) static void
+fail(const char *format, va_list arguments)
+{
+	char line[LINE_SIZE], escaped[ESCAPED_SIZE];
+
+	vsnprintf(line, sizeof(line), format, arguments);
+	if (!atomic_exchange(&has_failed, true))
+		memcpy(first_error, line, sizeof(line));
+	fprintf(stderr, "error: %s\n", escape(line, escaped));
+}
+
 void
 report_error(const char *format, ...)
 {
-	char escaped[ESCAPED_SIZE];
 	va_list arguments;
 
 	if (atomic_exchange(&has_error, true))
 		return;
 	va_start(arguments, format);
-	vsnprintf(first_error, sizeof(first_error), format, arguments);
+	fail(format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "error: %s\n", escape(first_error, escaped));
+}
+
+void
+report_finding(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	fail(format, arguments);
+	va_end(arguments);
 }
 
 const char *
 report_first_error(void)
 {
-	return atomic_load(&has_error) ? first_error : NULL;
+	return atomic_load(&has_failed) ? first_error : NULL;
 }
 
 void
@@ -143,7 +165,9 @@ print_row(json_t *first, json_t *row, const int *widths)
 	json_t *value;
 
 	json_object_foreach(first, key, value) {
-		printf("  %*s", json_is_number(value) ? widths[column] : -widths[column],
+		int text_width = column + 1 < json_object_size(first) ? -widths[column] : 0;
+
+		printf("  %*s", json_is_number(value) ? widths[column] : text_width,
 		       row == NULL ? key : format_cell(json_object_get(row, key), cell));
 		column++;
 	}
@@ -160,6 +184,8 @@ report_table(const json_t *rows)
 	const char *key;
 	size_t i;
 
+	if (first == NULL)
+		return;
 	json_object_foreach(first, key, value) {
 		size_t width = strlen(key);
 

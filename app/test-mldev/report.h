@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* What the tool tells its user: errors, and text that is safe on a terminal and in JSON. */
+
 #ifndef TEST_MLDEV_REPORT_H
 #define TEST_MLDEV_REPORT_H
-
-/* What the tool tells its user: errors, and text that is safe on a terminal and in JSON. */
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,11 +16,16 @@ __attribute__((format(printf, 1, 2))) void report_error(const char *format, ...)
 /* For "return FAIL(...)". */
 #define FAIL(...) (report_error(__VA_ARGS__), -1)
 
-/* The first error, or NULL. */
+/* Fails the test too, but the test goes on, so later errors and findings are still printed. */
+__attribute__((format(printf, 1, 2))) void report_finding(const char *format, ...);
+
+/* The first error or finding, or NULL. */
 const char *report_first_error(void);
 
 /* Like printf() with a newline added, but bytes that would steer a terminal appear as \xNN. */
 __attribute__((format(printf, 1, 2))) void report_line(const char *format, ...);
+
+bool report_is_utf8(const char *text, size_t size);
 
 /* A JSON string. If the text is not UTF-8, its bytes outside ASCII appear as \xNN. */
 json_t *report_text(const char *text);

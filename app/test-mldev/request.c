@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Allocates ops with their buffers, and converts samples through the device. */
+
 #include <rte_eal.h>
 #include <rte_malloc.h>
 

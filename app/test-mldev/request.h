@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Ops with their buffers. */
+
 #ifndef TEST_MLDEV_REQUEST_H
 #define TEST_MLDEV_REQUEST_H
-
-/* Ops with their buffers. */
 
 #include <stdatomic.h>
 

@@ -49,7 +49,7 @@ check_path(const struct options *options, const char *path, bool is_named)
 		const struct filelist *files = &options->files[m];
 
 		if (is_source(path, files->model) || is_source(path, files->input) ||
-		    is_source(path, files->reference))
+		    is_source(path, files->reference) || is_source(path, options->ref_model))
 			return FAIL(
 				"writing results to %s would destroy a file that the test reads",
 				path);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Samples in raw, .npy and CSV files. Each function gives 0, or -1 after reporting the error. */
+
 #ifndef TEST_MLDEV_SAMPLE_FILE_H
 #define TEST_MLDEV_SAMPLE_FILE_H
-
-/* Samples in raw and .npy files. Each function gives 0, or -1 after reporting the error. */
 
 #include "samples.h"
 
@@ -12,8 +12,8 @@ int sample_file_read(const char *path, const struct tensors *tensors, bool quant
 		     struct samples *samples);
 
 /*
- * Writes PATH, as .npy if so named, and beside it PATH.q, raw and in the model's own types.
- * The suffix follows both names.
+ * Writes PATH, as .npy, .csv or .tsv if so named, and beside it PATH.q, raw and in the model's
+ * own types. The suffix follows both names.
  */
 int sample_file_write(const char *path, const char *suffix, const struct samples *samples);
 

@@ -1,54 +1,44 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Recognises the format of a file of samples, and reads raw and .npy files. */
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "file.h"
 #include "report.h"
+#include "sample_csv.h"
 #include "sample_file.h"
 
-/* Four real float32 values are all printable less than once in a million times. */
+/* Four real float32 values pass for text less than once in a million times. */
 #define MIN_TEXT_SIZE 16
 #define ZIP_MAGIC "PK\3\4"
-#define UTF8_BOM "\xef\xbb\xbf"
 
 static bool
-starts_with(struct file_data file, const char *magic)
+is_zip(struct file_data file)
 {
-	return file.size >= strlen(magic) && memcmp(file.bytes, magic, strlen(magic)) == 0;
+	return file.size >= strlen(ZIP_MAGIC) &&
+	       memcmp(file.bytes, ZIP_MAGIC, strlen(ZIP_MAGIC)) == 0;
 }
 
 static bool
 is_text(struct file_data file)
 {
-	for (size_t i = starts_with(file, UTF8_BOM) ? strlen(UTF8_BOM) : 0; i < file.size; i++) {
-		if (!isprint(file.bytes[i]) && !isspace(file.bytes[i]))
+	for (size_t i = 0; i < file.size; i++) {
+		if (iscntrl(file.bytes[i]) && !isspace(file.bytes[i]))
 			return false;
 	}
-	return file.size >= MIN_TEXT_SIZE && memchr(file.bytes, '\n', file.size) != NULL;
+	return file.size >= MIN_TEXT_SIZE && memchr(file.bytes, '\n', file.size) != NULL &&
+	       report_is_utf8((const char *)file.bytes, file.size);
 }
 
+/* Raw files have no header, so text of a fitting size would pass for one. */
 static bool
-is_named_as_text(const char *path)
+is_csv(const char *path, struct file_data file, bool quantized)
 {
 	return file_has_extension(path, ".csv") || file_has_extension(path, ".tsv") ||
-	       file_has_extension(path, ".txt") || file_has_extension(path, ".json");
-}
-
-/* Raw files have no header, so any other file of a fitting size would pass for one. */
-static int
-refuse_other_formats(const char *path, struct file_data file, bool quantized)
-{
-	if (starts_with(file, ZIP_MAGIC))
-		return FAIL("%s: expected raw values or .npy, found a zip archive such as .npz: "
-			    "use numpy.save()",
-			    path);
-	if (is_named_as_text(path) || (!quantized && is_text(file)))
-		return FAIL("%s: expected raw values or .npy, found text: convert it with "
-			    "numpy.loadtxt() and numpy.save()",
-			    path);
-	return 0;
+	       file_has_extension(path, ".txt") || (!quantized && is_text(file));
 }
 
 static int
@@ -59,8 +49,6 @@ read_raw(const char *path, struct file_data file, const struct tensors *tensors,
 	size_t size = quantized ? tensors->nb_bytes : float_size;
 	bool fits_quantized = file.size > 0 && file.size % tensors->nb_bytes == 0;
 
-	if (refuse_other_formats(path, file, quantized) < 0)
-		return -1;
 	if (file.size == 0 || file.size % size != 0)
 		return FAIL("%s: expected a multiple of %zu bytes (%zu %s values a sample, as %s), "
 			    "found %zu%s",
@@ -140,15 +128,11 @@ convert_tensor(const char *path, const struct npy_array *array, struct samples *
 	       size_t sample, const struct tensor *tensor)
 {
 	size_t first = sample * samples->tensors->nb_elements + tensor->first_element;
-	uint8_t *bytes = samples_bytes(samples, sample) + tensor->first_byte;
-	bool verbatim = samples_are_verbatim(samples, tensor);
 
-	for (size_t i = 0; i < tensor->info.nb_elements; i++, bytes += tensor->type.size) {
+	for (size_t i = 0; i < tensor->info.nb_elements; i++) {
 		long double value = npy_element(array, first + i);
 
-		if (!verbatim)
-			samples->floats[first + i] = (float)value;
-		else if (!scalar_write_integer(tensor->type, bytes, value))
+		if (!samples_set(samples, sample, tensor, i, value))
 			return FAIL("%s: sample %zu: expected %s values for %s \"%s\", found %.9Lg",
 				    path, sample, tensor->type_name, samples->tensors->role,
 				    tensor->info.name, value);
@@ -181,6 +165,23 @@ read_npy(const char *path, struct file_data file, const struct tensors *tensors,
 	return 0;
 }
 
+static int
+read_any(const char *path, struct file_data file, const struct tensors *tensors, bool quantized,
+	 struct samples *samples)
+{
+	if (npy_has_magic(file.bytes, file.size) || file_has_extension(path, ".npy"))
+		return read_npy(path, file, tensors, quantized, samples);
+	if (is_zip(file))
+		return FAIL(
+			"%s: found a zip archive, such as .npz or .xlsx: save it as .npy or CSV",
+			path);
+	if (file_has_extension(path, ".json"))
+		return FAIL("%s: found text in JSON: save it as .npy or CSV", path);
+	if (is_csv(path, file, quantized))
+		return sample_csv_read(path, file, tensors, quantized, samples);
+	return read_raw(path, file, tensors, quantized, samples);
+}
+
 int
 sample_file_read(const char *path, const struct tensors *tensors, bool quantized,
 		 struct samples *samples)
@@ -188,10 +189,8 @@ sample_file_read(const char *path, const struct tensors *tensors, bool quantized
 	struct file_data file;
 	int ret = file_read(path, &file);
 
-	if (ret == 0 && (npy_has_magic(file.bytes, file.size) || file_has_extension(path, ".npy")))
-		ret = read_npy(path, file, tensors, quantized, samples);
-	else if (ret == 0)
-		ret = read_raw(path, file, tensors, quantized, samples);
+	if (ret == 0)
+		ret = read_any(path, file, tensors, quantized, samples);
 	free(file.bytes);
 	return ret;
 }

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Chooses the format of a file of results, and writes raw and .npy files. */
+
 #include <limits.h>
 #include <string.h>
 
 #include "destination.h"
 #include "file.h"
 #include "report.h"
+#include "sample_csv.h"
 #include "sample_file.h"
 
 static void
@@ -145,6 +148,10 @@ sample_file_write(const char *path, const char *suffix, const struct samples *sa
 			return -1;
 	}
 	snprintf(name, sizeof(name), "%s%s", path, suffix);
+	if (file_has_extension(path, ".csv"))
+		return destination_write(name, sample_csv_print_commas, samples);
+	if (file_has_extension(path, ".tsv"))
+		return destination_write(name, sample_csv_print_tabs, samples);
 	if (file_has_extension(path, ".npy")) {
 		if (!is_uniform(samples) && check_exact(name, samples, false) < 0)
 			return -1;

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Allocates and generates samples, and reaches their single values. */
+
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report.h"
 #include "samples.h"
@@ -34,7 +37,7 @@ random_value(const struct tensor *tensor, unsigned short state[3])
 	struct scalar_type type = tensor->type;
 	long double uniform = erand48(state), level;
 
-	/* Close to a standard normal, as most models expect their inputs. */
+	/* Most models expect standardized inputs. This sum is close to a standard normal. */
 	if (!scalar_is_integer(type) || tensor->info.type == RTE_ML_IO_TYPE_FP8)
 		return (float)(2 * (uniform + erand48(state) + erand48(state)) - 3);
 	/* Wide plain integers are often indices, into tables of unknown size. */
@@ -93,13 +96,34 @@ samples_value(const struct samples *samples, size_t sample, const struct tensor 
 	return samples_floats(samples, sample)[tensor->first_element + index];
 }
 
+bool
+samples_set(struct samples *samples, size_t sample, const struct tensor *tensor, size_t index,
+	    long double value)
+{
+	uint8_t *bytes = samples_bytes(samples, sample) + tensor->first_byte;
+
+	if (samples_are_verbatim(samples, tensor))
+		return scalar_write_integer(tensor->type, bytes + index * tensor->type.size, value);
+	samples_floats(samples, sample)[tensor->first_element + index] = (float)value;
+	return true;
+}
+
+void
+samples_put(struct samples *samples, size_t sample, const struct samples *source)
+{
+	memcpy(samples_bytes(samples, sample), source->bytes, samples->tensors->nb_bytes);
+	memcpy(samples_floats(samples, sample), source->floats,
+	       samples->tensors->nb_elements * sizeof(float));
+}
+
 size_t
-samples_argmax(const struct samples *samples, size_t sample, const struct tensor *tensor)
+samples_argmax_within(const struct samples *samples, size_t sample, const struct tensor *tensor,
+		      size_t first, size_t count)
 {
 	long double largest = -INFINITY;
-	size_t argmax = 0;
+	size_t argmax = first;
 
-	for (size_t i = 0; i < tensor->info.nb_elements; i++) {
+	for (size_t i = first; i < first + count; i++) {
 		long double value = samples_value(samples, sample, tensor, i);
 
 		if (value > largest) {
@@ -108,6 +132,12 @@ samples_argmax(const struct samples *samples, size_t sample, const struct tensor
 		}
 	}
 	return argmax;
+}
+
+size_t
+samples_argmax(const struct samples *samples, size_t sample, const struct tensor *tensor)
+{
+	return samples_argmax_within(samples, sample, tensor, 0, tensor->info.nb_elements);
 }
 
 struct samples

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Samples of one side of a model, in the model's own types and as float32. */
+
 #ifndef TEST_MLDEV_SAMPLES_H
 #define TEST_MLDEV_SAMPLES_H
 
-/* Samples of one side of a model, in the model's own types and as float32. */
-
 #include "tensors.h"
 
-/* The tensors for which the model's own types hold the data; float32 holds it for the rest. */
+/*
+ * Samples have room for both forms. A tensor is verbatim if its values are those in the model's own
+ * types, and otherwise they are the floats. Each choice here includes the one before it.
+ */
 enum verbatim {
 	VERBATIM_NONE,
 	VERBATIM_WIDE_INTEGERS, /* Plain ones of 32 and 64 bits, which float32 would round. */
@@ -21,6 +24,7 @@ struct samples {
 	enum verbatim verbatim;
 	uint8_t *bytes;
 	float *floats;
+	bool is_by_name; /* They come from columns that were found by their names. */
 };
 
 /* These give 0, or -1 after reporting the error. */
@@ -41,7 +45,16 @@ bool samples_are_integers(const struct samples *samples, const struct tensor *te
 long double samples_value(const struct samples *samples, size_t sample, const struct tensor *tensor,
 			  size_t index);
 
-/* The index of the tensor's largest element. */
+/* Sets one element, but not under VERBATIM_ALL. Returns false if its integer type lacks it. */
+bool samples_set(struct samples *samples, size_t sample, const struct tensor *tensor, size_t index,
+		 long double value);
+
+/* Copies a single sample, in both forms. */
+void samples_put(struct samples *samples, size_t sample, const struct samples *source);
+
+/* The index of the largest element, among count from first on or in the whole tensor. */
+size_t samples_argmax_within(const struct samples *samples, size_t sample,
+			     const struct tensor *tensor, size_t first, size_t count);
 size_t samples_argmax(const struct samples *samples, size_t sample, const struct tensor *tensor);
 
 /* A view of one sample. */

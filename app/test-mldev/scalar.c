@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Decodes and encodes one number of any element type, byte by byte. */
+
 #include <limits.h>
 #include <math.h>
 #include <string.h>

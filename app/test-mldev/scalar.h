@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Single numbers of any element type, as long double, which holds each of them exactly. */
+
 #ifndef TEST_MLDEV_SCALAR_H
 #define TEST_MLDEV_SCALAR_H
-
-/* Single numbers of any element type, as long double, which holds each of them exactly. */
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-#include <inttypes.h>
+/* --show: prints the first samples' inputs and outputs, with the names of their classes. */
 
+#include <stdlib.h>
+
+#include "names.h"
 #include "report.h"
 #include "show.h"
 
@@ -17,6 +20,8 @@ print_tensor(const struct samples *samples, size_t sample, const struct tensor *
 	char text[(SHOWN_OUTPUT_VALUES + 4) * VALUE_TEXT_SIZE] = "";
 	int digits = samples_are_integers(samples, tensor) ? 20 : 4, length = 0;
 	size_t count = tensor->info.nb_elements;
+	const json_t *class = NULL;
+	char *class_name;
 
 	for (size_t i = 0; i < RTE_MIN(count, limit); i++)
 		length += sprintf(text + length, " %.*Lg", digits,
@@ -28,8 +33,14 @@ print_tensor(const struct samples *samples, size_t sample, const struct tensor *
 
 		sprintf(text + length, "  -> largest is [%zu], %.*Lg", argmax, digits,
 			samples_value(samples, sample, tensor, argmax));
+		class = names_class(tensor, argmax);
+	} else if (tensor_is_label(tensor)) {
+		class = names_class(tensor, samples_value(samples, sample, tensor, 0));
 	}
-	report_line("    %-6s %s:%s", samples->tensors->role, tensor->info.name, text);
+	class_name = json_dumps(class, JSON_ENCODE_ANY);
+	report_line("    %-6s %s:%s%s%s", samples->tensors->role, tensor->info.name, text,
+		    class_name != NULL ? ", class " : "", class_name != NULL ? class_name : "");
+	free(class_name);
 }
 
 static json_t *

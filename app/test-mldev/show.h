@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Lets the user look at a few samples and their results. */
+
 #ifndef TEST_MLDEV_SHOW_H
 #define TEST_MLDEV_SHOW_H
 

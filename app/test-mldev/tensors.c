@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Checks the driver's description of a model's tensors, and works out their offsets. */
+
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report.h"
 #include "tensors.h"
@@ -28,8 +31,9 @@ static const struct {
 static int
 add_tensor(struct tensors *tensors, const struct rte_ml_io_info *info)
 {
-	struct tensor *tensor = &tensors->list[tensors->count++];
+	struct tensor *tensor = &tensors->list[tensors->count];
 
+	tensor->index = tensors->count++;
 	tensor->info = *info;
 	tensor->info.name[RTE_ML_STR_MAX - 1] = '\0';
 	if (info->type == RTE_ML_IO_TYPE_UNKNOWN || info->type >= RTE_DIM(io_types))
@@ -77,6 +81,23 @@ tensors_free(struct tensors *tensors)
 {
 	free(tensors->list);
 	*tensors = (struct tensors){0};
+}
+
+const struct tensor *
+tensors_find(const struct tensors *tensors, const char *name)
+{
+	for (unsigned int t = 0; t < tensors->count; t++) {
+		if (strcmp(tensors->list[t].info.name, name) == 0)
+			return &tensors->list[t];
+	}
+	return NULL;
+}
+
+bool
+tensor_is_label(const struct tensor *tensor)
+{
+	return scalar_is_integer(tensor->type) && !tensor_is_quantized(tensor) &&
+	       tensor->info.nb_elements == 1;
 }
 
 bool

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* --test=compare: runs the same inputs on two devices or two models, and measures the gap. */
+
 #include <math.h>
 
 #include "inference.h"
+#include "pairing.h"
 #include "tests.h"
-#include "validate.h"
 
 struct errors {
 	long double max;
@@ -14,20 +16,6 @@ struct errors {
 	uint64_t nb_different;
 	uint64_t nb_other_argmax;
 };
-
-static int
-check_same_outputs(const struct model *model, const struct model *other)
-{
-	bool same = model->inputs.nb_elements == other->inputs.nb_elements &&
-		    model->outputs.count == other->outputs.count;
-
-	for (unsigned int t = 0; same && t < model->outputs.count; t++)
-		same = model->outputs.list[t].info.nb_elements ==
-		       other->outputs.list[t].info.nb_elements;
-	if (!same)
-		return FAIL("%s: the two devices give its tensors different sizes", model->path);
-	return 0;
-}
 
 static struct errors
 measure_errors(const struct samples *results, const struct samples *reference, unsigned int output)
@@ -59,12 +47,12 @@ measure_errors(const struct samples *results, const struct samples *reference, u
 }
 
 static void
-report_errors(const struct workload *tested, const struct workload *trusted)
+report_errors(const struct workload *tested, const struct samples *reference)
 {
-	const struct tensors *outputs = &tested->model.outputs;
+	const struct tensors *outputs = &tested->outputs;
 
 	for (unsigned int t = 0; t < outputs->count; t++) {
-		struct errors errors = measure_errors(&tested->results, &trusted->results, t);
+		struct errors errors = measure_errors(&tested->results, reference, t);
 		const struct rte_ml_io_info *info = &outputs->list[t].info;
 		uint64_t nb_values = info->nb_elements * tested->results.count;
 		long double relative = errors.max > 0 ? errors.max / errors.largest_reference : 0;
@@ -81,45 +69,138 @@ report_errors(const struct workload *tested, const struct workload *trusted)
 					(json_int_t)errors.nb_different, "other_argmax",
 					(json_int_t)errors.nb_other_argmax));
 	}
-	report_line("%s: %zu samples on device %d against device %d", tested->model.path,
-		    tested->results.count, tested->model.device->id, trusted->model.device->id);
 	report_table(json_object_get(tested->report, "errors"));
 }
 
-static int
-compare_results(struct workload *tested, struct workload *trusted)
+static void
+report_verdicts(const struct workload *tested, const struct samples *reference)
 {
-	struct tolerance tolerance = tested->model.device->options->tolerance;
+	struct verdict_rule rule = verdict_choose(reference);
+	size_t nb_changed = 0;
 
-	if (check_same_outputs(&tested->model, &trusted->model) < 0 ||
-	    inference_run(tested, 1, 1) < 0 || inference_run(trusted, 1, 1) < 0)
-		return -1;
-	report_errors(tested, trusted);
-	for (size_t sample = 0; tolerance.given && sample < tested->results.count; sample++) {
+	if (rule.kind == VERDICT_NONE)
+		return;
+	for (size_t sample = 0; sample < reference->count; sample++) {
 		struct samples result = samples_slice(&tested->results, sample);
 
-		if (validate_sample(tested->model.path, &result, &trusted->results, sample,
-				    tolerance) < 0)
-			return -1;
+		nb_changed += verdict_differs(rule, &result, reference, sample);
 	}
-	return workload_publish(tested);
+	json_object_set_new(tested->report, "changed_verdicts", report_integer(nb_changed));
+	report_line("  %zu of %zu verdicts changed (%.2f%%), by %s \"%s\"", nb_changed,
+		    reference->count, 100.0 * (double)nb_changed / (double)reference->count,
+		    verdict_describe(rule), tested->outputs.list[rule.output].info.name);
+}
+
+/* Whether the real values of one element vary over the samples, but its quantized levels do not. */
+static bool
+is_flattened(const struct samples *inputs, const struct tensor *tensor, size_t index)
+{
+	struct samples levels = *inputs;
+	bool varies = false;
+
+	levels.verbatim = VERBATIM_ALL;
+	for (size_t sample = 1; sample < inputs->count; sample++) {
+		if (samples_value(&levels, sample, tensor, index) !=
+		    samples_value(&levels, 0, tensor, index))
+			return false;
+		varies |= samples_value(inputs, sample, tensor, index) !=
+			  samples_value(inputs, 0, tensor, index);
+	}
+	return varies;
+}
+
+/* Two devices that run one file lose the same at its inputs, so their errors cannot show that. */
+static void
+report_flattened_inputs(const struct workload *tested)
+{
+	const struct tensors *tensors = tested->inputs.tensors;
+	size_t count = 0;
+
+	for (unsigned int t = 0; t < tensors->count; t++) {
+		const struct tensor *tensor = &tensors->list[t];
+
+		for (size_t i = 0; tensor_is_quantized(tensor) && i < tensor->info.nb_elements; i++)
+			count += is_flattened(&tested->inputs, tensor, i);
+	}
+	json_object_set_new(tested->report, "flattened_inputs", report_integer(count));
+	if (count > 0)
+		report_line("  quantization makes %zu of the %zu input values the same in every "
+			    "sample: scale the features",
+			    count, tensors->nb_elements);
+}
+
+static int
+check_tolerance(struct workload *tested, const struct samples *reference)
+{
+	struct tolerance tolerance = tested->model.device->options->tolerance;
+	struct validation validation;
+	int ret;
+
+	if (!tolerance.given)
+		return workload_publish(tested);
+	ret = validation_init(&validation, &tested->results, reference, tolerance);
+	for (size_t sample = 0; sample < reference->count && ret == 0; sample++) {
+		struct samples result = samples_slice(&tested->results, sample);
+
+		validation_check(&validation, &result, sample);
+	}
+	if (ret == 0 && validation_conclude(&validation, tested->model.path, tested->report))
+		ret = workload_publish(tested);
+	validation_free(&validation);
+	return ret;
+}
+
+static int
+compare_results(struct workload *tested, struct workload *trusted, const struct tensors *twins)
+{
+	struct samples reference;
+
+	if (pairing_share_inputs(tested, trusted) < 0 || workload_prepare(tested) < 0 ||
+	    workload_prepare(trusted) < 0 || inference_run(tested, 1, 1) < 0 ||
+	    !workload_matched(tested) || inference_run(trusted, 1, 1) < 0)
+		return -1;
+	reference = trusted->results;
+	reference.tensors = twins;
+	report_line("%s on device %d against %s on device %d, %zu %ssamples", tested->model.path,
+		    tested->model.device->id, trusted->model.path, trusted->model.device->id,
+		    reference.count, tested->files->input == NULL ? "generated " : "");
+	report_errors(tested, &reference);
+	report_verdicts(tested, &reference);
+	report_flattened_inputs(tested);
+	return check_tolerance(tested, &reference);
 }
 
 static int
 compare_model(struct device *device, struct device *other, const struct filelist *files,
 	      json_t *report)
 {
-	struct filelist inputs_only = {.model = files->model, .input = files->input};
+	const char *ref_model = device->options->ref_model;
+	struct filelist other_files = {ref_model != NULL ? ref_model : files->model,
+				       .input = files->input};
 	struct workload tested, trusted;
-	int ret = workload_open(&tested, device, files, report);
+	struct tensors twins = {0};
+	int ret = workload_load(&tested, device, files, report);
 
 	if (ret == 0) {
-		ret = workload_open(&trusted, other, &inputs_only, NULL);
-		if (ret == 0)
-			ret = compare_results(&tested, &trusted);
+		if (workload_load(&trusted, other, &other_files, NULL) < 0 ||
+		    workload_select_output(&tested) < 0 ||
+		    pairing_match_outputs(&tested, &trusted, &twins) < 0 ||
+		    compare_results(&tested, &trusted, &twins) < 0)
+			ret = -1;
+		tensors_free(&twins);
 		ret = workload_close(&trusted, ret);
 	}
 	return workload_close(&tested, ret);
+}
+
+static int
+compare_models(struct device *device, struct device *other, json_t *report)
+{
+	for (unsigned int m = 0; m < device->options->nb_models; m++) {
+		if (compare_model(device, other, &device->options->files[m], report) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 int
@@ -128,14 +209,20 @@ test_compare(struct device *device, json_t *report)
 	const struct options *options = device->options;
 	struct device_config config = device_requested_config(device);
 	struct device other;
-	int ret;
+	int ret = -1;
 
-	if (options->ref_dev_id == device->id)
-		return FAIL("compare needs two devices, but both are device %d", device->id);
+	if (options->ref_dev_id == device->id) {
+		if (options->ref_model == NULL)
+			return FAIL("compare needs two devices or --ref_model, but both sides are "
+				    "device %d",
+				    device->id);
+		config.nb_models = 2;
+		return device_start(device, config) < 0 ? -1 :
+							  compare_models(device, device, report);
+	}
 	if (device_find(&other, options->ref_dev_id, options) < 0)
 		return -1;
-	ret = device_start(device, config) < 0 ? -1 : device_start(&other, config);
-	for (unsigned int m = 0; m < options->nb_models && ret == 0; m++)
-		ret = compare_model(device, &other, &options->files[m], report);
+	if (device_start(device, config) == 0 && device_start(&other, config) == 0)
+		ret = compare_models(device, &other, report);
 	return device_close(&other) < 0 ? -1 : ret;
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* --test=device_ops and --test=model_ops: the control calls, without any inference. */
+
 #include "model.h"
 #include "tests.h"
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* --test=inference_ordered and --test=inference_interleave: run samples and validate them. */
+
 #include "inference.h"
 #include "tests.h"
 
@@ -17,7 +19,7 @@ run_together(struct device *device, const struct filelist *files, unsigned int c
 	if (ret == 0)
 		ret = inference_run(workloads, count, repetitions);
 	for (unsigned int w = 0; w < opened; w++) {
-		if (ret == 0)
+		if (ret == 0 && workload_matched(&workloads[w]))
 			ret = workload_deliver(&workloads[w], repetitions);
 		ret = workload_close(&workloads[w], ret);
 	}

@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* --test=info: lists each model's tensors and metadata. */
+
+#include <stdlib.h>
+
 #include "model.h"
 #include "tests.h"
+
+#define SHOWN_LENGTH 2000
 
 static json_t *
 describe_tensor(const struct tensor *tensor)
@@ -29,6 +35,30 @@ describe_side(const struct tensors *tensors, const char *key, json_t *entry, jso
 	}
 }
 
+/* The JSON has every value whole. */
+static void
+print_metadata(json_t *metadata)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(metadata, key, value) {
+		char *list = json_is_string(value) ? NULL : json_dumps(value, 0);
+		const char *text = json_is_string(value) ? json_string_value(value) : list;
+		int length = 0;
+
+		if (text == NULL)
+			continue;
+		/* The cut must not fall inside a character of UTF-8. */
+		while (text[length] != '\0' &&
+		       (length < SHOWN_LENGTH || (text[length] & 0xc0) == 0x80))
+			length++;
+		report_line("  %s: %.*s%s", key, length, text,
+			    text[length] != '\0' ? "... (see --json)" : "");
+		free(list);
+	}
+}
+
 static void
 describe_model(const struct model *model, json_t *report)
 {
@@ -48,6 +78,8 @@ describe_model(const struct model *model, json_t *report)
 		    layout, info->min_batches, info->max_batches);
 	report_table(table);
 	json_decref(table);
+	json_object_set(entry, "metadata", model->metadata);
+	print_metadata(model->metadata);
 }
 
 int

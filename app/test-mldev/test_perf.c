@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* --test=perf: measures the rate and the latency of each model at several burst sizes. */
+
 #include <math.h>
 
 #include <rte_cycles.h>
@@ -9,7 +11,6 @@
 #include "tests.h"
 
 #define DEFAULT_QUEUE_SIZE 256
-#define DEFAULT_SECONDS 0.5
 /* Below this share of the offered rate, the device has not kept up. */
 #define SUSTAINED_SHARE 0.98
 /* Below this share of a CPU, the figures say more about the machine's load than the device. */
@@ -58,25 +59,18 @@ run_sweep(const struct workload *workload, struct sweep sweep)
 {
 	const struct device *device = workload->model.device;
 	const struct options *options = device->options;
-	struct trial trial = {
-		.rate = options->rate,
-		.seconds = options->duration,
-		.nb_ops = options->repetitions,
-	};
 	struct measurement measurement;
 	char label[32];
 
-	if (trial.seconds == 0 && trial.nb_ops == 0)
-		trial.seconds = DEFAULT_SECONDS;
 	report_line("%s on %s, %u queue pair%s of %u ops", workload->model.path,
 		    device->info.driver_name, device->config.nb_queue_pairs,
 		    device->config.nb_queue_pairs == 1 ? "" : "s", device->config.queue_size);
 	report_line("  %5s %12s %12s %10s %10s %10s %10s", "burst", "ops/s", "ns/op", "p50 ns",
 		    "p99 ns", "p99.9 ns", "max ns");
 	for (unsigned int i = 0; i < sweep.count; i++) {
-		trial.burst_size = sweep.burst_sizes[i];
+		struct trial trial = meter_trial(options, label, sweep.burst_sizes[i]);
+
 		snprintf(label, sizeof(label), "burst size %u", trial.burst_size);
-		trial.label = label;
 		if (meter_run(workload, trial, options->warmup, &measurement) < 0)
 			return -1;
 		report_measurement(&measurement, trial, workload->report);
@@ -90,13 +84,8 @@ time_model(struct device *device, const struct filelist *files, struct sweep swe
 	struct workload workload;
 	int ret = workload_open(&workload, device, files, report);
 
-	/* The timed ops' outputs are not read, so any results come from a pass of their own. */
-	if (ret == 0 &&
-	    (device->options->show > 0 || files->output != NULL || files->reference != NULL)) {
-		ret = inference_run(&workload, 1, 1);
-		if (ret == 0)
-			ret = workload_deliver(&workload, 1);
-	}
+	if (ret == 0)
+		ret = inference_before_timing(&workload);
 	if (ret == 0)
 		ret = run_sweep(&workload, sweep);
 	return workload_close(&workload, ret);

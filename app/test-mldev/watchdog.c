@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Wakes a few times a second to see whether a call into the driver has shown a sign of life. */
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* A thread that ends the process when a call into the driver never returns. */
+
 #ifndef TEST_MLDEV_WATCHDOG_H
 #define TEST_MLDEV_WATCHDOG_H
-
-/* A thread that ends the process when a call into the driver never returns. */
 
 #include <stdbool.h>
 

@@ -11,7 +11,7 @@ faulty_test_mldev = executable('qdev-test-mldev-faulty', 'faults.c',
         dependencies: [test_mldev_deps, m_dep],
         link_args: '-Wl,--wrap=rte_ml_' + ',--wrap=rte_ml_'.join(wrapped))
 
-foreach subject : ['destinations', 'files', 'reports', 'validation']
+foreach subject : ['compare', 'csv', 'destinations', 'files', 'reports', 'validation']
     test('test_mldev_' + subject, find_program('test_' + subject + '.py'),
             env: {
                 'QDEV_PLUGIN': qdev_plugin.full_path(),

@@ -157,7 +157,7 @@ class WrongFiles(ToolTest):
 
     def test_other_formats_of_a_fitting_size(self):
         Path("text").write_text("1.0,2.0,3.0\n" * 2)
-        self.fails(RUN + "double,text", "found text")
+        self.fails(RUN + "double,text", "line 1: expected 6 columns, found 3")
         Path("x.TXT").write_text("1 2 3 4 5 6", "utf-16")
         self.fails(RUN + "double,x.TXT", "found text")
         np.savez("x.npz", self.x)

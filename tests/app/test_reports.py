@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: BSD-3-Clause
-"""What info, perf and compare report. Only bounds that hold on any machine are asserted."""
+"""What info, perf, profile and --show report. Only bounds that hold on any machine are asserted."""
 
 import json
 import os
@@ -8,7 +8,8 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from tool import ToolTest, parse_model
+from onnx.numpy_helper import from_array
+from tool import ToolTest, parse_model, save_model
 
 PERF = "--test=perf --models=double --warmup=0 "
 
@@ -23,6 +24,20 @@ class Info(ToolTest):
             [(t["name"], t["type"], t["shape"], t["bytes"]) for t in model["outputs"]],
             [("r", "int8", [1, 3], 3), ("s", "float32", [1, 2], 8)],
         )
+
+    def test_metadata(self):
+        metadata = {
+            "classes": ["a", "b", "c"],
+            "owner": "\x1b[2Jme",
+            "long": "\N{EURO SIGN}" * 9000,
+        }
+        save_model("named", "classifier", **metadata)
+        text = self.passes("--test=info --models=named")
+        self.assertIn('classes: ["a", "b", "c"]\n', text)
+        self.assertIn(r"owner: \x1b[2Jme", text)
+        self.assertIn("\N{EURO SIGN}... (see --json)", text)
+        found = self.report("--test=info --models=named")["models"][0]["metadata"]
+        self.assertEqual({key: found[key] for key in metadata}, metadata)
 
     def test_names_stay_text(self):
         model = parse_model("double")
@@ -49,6 +64,25 @@ class Show(ToolTest):
         self.assertNotIn("sample 2", text)
         results = self.report(command)["models"][0]["results"]
         self.assertEqual(results, self.y[:2].reshape(2, 1, 6).tolist())
+
+    def test_class_names(self):
+        np.save("x.npy", [1, 5, -7])
+        command = "--test=inference_ordered --filelist=named,x.npy --show"
+        save_model("named", "classifier", classes=["web", "dns", "scan"])
+        text = self.passes(command)
+        self.assertIn('label: 1, class "dns"\n', text)
+        self.assertIn('largest is [2], 7, class "scan"\n', text)
+        # Such a label is the class itself, not an index.
+        save_model("named", "classifier", classes=[1, 6, 17])
+        text = self.passes(command)
+        self.assertIn("label: 1\n", text)
+        self.assertIn("largest is [2], 7, class 17\n", text)
+
+    def test_integers_beyond_json_numbers(self):
+        save_model("big", "g (uint64[N,2] x) => (uint64[N,2] y) { y = Identity(x) }")
+        np.save("x.npy", np.uint64([2**64 - 1, 2**63 - 1]))
+        report = self.report("--test=inference_ordered --filelist=big,x.npy --show")
+        self.assertEqual(report["models"][0]["results"], [[[str(2**64 - 1), 2**63 - 1]]])
 
     def test_generated_inputs_cover_a_quantized_range(self):
         self.passes("--test=inference_ordered --filelist=int8,,out.npy --samples=2000")
@@ -103,26 +137,41 @@ class Perf(ToolTest):
         self.fails("--test=perf --filelist=double,x.bin,,x.bin", "got 2, expected 1 ")
 
 
-class Compare(ToolTest):
-    def test_errors_against_float64(self):
-        x = np.random.default_rng(1).random((50, 3), np.float32)
-        big = np.full_like(x, 1e4)
-        np.save("x.npy", np.hstack([x, big]))
-        errors = np.abs(((x + big) - big).astype(float) - x)
-        command = "--test=compare --filelist=lossy,x.npy"
-        same, rounded = self.report(command)["models"][0]["errors"]
-        self.assertEqual((same["output"], same["max_error"], same["differing"]), ("same", 0, 0))
-        self.assertEqual(rounded["max_error"], errors.max())
-        self.assertEqual(rounded["worst_sample"], errors.max(1).argmax())
-        self.assertEqual(rounded["differing"], np.count_nonzero(errors))
-        self.assertAlmostEqual(rounded["rms_error"], np.sqrt(np.mean(errors**2)), 12)
-        self.passes(command + " --abs_tolerance=1e-3")
-        self.fails(command + " --abs_tolerance=1e-5", 'output 1 "rounded"')
+class Profile(ToolTest):
+    COMMAND = "--test=profile --models=layers --warmup=1ms --repetitions=64"
 
-    def test_devices_of_the_users_choice(self):
-        eal = "--vdev=ml_qdev0 --vdev=ml_qdev1,layout=split"
-        self.passes("--test=compare --models=lossy,mixed --tolerance=0", eal=eal)
-        self.fails("--test=compare --models=lossy --ref_dev_id=0", "two devices")
+    def setUp(self):
+        super().setUp()
+        model = parse_model("""g (float[N,64] x) => (float[N,8] y) {
+            h = MatMul(x, w1)  r = Relu(h)  y = MatMul(r, w2) }""")
+        for node, name in zip(model.graph.node, ["hidden", "relu", "head"], strict=True):
+            node.name = name
+        random = np.random.default_rng(0)
+        for name, shape in ("w1", (64, 96)), ("w2", (96, 8)):
+            model.graph.initializer.append(from_array(random.random(shape, np.float32), name))
+        Path("layers").write_bytes(model.SerializeToString())
+
+    def test_steps_add_up(self):
+        for eal in "", "--vdev=ml_qdev,workers=1", "--vdev ml_qdev0":
+            model = self.report(self.COMMAND, eal=eal)["models"][0]
+            steps = model["steps"]
+            self.assertAlmostEqual(sum(step["share"] for step in steps), 1)
+            self.assertAlmostEqual(sum(step["ns_per_op"] for step in steps), model["ns_per_op"])
+            for step in steps:
+                self.assertEqual(step["bar"], "#" * int(20 * step["share"] + 0.5))
+            for layer, width in ("hidden", "96"), ("head", "8"):
+                step = next(step for step in steps if layer in step["layers"])
+                self.assertEqual(step["shape"].split("x")[-1], width)
+                self.assertGreater(step["ns_per_op"], 0)
+                self.assertTrue(step["algorithm"])
+
+    def test_text(self):
+        text = self.passes(self.COMMAND + " --burst_size=4")
+        self.assertIn("in bursts of 4", text)
+        self.assertRegex(text, r"step +ns/op +% +algorithm +shape +layers\n(?s:.*)#.*\n")
+
+    def test_engine_without_steps(self):
+        self.fails(self.COMMAND, "no steps", eal="--vdev=ml_qdev,precise=1")
 
 
 if __name__ == "__main__":

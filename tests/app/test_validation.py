@@ -92,6 +92,65 @@ class Tolerances(ToolTest):
             self.fails(command + " --tolerance=1000 --abs_tolerance=1000", "off by inf")
 
 
+class Mismatches(ToolTest):
+    RUN = "--test=inference_ordered --filelist=classifier,x.npy,out.npy,y.npy "
+
+    def setUp(self):
+        super().setUp()
+        self.x = np.random.default_rng(3).random((100, 3), np.float32)
+        np.save("x.npy", self.x)
+
+    def test_only_output(self):
+        for choice, y in ("scores", self.x), ("1", self.x), ("label", self.x.argmax(1)):
+            np.save("y.npy", y)
+            self.passes(f"{self.RUN} --only_output={choice}")
+            self.assert_same(np.load("out.npy"), y)
+        for choice in "2", "score", "-1":
+            self.fails(f"{self.RUN} --only_output={choice}", f"no output '{choice}'")
+
+    def test_all_are_counted_and_the_worst_listed(self):
+        y = self.x.copy()
+        wrong = np.arange(7, 100, 9)
+        y[wrong, 1] += np.random.default_rng(4).random(len(wrong), np.float32)
+        np.save("y.npy", y)
+        nb_labels = np.count_nonzero(y.argmax(1) != self.x.argmax(1))
+        self.assertTrue(0 < nb_labels < len(wrong))
+        options = "--only_output=scores --repetitions=3 --queue_pairs=2 --json=report"
+        result = self.run_tool(self.RUN + options)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn(
+            f"11 of 100 samples differ, {nb_labels} of them in their label", result.stdout
+        )
+        self.assertIn('the first is sample 7, output 1 "scores", index [0, 1]', result.stderr)
+        found = json.loads(Path("report").read_text())["models"][0]["mismatches"]
+        self.assertEqual((found["ops"], found["samples"], found["labels"]), (33, 11, nb_labels))
+        self.assertEqual(
+            [
+                (row["sample"], row["element"], row["got"], row["expected"])
+                for row in found["worst"]
+            ],
+            [(s, 1, self.x[s, 1], y[s, 1]) for s in np.argsort(self.x[:, 1] - y[:, 1])[:5]],
+        )
+        self.assertFalse(Path("out.npy").exists())
+
+    def test_a_label_output_decides(self):
+        y = np.column_stack([self.x.argmax(1), self.x])
+        y[:3, 0] += 1
+        y[2:9, 1] += 5
+        np.save("y.npy", y)
+        self.assertIn("9 of 100 samples differ, 3 of them", self.run_tool(self.RUN).stdout)
+
+    def test_later_models_still_run(self):
+        for test in "ordered", "interleave":
+            models = f"--filelist=double,x.bin,,x.bin --filelist=double,x.bin,{test},y.bin "
+            self.fails(
+                f"--test=inference_{test} {models} --filelist=root,x.bin,,y.bin",
+                "double: 10 of 10 samples differ",
+                "root: 20 of 20 samples differ",
+            )
+            self.assertEqual(Path(test).read_bytes(), self.y.tobytes())
+
+
 class DpdkCommandLines(ToolTest):
     """The forms that DPDK's guide shows for dpdk-test-mldev."""
 

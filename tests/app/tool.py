@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+import onnx.helper
 import onnx.parser
 
 TOOL = os.path.abspath(os.environ["QDEV_TEST_MLDEV"])
@@ -21,6 +22,8 @@ MODELS = {
     "ids": "g (int64[N,2] x) => (int64[N,2] y) { y = Identity(x) }",
     "tagged": """g (int64[N,1] id, float[N,1] x) => (int64[N,1] tag, float[N,1] y) {
         tag = Identity(id)  y = Abs(x) }""",
+    "classifier": """g (float[N,3] x) => (int64[N] label, float[N,3] scores) {
+        label = ArgMax<axis = 1, keepdims = 0>(x)  scores = Abs(x) }""",
     "root": "g (float[N,3] x) => (float[N,3] y) { y = Sqrt(x) }",
     # In float32, adding 1e4 rounds away the low bits.
     "lossy": """g (float[N,3] x, float[N,3] big) => (float[N,3] same, float[N,3] rounded) {
@@ -35,8 +38,18 @@ MODELS = {
 }
 
 
-def parse_model(name):
-    return onnx.parser.parse_model('<ir_version: 8, opset_import: ["" : 17]>' + MODELS[name])
+def parse_model(graph):
+    text = MODELS.get(graph, graph)
+    return onnx.parser.parse_model('<ir_version: 8, opset_import: ["" : 17]>' + text)
+
+
+def save_model(path, graph, **metadata):
+    """graph is a name in MODELS or the text of a graph. Lists in the metadata become JSON."""
+    model = parse_model(graph)
+    onnx.helper.set_model_props(
+        model, {k: v if isinstance(v, str) else json.dumps(v) for k, v in metadata.items()}
+    )
+    Path(path).write_bytes(model.SerializeToString())
 
 
 class ToolTest(unittest.TestCase):
@@ -48,7 +61,7 @@ class ToolTest(unittest.TestCase):
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(folder.name)
         for name in MODELS:
-            Path(name).write_bytes(parse_model(name).SerializeToString())
+            save_model(name, name)
         self.x = np.arange(1, 61, dtype=np.float32).reshape(10, 2, 3)
         self.y = 2 * self.x
         self.x.tofile("x.bin")
