@@ -7,6 +7,7 @@
 
 #include "graph/build.h"
 #include "graph/check.h"
+#include "graph/coupling.h"
 #include "graph/forest.h"
 #include "graph/move.h"
 
@@ -462,6 +463,12 @@ check_trees(struct check *c)
 }
 
 static bool
+check_couple(struct check *c)
+{
+	return qnn_check_coupling(c->graph, c->node, &c->other_work);
+}
+
+static bool
 check_loop(struct check *c)
 {
 	return qnn_check_loop_node(c->graph, c->node, &c->other_work);
@@ -496,6 +503,7 @@ static const struct rule {
 	[QNN_OP_GATHER] = {check_gather, 2, 2, .has_range = false},
 	[QNN_OP_RESHAPE] = {check_reshape, 1, 1, .states_shape = true},
 	[QNN_OP_TREES] = {check_trees, 1, 1, .has_range = false},
+	[QNN_OP_COUPLE] = {check_couple, 1, 1, .has_range = false},
 	[QNN_OP_ITEM] = {check_loop, 1, 1, .has_range = false},
 	[QNN_OP_CARRY] = {check_loop, 1, 1, .has_range = false},
 	[QNN_OP_SCAN] = {check_loop, 1, UINT32_MAX, .has_range = false},

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "graph/coupling.h"
 #include "graph/forest.h"
 #include "graph/move.h"
 
@@ -650,6 +651,12 @@ eval_trees(const struct eval *e)
 }
 
 static void
+eval_couple(const struct eval *e)
+{
+	qnn_coupling_eval(e->node, e->inputs[0], e->output);
+}
+
+static void
 eval_copy(const struct eval *e)
 {
 	memcpy(e->output, e->inputs[0], e->count * sizeof(*e->output));
@@ -664,6 +671,7 @@ static void (*const loops[QNN_OP_COUNT])(const struct eval *e) = {
 	[QNN_OP_CONVERT] = eval_copy,	     [QNN_OP_RESHAPE] = eval_copy,
 	[QNN_OP_TREES] = eval_trees,	     [QNN_OP_SELECT] = eval_select,
 	[QNN_OP_TOP_K] = eval_top_k,	     [QNN_OP_CUMSUM] = eval_cumsum,
+	[QNN_OP_COUPLE] = eval_couple,
 };
 
 static const struct qnn_node real_node = {.type = QDEV_IO_TYPE_FLOAT64};

@@ -85,6 +85,8 @@ enum qnn_op {
 
 	/* x [rows, features] -> [rows, targets] */
 	QNN_OP_TREES,
+	/* x [rows, pairs of classes] -> [rows, classes]; see graph/coupling.h. */
+	QNN_OP_COUPLE,
 	/* The parts of a loop. graph/scan.h explains and builds them. */
 	QNN_OP_ITEM,
 	QNN_OP_CARRY,
