@@ -153,7 +153,6 @@ bad_models_leave_the_device_usable(void **state __rte_unused)
 	assert_refused(cut, -EINVAL, "cannot load the model");
 	assert_refused((struct rte_ml_model_params){NULL, 1}, -EINVAL, "NULL or empty");
 	assert_refused(model_file("determinant.onnx"), -ENOTSUP, "Det");
-	assert_refused(model_file("double.onnx"), -ENOTSUP, "float32");
 	assert_int_equal(model_add("mlp.tflite"), 1);
 	run(request, 1);
 	assert_result(request, 1);

@@ -17,9 +17,9 @@
 #define MAX_XSTATS 64
 
 static void
-every_xstat_is_found_by_id_and_by_name(void **state __rte_unused)
+every_xstat_is_found_by_id_and_by_name(void **state)
 {
-	device_open("", "affine.onnx");
+	device_open(*state, "affine.onnx");
 	model_add("affine.onnx");
 	run(requests_create(9), 9);
 	for (int model = -1; model < 2; model++) {
@@ -109,6 +109,54 @@ percentiles_follow_the_distribution(void **state __rte_unused)
 	assert_in_range(xstat("affine-P999-Op-Latency-ns") / 1000000, 387, 400);
 }
 
+static void
+layer_stats_time_each_step(void **state __rte_unused)
+{
+	struct rte_ml_model_params in = model_file("mlp.input.q.bin");
+	struct rte_pmd_qdev_step steps[16] = {0};
+	uint64_t total = 0;
+	char got[16], name[RTE_ML_STR_MAX + 32];
+	int count;
+
+	device_open("layer_stats=1", "mlp.tflite");
+	for (int i = 0; i < 5; i++)
+		assert_ok(run_op(SEG(in.addr, in.size), SEG(got, sizeof(got)), 8));
+	assert_memory_equal(got, model_file("mlp.output.q.bin").addr, sizeof(got));
+
+	count = rte_pmd_qdev_model_steps(DEV, 0, NULL, 0);
+	assert_in_range(count, 2, RTE_DIM(steps));
+	assert_true(rte_pmd_qdev_model_steps(DEV, 0, steps, 1) == count &&
+		    steps[1].nb_samples == 0);
+	assert_int_equal(rte_pmd_qdev_model_steps(DEV, 0, steps, RTE_DIM(steps)), count);
+	for (int i = 0; i < count; i++) {
+		assert_true(steps[i].nb_samples == 40 && steps[i].algorithm[0] != '\0');
+		assert_contains(dump_text(), steps[i].algorithm);
+		snprintf(name, sizeof(name), "%s-Step%d-ns", model_info(0).name, i);
+		assert_int_equal(xstat(name), steps[i].total_ns);
+		total += steps[i].total_ns;
+	}
+	assert_string_equal(steps[count - 1].shape, "1x2");
+	/* The steps lie within the five calls, but for rounding. */
+	snprintf(name, sizeof(name), "%s-Avg-RT-Latency-ns", model_info(0).name);
+	assert_in_range(total, 1, 5 * (xstat(name) + 1) + count);
+
+	assert_ok(rte_ml_dev_xstats_reset(DEV, MODEL, -1, NULL, 0));
+	assert_int_equal(rte_pmd_qdev_model_steps(DEV, 0, steps, 1), count);
+	assert_true(steps[0].nb_samples == 0 && steps[0].total_ns == 0);
+	assert_int_equal(rte_pmd_qdev_model_steps(DEV, 1, steps, 1), -EINVAL);
+}
+
+static void
+steps_are_not_timed_by_default(void **state __rte_unused)
+{
+	uint64_t value;
+
+	device_open("", "affine.onnx");
+	assert_int_equal(rte_pmd_qdev_model_steps(DEV, 0, NULL, 0), -ENOTSUP);
+	assert_int_equal(rte_ml_dev_xstats_by_name_get(DEV, "affine-Step0-ns", NULL, &value),
+			 -EINVAL);
+}
+
 /* Sends a command to this process's own telemetry socket. Valid until the next call. */
 static json_t *
 ask(const char *command, const char *params)
@@ -193,17 +241,39 @@ hostile_names_stay_text(void **state __rte_unused)
 	assert_string_equal(name, info.name);
 }
 
+static void
+hostile_metadata_stays_text(void **state __rte_unused)
+{
+	json_t *metadata, *value = NULL;
+	const char *key;
+
+	device_open("", "noted.onnx");
+	assert_is_text(dump_text(), "  ");
+	metadata = json_object_get(ask("/ml_qdev/model", ",0,0"), "metadata");
+	assert_string_equal(json_string_value(json_object_get(metadata, "trained_on")), "Monday");
+	json_object_foreach(metadata, key, value)
+		if (strncmp(key, "_n_s", 4) == 0)
+			break;
+	assert_non_null(key);
+	assert_is_text(json_string_value(value), "no second line");
+	assert_string_equal(json_string_value(value) + json_string_length(value) - 3, "...");
+}
+
 int
 main(void)
 {
 	static const struct CMUnitTest tests[] = {
-		DEVICE_TEST(every_xstat_is_found_by_id_and_by_name),
+		DEVICE_TEST_WITH(every_xstat_is_found_by_id_and_by_name, ""),
+		DEVICE_TEST_WITH(every_xstat_is_found_by_id_and_by_name, "layer_stats=1"),
 		DEVICE_TEST(bad_xstat_requests_are_refused),
 		DEVICE_TEST_WITH(resets_clear_only_what_they_name, ""),
 		DEVICE_TEST_WITH(resets_clear_only_what_they_name, "workers=1,latency_us=3"),
 		DEVICE_TEST(percentiles_follow_the_distribution),
+		DEVICE_TEST(layer_stats_time_each_step),
+		DEVICE_TEST(steps_are_not_timed_by_default),
 		DEVICE_TEST(telemetry_shows_devices_and_models),
 		DEVICE_TEST(hostile_names_stay_text),
+		DEVICE_TEST(hostile_metadata_stays_text),
 	};
 
 	return fixture_run(tests, RTE_DIM(tests), true);
