@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-foreach name, script : {'examples': 'test_examples.py'}
+foreach name, script : {'examples': 'test_examples.py', 'payload-watch': 'test_payload_watch.py'}
     test(name, find_program(script),
             env: {
                 'QDEV_EXAMPLES': meson.project_build_root() / 'examples',
