@@ -12,6 +12,7 @@ qnn_sources += files(
         'compose_math.c',
         'compose_product.c',
         'counters.c',
+        'coupling.c',
         'eval.c',
         'fold.c',
         'forest.c',
