@@ -120,7 +120,21 @@ step_reshape(struct tensor x)
 	return moved(x, qnn_build_reshape(graph, x.node, &shape));
 }
 
+/* Views of a tensor that is large enough for whole vectors of any type, and with ragged ends. */
+static struct tensor
+step_large_view(struct tensor x)
+{
+	if (graph->signature.nb_inputs > 4 || x.node->quant.count > 1)
+		return (struct tensor){0};
+	x = (struct tensor){typed_input(x.node->type, x.node->quant,
+					SHAPE(1 + random_below(2), 14 + random_below(20),
+					      14 + random_below(30))),
+			    2.1, 0};
+	return one_in(2) ? step_transpose(x) : step_slice(x);
+}
+
 const struct step move_steps[] = {
+	{step_large_view, 1, true},
 	{step_quantize_per_axis, 1, false},
 	{step_transpose, 3, true},
 	{step_slice, 3, true},

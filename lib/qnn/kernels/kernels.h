@@ -52,14 +52,11 @@ struct qnn_kernels {
 	uint32_t dot_bias;  /* What an activation's operand adds to its value: 0 or 128. */
 	bool fuses_multiply_add;
 
-	/* These are exact in the caller's rows, between rows that have a gap, and in a plane. Only
-	 * rows without a gap take a bias. copy_plane's params is a size_t: the size of an element.
-	 */
+	/* Both are exact, except that a bias needs rows without a gap, and slack after the last. */
 	void (*gather_rows)(const void *const *rows, char *out, size_t stride, size_t nb_rows,
 			    size_t size, uint8_t bias);
 	void (*scatter_rows)(const char *in, size_t stride, void *const *rows, size_t nb_rows,
 			     size_t size);
-	qnn_plane_fn copy_plane;
 };
 
 SIMD_DECLARE_TABLE(qnn_kernels);

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include "kernels/move/move.h"
+
 struct loop {
 	size_t count;
 	ptrdiff_t stride[QNN_PLANE_TENSORS];
@@ -125,14 +127,48 @@ qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest)
 		qnn_builder_add_step(builder, &step.step, sizeof(step));
 }
 
+/* In a transposition, moves the axis that the source runs along next to the one that the result
+ * does. */
+static void
+pair_running_axes(struct qnn_nest *nest, ptrdiff_t element_size)
+{
+	uint32_t *dim = nest->shape.dim, end = nest->shape.rank;
+
+	while (end > 0 && dim[end - 1] == 1)
+		end--;
+	/* Axes that follow one another in both tensors will be one loop. */
+	while (end > 1 &&
+	       nest->views[0].stride[end - 2] == nest->views[0].stride[end - 1] * dim[end - 1] &&
+	       nest->views[1].stride[end - 2] == nest->views[1].stride[end - 1] * dim[end - 1])
+		end--;
+	for (uint32_t axis = 0; axis + 2 < end; axis++) {
+		if (nest->views[1].stride[axis] != element_size)
+			continue;
+
+		const uint32_t length = dim[axis];
+
+		dim[axis] = dim[axis + 1];
+		dim[axis + 1] = length;
+		for (int i = 0; i < 2; i++) {
+			const ptrdiff_t stride = nest->views[i].stride[axis];
+
+			nest->views[i].stride[axis] = nest->views[i].stride[axis + 1];
+			nest->views[i].stride[axis + 1] = stride;
+		}
+	}
+}
+
 void
 qnn_builder_copy(struct qnn_builder *builder, const struct qnn_shape *shape, size_t element_size,
 		 struct qnn_view to, struct qnn_view from)
 {
-	qnn_nest_add(builder, &(struct qnn_nest){*shape,
-						 {to, from},
-						 builder->kernels->copy_plane,
-						 &element_size,
-						 sizeof(element_size),
-						 .is_exact = true});
+	struct qnn_nest nest = {*shape,
+				{to, from},
+				SIMD_TABLE(qnn_move_kernels, builder->isa)->copy_plane,
+				&element_size,
+				sizeof(element_size),
+				.is_exact = true};
+
+	pair_running_axes(&nest, (ptrdiff_t)element_size);
+	qnn_nest_add(builder, &nest);
 }

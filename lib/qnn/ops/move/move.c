@@ -5,8 +5,6 @@
  * only for a reader that cannot follow its strides.
  */
 
-#include <string.h>
-
 #include "ops/move/gather.h"
 #include "ops/nest.h"
 
@@ -44,17 +42,22 @@ pack_slice(struct qnn_builder *builder, const struct qnn_node *node)
 	qnn_builder_alias(builder, node, view);
 }
 
+static struct qnn_view
+from_corner(struct qnn_view view, const uint32_t corner[QNN_MAX_RANK])
+{
+	for (uint32_t axis = 0; axis < QNN_MAX_RANK; axis++)
+		view.start += corner[axis] * view.stride[axis];
+	return view;
+}
+
 /* Copies a whole operand into the result, with its first element at the corner. */
 static void
 add_insertion(struct qnn_builder *builder, struct qnn_view result, const uint32_t *corner,
 	      const struct qnn_node *operand)
 {
-	if (qnn_node_elements(operand) == 0)
-		return;
-	for (uint32_t axis = 0; axis < operand->shape.rank; axis++)
-		result.start += corner[axis] * result.stride[axis];
-	qnn_builder_copy(builder, &operand->shape, qdev_io_type_size(operand->type), result,
-			 qnn_builder_view(builder, operand));
+	if (qnn_node_elements(operand) > 0)
+		qnn_builder_copy(builder, &operand->shape, qdev_io_type_size(operand->type),
+				 from_corner(result, corner), qnn_builder_view(builder, operand));
 }
 
 static void
@@ -70,39 +73,37 @@ pack_concat(struct qnn_builder *builder, const struct qnn_node *node)
 	}
 }
 
-/* Fills a result by copying one line of the value again and again. */
+/* Fills the part of a result from a corner on that has the given shape. */
 static void
-add_fill(struct qnn_builder *builder, struct qnn_buffer *result, const struct qnn_node *value)
+add_fill(struct qnn_builder *builder, struct qnn_view result, const uint32_t *corner,
+	 const struct qnn_shape *shape, const struct qnn_node *value)
 {
-	const size_t nb_lines = result->sample_size / QNN_SLACK,
-		     rest = result->sample_size % QNN_SLACK;
-	struct qnn_buffer *source = qnn_builder_alloc(builder, 1, sizeof(*source));
-	char *line = qnn_builder_alloc(builder, 1, QNN_SLACK);
+	const struct qnn_view repeated = {.buffer = qnn_builder_read(builder, value)};
 
-	if (qnn_builder_failed(builder))
-		return;
-	for (size_t at = 0; at < QNN_SLACK; at += qnn_node_size(value))
-		memcpy(line + at, value->data, qnn_node_size(value));
-	source->constant = line;
-	if (nb_lines > 0)
-		qnn_builder_copy(builder, &(struct qnn_shape){2, {nb_lines, QNN_SLACK}}, 1,
-				 (struct qnn_view){result, .stride = {QNN_SLACK, 1}},
-				 (struct qnn_view){source, .stride = {0, 1}});
-	if (rest > 0)
-		qnn_builder_copy(builder, &(struct qnn_shape){1, {rest}}, 1,
-				 (struct qnn_view){result, nb_lines * QNN_SLACK, .stride = {1}},
-				 (struct qnn_view){source, .stride = {1}});
+	if (qnn_shape_span(shape, 0, shape->rank) > 0)
+		qnn_builder_copy(builder, shape, qdev_io_type_size(value->type),
+				 from_corner(result, corner), repeated);
 }
 
+/* Peels the padding off axis by axis, so that nothing is written twice. */
 static void
 pack_pad(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	struct qnn_buffer *result = qnn_builder_write(builder, node);
+	const struct qnn_view result = qnn_view_whole(qnn_builder_write(builder, node), node);
+	const struct qnn_node *x = node->inputs[0];
+	struct qnn_shape rest = node->shape;
+	uint32_t corner[QNN_MAX_RANK] = {0};
 
-	if (result == NULL)
-		return;
-	add_fill(builder, result, node->inputs[1]);
-	add_insertion(builder, qnn_view_whole(result, node), node->pad.before, node->inputs[0]);
+	for (uint32_t axis = 0; axis < rest.rank; axis++) {
+		rest.dim[axis] = node->pad.before[axis];
+		add_fill(builder, result, corner, &rest, node->inputs[1]);
+		rest.dim[axis] = node->pad.after[axis];
+		corner[axis] = node->pad.before[axis] + x->shape.dim[axis];
+		add_fill(builder, result, corner, &rest, node->inputs[1]);
+		rest.dim[axis] = x->shape.dim[axis];
+		corner[axis] = node->pad.before[axis];
+	}
+	add_insertion(builder, result, corner, x);
 }
 
 const struct qnn_algorithm *const qnn_move_algorithms[] = {
