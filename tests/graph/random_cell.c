@@ -81,6 +81,8 @@ lstm(const struct cell *cell, struct qnn_node **nexts)
 	sum_gates(cell, 4, sums);
 	nexts[1] = SUM(PRODUCT(SIGMOID(sums[first]), cell->c),
 		       PRODUCT(SIGMOID(sums[(first + 1) % 4]), TANH(sums[(first + 2) % 4])));
+	if (one_in(4))
+		nexts[1] = clip(nexts[1], -0.5f, 0.5f);
 	nexts[0] = PRODUCT(SIGMOID(sums[(first + 3) % 4]), TANH(nexts[1]));
 }
 

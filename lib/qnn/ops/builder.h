@@ -36,6 +36,7 @@ struct qnn_builder {
 	const struct qnn_step **next_step; /* Where the next one is linked. */
 	/* An algorithm sets this if it gains more from many samples than from a warm cache. */
 	uint32_t least_tile_samples;
+	uint32_t tile_multiple; /* If set, a tile is a whole number of so many samples. */
 	uint32_t nb_inexact_steps;
 };
 

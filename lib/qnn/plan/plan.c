@@ -156,6 +156,9 @@ choose_tile_samples(const struct qnn_builder *builder, const struct qnn_plan *pl
 	const size_t sample_size = QNN_MAX(qnn_scratch_sample_size(&builder->scratch), 1);
 	const size_t count = TILE_SIZE / sample_size;
 
+	if (builder->tile_multiple > 0)
+		return QNN_MAX(QNN_MIN(count, QNN_MAX_BATCH) / builder->tile_multiple, 1) *
+		       builder->tile_multiple;
 	if (prefers_single_samples(builder->graph, plan))
 		return 1;
 	if (count < builder->least_tile_samples)

@@ -197,7 +197,9 @@ activate_lstm(const struct trip *trip)
 			tanh_over(gate_sum(trip, candidate, row, at),
 				  gate_divisor(gate_sum(trip, QNN_GATE_INPUT, row, at)));
 
-		vec_f32_store(memory, c + (gained - lost));
+		vec_f32_store(memory, vec_f32_clamp(c + (gained - lost),
+						    vec_f32_splat(trip->cell.memory_min),
+						    vec_f32_splat(trip->cell.memory_max)));
 	}
 	FOREACH_VECTOR(trip, row, at)
 	vec_f32_store(trip->states[row] + at,

@@ -47,6 +47,7 @@ struct qnn_cell {
 	struct qnn_cell_product recurrent;
 	struct qnn_cell_product candidate;  /* Only where the reset comes first. */
 	uint32_t gate_start[QNN_MAX_GATES]; /* In a row of x. */
+	float memory_min, memory_max;	    /* The bounds of an LSTM's c. */
 	const float *candidate_bias;	    /* A GRU's: the part that the reset leaves alone. */
 };
 

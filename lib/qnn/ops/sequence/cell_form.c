@@ -63,7 +63,8 @@ expand(struct qnn_cell_form *form, struct formula *formula, struct qnn_span span
 	const struct qnn_node *node = span.node;
 	struct polynomial operands[3] = {0};
 
-	if (node == NULL || depth == 0 || node->range.is_set || !qnn_is_float32(node))
+	if (node == NULL || depth == 0 || (node->range.is_set && node != form->new_c) ||
+	    !qnn_is_float32(node))
 		return false;
 	if (node->scan != form->loop->loop.body)
 		return qnn_span_is_uniform(form, span, &result->coefficients[0]);
@@ -131,12 +132,13 @@ argument_of(struct qnn_cell_form *form, const struct formula *formula, uint32_t 
 	return qnn_span_operand(form, formula->factors[__builtin_ctz(bit)], 0);
 }
 
-/* c = forget * c + input * candidate */
+/* c = forget * c + input * candidate, perhaps held to a range. */
 static bool
 find_lstm_memory(struct qnn_cell_form *form, struct qnn_span new_c)
 {
 	struct formula formula;
 
+	form->new_c = new_c.node;
 	if (!find_formula(form, new_c, &formula) || formula.nb_factors != MAX_FACTORS)
 		return false;
 

@@ -53,6 +53,7 @@ struct qnn_cell_form {
 	enum qnn_cell_kind kind;
 	uint32_t nb_units, nb_gates;
 	const struct qnn_node *h, *c; /* The carries; c only in an LSTM. */
+	const struct qnn_node *new_c; /* Its range clips the memory. */
 	struct qnn_gate gates[QNN_MAX_GATES];
 
 	enum qnn_cell_input input;

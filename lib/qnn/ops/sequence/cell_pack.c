@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "ops/quantized.h"
 #include "ops/sequence/cell.h"
 #include "ops/sequence/cell_trace.h"
 
@@ -121,6 +122,10 @@ qnn_cell_pack_weights(struct qnn_builder *builder, const struct qnn_cell_form *f
 	cell->kind = form->kind;
 	cell->width = packer.width;
 	cell->recurrent = pack_product(&packer, 0, form->nb_gates - resets_first, true);
+	if (form->kind == QNN_CELL_LSTM) {
+		cell->memory_min = qnn_range_min(form->new_c);
+		cell->memory_max = qnn_range_max(form->new_c);
+	}
 	if (resets_first)
 		cell->candidate = pack_product(&packer, candidate, 1, true);
 	if (has_late_bias(form, candidate))
