@@ -50,7 +50,7 @@ def train(random: Random) -> keras.Model:
 
 
 def export(model: keras.Model) -> bytes:
-    """With a batch of 1 the loop needs only TFLite's own operators. qdev still runs whole bursts."""
+    """With a batch of 1 the loop needs only built-in operators. qdev still runs whole bursts."""
     text = keras.Input([LENGTH], batch_size=1, name="text")
     return bytes(tf.lite.TFLiteConverter.from_keras_model(keras.Model(text, model(text))).convert())
 
