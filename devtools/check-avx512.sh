@@ -18,9 +18,9 @@ default_command='
 for isa in avx512vl avx512bw avx512; do test_vec $isa; done
 for test in /bin/test_kernels_*; do $test 1; done
 test_graph_random 0 50
-qnn-check models/*/*/
+qnn-check models/dataplane/*/ models/faults/*/
 client --no-huge -m 128 --no-pci --no-shconf --no-telemetry -d $QDEV_PLUGIN --vdev=ml_qdev \
-	-- models/dataplane/*/'
+	-- models/*/*/'
 kernel=$cache/vmlinuz-bochs
 
 fetch_kernel() {
@@ -91,7 +91,7 @@ boot() {
 	END
 	# Debian's Bochs starts in its debugger, and exits with 1 when the guest powers off.
 	printf 'continue\nquit\n' >debugger
-	TERM=xterm timeout 1h bochs -q -f bochsrc -rc debugger </dev/null &>screen &
+	TERM=xterm timeout --foreground 1h bochs -q -f bochsrc -rc debugger </dev/null &>screen &
 	tail --quiet --lines=+1 --follow --retry --pid=$! console 2>/dev/null
 }
 
