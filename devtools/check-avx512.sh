@@ -89,9 +89,10 @@ boot() {
 		log: bochs.log
 		panic: action=fatal
 	END
-	# Debian's Bochs starts in its debugger, and exits with 1 when the guest powers off.
+	# Debian's Bochs starts in its debugger, and exits with 1 when the guest powers off. It
+	# ignores gentler signals, so an interrupt of this script must kill it.
 	printf 'continue\nquit\n' >debugger
-	TERM=xterm timeout --foreground 1h bochs -q -f bochsrc -rc debugger </dev/null &>screen &
+	TERM=xterm setpriv --pdeathsig KILL bochs -q -f bochsrc -rc debugger </dev/null &>screen &
 	tail --quiet --lines=+1 --follow --retry --pid=$! console 2>/dev/null
 }
 
