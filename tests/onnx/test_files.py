@@ -132,6 +132,7 @@ def stump(mode, threshold, compare):
         1,
         nodes_modes=[mode, "LEAF", "LEAF"],
         nodes_values=None,
+        nodes_missing_value_tracks_true=[int(mode == "BRANCH_NEQ"), 0, 0],
         nodes_values_as_tensor=numpy_helper.from_array(np.float64([threshold, 0, 0])),
     )
     near = np.float32(0.1)

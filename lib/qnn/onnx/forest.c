@@ -34,8 +34,7 @@ sketch_branch(struct qnn_forest_draft *draft, const struct onnx_forest *source,
 	struct qnn_interval equal = just(node->threshold);
 	bool is_above = node->mode == ONNX_BRANCH_GTE || node->mode == ONNX_BRANCH_GT;
 
-	*branch = (struct qnn_tree_node){.nan_goes_left =
-						 node->nan_is_true || node->mode == ONNX_BRANCH_NEQ,
+	*branch = (struct qnn_tree_node){.nan_goes_left = node->nan_is_true,
 					 .feature = node->feature,
 					 .left = node->if_true,
 					 .right = node->if_false};
