@@ -12,6 +12,7 @@ foreach name : ['catboost', 'lightgbm', 'xgboost']
     fuzz_targets += {name: [files(name + '.c'), [fuzz_model_dep]]}
 endforeach
 if with_driver
+    fuzz_targets += {'csv': [files('csv.c'), [csv_dep]]}
     fuzz_targets += {'npy': [files('npy.c'), [npy_dep]]}
     fuzz_targets += {'devargs': [files('devargs.c'), [qdev_pmd_dep]]}
 endif
