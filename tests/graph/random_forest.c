@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Seeded tree ensembles for the random graphs. */
+/* Seeded tree ensembles for the random graphs, and the steps of scikit-learn's other models. */
 
-#include "harness.h"
+#include "graph/compose.h"
+#include "graph/compose_math.h"
 #include "random_graph.h"
+#include "random_steps.h"
 
 struct qnn_forest
 random_forest(uint32_t nb_features)
@@ -45,3 +47,49 @@ random_forest(uint32_t nb_features)
 	}
 	return forest;
 }
+
+/* From all of x to some constant points, in each way that a file spells that. */
+static struct tensor
+step_distances(struct tensor x)
+{
+	const uint32_t length = qnn_node_elements(x.node), nb_points = random_length();
+
+	if (x.node->type != FLOAT32 || length * nb_points > MAX_ELEMENTS)
+		return (struct tensor){0};
+
+	struct qnn_node *row = RESHAPE(x.node, 1, length);
+	struct qnn_node *points = random_floats(SHAPE(nb_points, length), -1, 1);
+	struct qnn_node *gaps = BINARY(SUB, points, row);
+	const double gap = x.size + 1, factor = 1 / (length * gap);
+	struct tensor y;
+
+	gaps = one_in(3) ? qnn_build_unary(graph, QNN_UNARY_ABS, gaps) :
+	       one_in(2) ? BINARY(MUL, gaps, gaps) :
+			   BINARY(SQUARED_DIFFERENCE, row, points);
+	y = stored(qnn_build_reduce(graph, QNN_REDUCE_SUM, gaps, 1U << 1, one_in(2), FLOAT32, NULL),
+		   length * gap * gap, length * (2 * gap + x.error) * x.error);
+	if (one_in(2))
+		return y;
+	y.node = qnn_build_with_scalar(graph, QNN_BINARY_MUL, y.node, (float)-factor);
+	return stored(qnn_build_unary(graph, QNN_UNARY_EXP, y.node), 1, y.error * factor);
+}
+
+/*
+ * Rounding may end the iteration a round earlier or later, and a late round moves a probability by
+ * less than this. The tests against scikit-learn hold it to much less.
+ */
+#define COUPLING_ERROR 0.02
+
+static struct tensor
+step_couple(struct tensor x)
+{
+	const uint32_t nb_pairs = PICK(uint32_t, 1, 3, 6, 10);
+
+	if (x.node->type != FLOAT32 || x.error > 0 || qnn_node_elements(x.node) % nb_pairs != 0)
+		return (struct tensor){0};
+	x.node = qnn_build_reshape_dims(graph, x.node, (const int64_t[]){-1, nb_pairs}, 2);
+	x.node = clip(qnn_build_unary(graph, QNN_UNARY_SIGMOID, x.node), 0.1F, 0.9F);
+	return stored(ADD(COUPLE, QNN_INPUTS(x.node)), 1, COUPLING_ERROR);
+}
+
+const struct step tree_steps[] = {{step_distances, 2, false}, {step_couple, 1, false}, {0}};

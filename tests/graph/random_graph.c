@@ -186,7 +186,7 @@ static const struct step *
 random_step(void)
 {
 	static const struct step *const families[] = {layer_steps, math_steps, move_steps,
-						      loop_steps};
+						      loop_steps, tree_steps};
 	uint32_t total = 0;
 
 	for (size_t family = 0; family < QNN_DIM(families); family++)

@@ -37,7 +37,7 @@ struct step {
 };
 
 /* Each list ends with an empty entry. */
-extern const struct step layer_steps[], math_steps[], move_steps[], loop_steps[];
+extern const struct step layer_steps[], math_steps[], move_steps[], loop_steps[], tree_steps[];
 
 /* Mostly small, but also past one or two vectors of any instruction set. */
 uint32_t random_length(void);

@@ -3,8 +3,12 @@
 /* The operators of ai.onnx.ml, but for trees. */
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
+#include "graph/metadata.h"
 #include "onnx/op_ml.h"
 #include "onnx/operator.h"
 #include "onnx/tensor.h"
@@ -100,6 +104,65 @@ qnn_onnx_class_labels(struct onnx_call *call, const char *ints_name)
 	if (ints.count == 0)
 		return qnn_graph_fail(call->graph, -EINVAL, "it has no class labels");
 	return qnn_onnx_vector(call->graph, QDEV_IO_TYPE_INT64, ints.values, ints.count);
+}
+
+/* NULL unless the node has labels. */
+static const Onnx__AttributeProto *
+find_labels(const Onnx__NodeProto *node)
+{
+	for (size_t i = 0; i < node->n_attribute; i++) {
+		const Onnx__AttributeProto *list = node->attribute[i];
+
+		if (list->name != NULL &&
+		    strncmp(list->name, "classlabels_", strlen("classlabels_")) == 0 &&
+		    list->n_ints + list->n_strings > 0)
+			return list;
+	}
+	return NULL;
+}
+
+static void
+describe_labels(struct qnn_graph *graph, const Onnx__AttributeProto *labels)
+{
+	const char **names = qnn_graph_alloc(graph, labels->n_strings, sizeof(*names));
+	char *text = qnn_graph_alloc(graph, labels->n_ints + 1, sizeof(", -9223372036854775808"));
+	size_t length = 0;
+
+	for (size_t i = 0; i < labels->n_strings && graph->status == 0; i++) {
+		char *name = qnn_graph_alloc(graph, labels->strings[i].len + 1, 1);
+
+		if (name != NULL && labels->strings[i].len > 0)
+			memcpy(name, labels->strings[i].data, labels->strings[i].len);
+		names[i] = name;
+	}
+	qnn_graph_set_metadata_list(graph, "classes", names, labels->n_strings);
+	for (size_t i = 0; i < labels->n_ints && text != NULL; i++)
+		length += sprintf(text + length, "%s%" PRId64 "%s", i == 0 ? "[" : ", ",
+				  labels->ints[i], i + 1 == labels->n_ints ? "]" : "");
+	qnn_graph_set_metadata(graph, "classes", text, length);
+}
+
+void
+qnn_onnx_describe_classes(struct qnn_graph *graph, const Onnx__GraphProto *proto)
+{
+	const Onnx__AttributeProto *found = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < proto->n_node; i++) {
+		const Onnx__NodeProto *node = proto->node[i];
+		const Onnx__AttributeProto *labels = find_labels(node);
+
+		if (labels == NULL)
+			continue;
+		if (node->op_type != NULL && strcmp(node->op_type, "ZipMap") == 0) {
+			describe_labels(graph, labels);
+			return;
+		}
+		found = labels;
+		count++;
+	}
+	if (count == 1)
+		describe_labels(graph, found);
 }
 
 struct qnn_node *

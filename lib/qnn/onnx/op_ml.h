@@ -31,6 +31,9 @@ struct qnn_node *qnn_onnx_class_labels(struct onnx_call *call, const char *ints_
 /* [rows, 1] -> [rows, 2]: total - score for the first class, and the score for the second. */
 struct qnn_node *qnn_onnx_two_classes(struct qnn_graph *graph, struct qnn_node *score, float total);
 
+/* Puts the labels of the model's ZipMap, or of its only classifier, in the metadata. */
+void qnn_onnx_describe_classes(struct qnn_graph *graph, const Onnx__GraphProto *proto);
+
 /* The labels that indices or booleans pick. */
 struct qnn_node *qnn_onnx_label_at(struct qnn_graph *graph, struct qnn_node *index,
 				   struct qnn_node *labels);

@@ -14,7 +14,7 @@ const struct onnx_operator *const qnn_onnx_families[ONNX_NB_FAMILIES] = {
 	qnn_onnx_quant_operators, qnn_onnx_reduce_operators,	 qnn_onnx_norm_operators,
 	qnn_onnx_logic_operators, qnn_onnx_attention_operators,	 qnn_onnx_einsum_operators,
 	qnn_onnx_loop_operators,  qnn_onnx_recurrent_operators,	 qnn_onnx_ml_operators,
-	qnn_onnx_trees_operators,
+	qnn_onnx_trees_operators, qnn_onnx_svm_operators,	 qnn_onnx_encoder_operators,
 };
 
 const struct onnx_operator *

@@ -34,6 +34,7 @@ extern const struct onnx_operator qnn_onnx_activation_operators[];
 extern const struct onnx_operator qnn_onnx_attention_operators[];
 extern const struct onnx_operator qnn_onnx_constant_operators[];
 extern const struct onnx_operator qnn_onnx_einsum_operators[];
+extern const struct onnx_operator qnn_onnx_encoder_operators[];
 extern const struct onnx_operator qnn_onnx_layer_operators[];
 extern const struct onnx_operator qnn_onnx_logic_operators[];
 extern const struct onnx_operator qnn_onnx_loop_operators[];
@@ -45,9 +46,10 @@ extern const struct onnx_operator qnn_onnx_quant_operators[];
 extern const struct onnx_operator qnn_onnx_recurrent_operators[];
 extern const struct onnx_operator qnn_onnx_reduce_operators[];
 extern const struct onnx_operator qnn_onnx_shape_operators[];
+extern const struct onnx_operator qnn_onnx_svm_operators[];
 extern const struct onnx_operator qnn_onnx_trees_operators[];
 
-#define ONNX_NB_FAMILIES 16
+#define ONNX_NB_FAMILIES 18
 extern const struct onnx_operator *const qnn_onnx_families[ONNX_NB_FAMILIES];
 
 /* NULL if there is none of that name. */

@@ -3,6 +3,7 @@
 qnn_sources += files(
         'clip.c',
         'converts.c',
+        'forests.c',
         'groups.c',
         'integer.c',
         'layers.c',

@@ -1,3 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-qnn_sources += files('ranks.c', 'survey.c', 'sweep.c', 'sweep_values.c', 'trees.c', 'walk.c')
+qnn_sources += files(
+        'coupling.c',
+        'distances.c',
+        'ranks.c',
+        'survey.c',
+        'sweep.c',
+        'sweep_values.c',
+        'trees.c',
+        'walk.c',
+)

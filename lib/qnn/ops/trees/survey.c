@@ -162,7 +162,7 @@ struct sizes {
 	double largest, smallest;
 	int64_t sum_of_exponents;
 	uint32_t count;
-	bool has_negative, has_positive;
+	bool has_negative, has_positive, has_fraction;
 };
 
 /* The same over all trees of one target. */
@@ -172,6 +172,7 @@ struct totals {
 	double least;	/* The sum of each tree's smallest size. */
 	double typical; /* The same, with the geometric mean for a tree of both signs. */
 	uint32_t nb_trees;
+	bool has_fraction;
 };
 
 static void
@@ -185,6 +186,7 @@ note_size(struct sizes *sizes, double value)
 	sizes->count++;
 	sizes->has_negative |= value < 0;
 	sizes->has_positive |= value > 0;
+	sizes->has_fraction |= value != trunc(value);
 }
 
 static void
@@ -199,6 +201,7 @@ add_sizes(struct totals *totals, const struct sizes *sizes)
 				   exp2((double)sizes->sum_of_exponents / sizes->count) :
 				   sizes->smallest;
 	totals->nb_trees++;
+	totals->has_fraction |= sizes->has_fraction;
 }
 
 /* Also adds the trees that are a single leaf to the bases. */
@@ -239,31 +242,41 @@ total_sizes(struct qnn_survey *survey)
 }
 
 /*
- * The unit is the largest value over a power of two. So the whole votes of a random forest are
- * exact, and a tie stays a tie. Returns false if a target's values differ too much in size.
+ * The unit is the largest value over a power of two, so the whole votes of a random forest are
+ * exact and a tie stays a tie. Integers stay exact too. Returns 0 if the values differ too much in
+ * size.
  */
-static bool
-choose_units(struct qnn_survey *survey)
+static double
+choose_unit(const struct totals *totals)
+{
+	/* Each tree's value may be rounded up by half a unit. */
+	const double room = (double)INT32_MAX - totals->nb_trees;
+	const double small = totals->nb_trees < MANY_TREES ? totals->least : totals->typical;
+
+	if (!isfinite(totals->reach))
+		return 0;
+	if (!totals->has_fraction && totals->reach <= room)
+		return 1;
+
+	double unit = ldexp(totals->largest, -ilogb(room * totals->largest / totals->reach));
+
+	return sqrt(totals->nb_trees) * unit <= MAX_ROUNDING_ERROR * small ? unit : 0;
+}
+
+static enum qnn_sum_form
+choose_form(struct qnn_survey *survey)
 {
 	const struct totals *totals = total_sizes(survey);
+	bool has_second_tree = false, has_units = true;
 
-	for (uint32_t i = 0; totals != NULL && i < survey->forest->nb_targets; i++) {
-		const struct totals target = totals[i];
-		/* Each tree's value may be rounded up by half a unit. */
-		double room = (double)INT32_MAX - target.nb_trees;
-		double small = target.nb_trees < MANY_TREES ? target.least : target.typical;
-
-		survey->units[i] = 1;
-		if (target.nb_trees == 0)
-			continue;
-		if (!isfinite(target.reach))
-			return false;
-		survey->units[i] =
-			ldexp(target.largest, -ilogb(room * target.largest / target.reach));
-		if (sqrt(target.nb_trees) * survey->units[i] > MAX_ROUNDING_ERROR * small)
-			return false;
+	if (totals == NULL)
+		return QNN_SUM_DOUBLE;
+	for (uint32_t i = 0; i < survey->forest->nb_targets; i++) {
+		survey->units[i] = choose_unit(&totals[i]);
+		has_units &= survey->units[i] > 0;
+		has_second_tree |= totals[i].nb_trees > 1;
 	}
-	return totals != NULL;
+	return !has_second_tree ? QNN_SUM_FLOAT : has_units ? QNN_SUM_INTEGER : QNN_SUM_DOUBLE;
 }
 
 bool
@@ -285,7 +298,7 @@ qnn_survey_forest(struct qnn_survey *survey)
 	survey->row = qnn_graph_alloc(builder->graph, forest->nb_targets, sizeof(double));
 	survey->bases = qnn_builder_alloc(builder, forest->nb_targets, sizeof(double));
 	survey->units = qnn_builder_alloc(builder, forest->nb_targets, sizeof(double));
-	survey->has_integers = choose_units(survey);
+	survey->form = choose_form(survey);
 	return !qnn_builder_failed(builder);
 }
 
@@ -295,6 +308,12 @@ qnn_survey_leaf_values(const struct qnn_survey *survey, uint32_t leaf, uint32_t 
 	const struct qnn_tree *tree = tree_of_leaf(survey, leaf);
 
 	spread_leaf(survey, leaf);
-	for (uint32_t i = 0; i < tree->nb_targets; i++)
-		values[i] = llrint(survey->row[i] / survey->units[tree->first_target + i]);
+	for (uint32_t i = 0; i < tree->nb_targets; i++) {
+		float real = (float)survey->row[i];
+
+		if (survey->form == QNN_SUM_FLOAT)
+			memcpy(&values[i], &real, sizeof(real));
+		else
+			values[i] = llrint(survey->row[i] / survey->units[tree->first_target + i]);
+	}
 }

@@ -24,6 +24,13 @@ struct qnn_tree {
 	uint32_t first_target, nb_targets; /* The run that covers all of its weights. */
 };
 
+/* What the kernels add up for a target, and how that gives its result. */
+enum qnn_sum_form {
+	QNN_SUM_DOUBLE,	 /* The result itself. Leaves keep their lists of weights. */
+	QNN_SUM_INTEGER, /* base + unit * sum */
+	QNN_SUM_FLOAT, /* base + sum. No target has a second tree, so a float's bits add up too. */
+};
+
 struct qnn_survey {
 	struct qnn_builder *builder;
 	const struct qnn_forest *forest;
@@ -31,12 +38,8 @@ struct qnn_survey {
 	struct qnn_subtree *subtrees; /* By node. */
 	struct qnn_tree *trees;
 
-	/*
-	 * Whether leaves become rows of integers, and a target's result is base + unit * sum. The
-	 * bases then take up the trees that are a single leaf. Otherwise leaves keep their lists of
-	 * weights, which are combined in float64.
-	 */
-	bool has_integers;
+	/* Unless the sums are doubles, the bases take up the trees that are a single leaf. */
+	enum qnn_sum_form form;
 	double *bases, *units; /* By target, in the model's memory. */
 	double *row;	       /* Room for a value of each target. */
 };

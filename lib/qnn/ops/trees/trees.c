@@ -11,12 +11,18 @@
 #include <math.h>
 #include <string.h>
 
-#include "ops/algorithm.h"
+#include "ops/trees/algorithms.h"
 #include "ops/trees/sweep.h"
 #include "ops/trees/walk.h"
 
 /* With so many targets that the sums of a whole block would be larger, rows go one by one. */
 #define MAX_SUMS_SIZE ((size_t)1024 * 1024)
+
+/*
+ * Fewer features cost little to copy. The copies lie together, while the ops' own buffers may all
+ * compete for one set of the cache.
+ */
+#define MIN_FEATURES_IN_PLACE 64
 
 /* For the shallow trees. */
 enum method {
@@ -32,6 +38,7 @@ struct trees_step {
 	const struct qnn_sweep_kernels *sweeper;
 	const struct qnn_walk_kernels *walker;
 	const struct qnn_buffer *in, *out, *sums, *work;
+	int port;	/* Where the features are, if in is NULL. */
 	size_t nb_rows; /* Of one sample. */
 	size_t nb_features, nb_targets;
 	size_t block_rows, pitch;
@@ -41,7 +48,8 @@ struct trees_step {
 	struct qnn_walk walk;
 	uint32_t nb_groves, nb_deep_groves; /* The deep ones come first. */
 
-	const double *bases, *units; /* NULL if the sums are doubles. */
+	enum qnn_sum_form form;
+	const double *bases, *units;
 };
 
 static void
@@ -49,7 +57,7 @@ start_sums(const struct trees_step *self, const struct qnn_tree_block *block)
 {
 	double *reals = (double *)block->sums;
 
-	if (self->units != NULL) {
+	if (self->form != QNN_SUM_DOUBLE) {
 		memset(block->sums, 0, block->nb_rows * block->pitch * sizeof(*block->sums));
 		return;
 	}
@@ -62,18 +70,25 @@ finish_sums(const struct trees_step *self, const struct qnn_tree_block *block, f
 {
 	const double *reals = (const double *)block->sums;
 
-	if (self->units == NULL) {
+	if (self->form == QNN_SUM_DOUBLE) {
 		for (size_t i = 0; i < block->nb_rows * self->nb_targets; i++)
 			out[i] = (float)qnn_forest_finish(self->walk.aggregate, reals[i]);
 		return;
 	}
 	for (size_t target = 0; target < self->nb_targets; target++) {
-		double base = self->bases[target], unit = self->units[target];
+		const double base = self->bases[target], unit = self->units[target];
 
-		for (size_t row = 0; row < block->nb_rows; row++)
+		for (size_t row = 0; row < block->nb_rows; row++) {
+			union {
+				uint32_t bits;
+				int32_t count;
+				float real;
+			} sum = {block->sums[row * block->pitch + target]};
+
 			out[row * self->nb_targets + target] =
-				(float)(base +
-					unit * (int32_t)block->sums[row * block->pitch + target]);
+				(float)(base + (self->form == QNN_SUM_FLOAT ? sum.real :
+									      unit * sum.count));
+		}
 	}
 }
 
@@ -97,7 +112,6 @@ static void
 run_trees(const struct qnn_step *step, struct qnn_tile *tile)
 {
 	const struct trees_step *self = (const void *)step;
-	const float *in = (const float *)qnn_tile_at(tile, self->in);
 	float *out = (float *)qnn_tile_at(tile, self->out);
 	const void *rows[QNN_MAX_BLOCK_ROWS];
 	struct qnn_tree_block block = {
@@ -106,13 +120,16 @@ run_trees(const struct qnn_step *step, struct qnn_tile *tile)
 		.pitch = self->pitch,
 		.work = qnn_tile_at(tile, self->work),
 	};
+	const size_t nb_rows = self->nb_rows * tile->nb_samples;
 
-	for (size_t left = self->nb_rows * tile->nb_samples; left > 0; left -= block.nb_rows) {
-		block.nb_rows = QNN_MIN(left, self->block_rows);
-		for (size_t row = 0; row < block.nb_rows; row++, in += self->nb_features)
-			rows[row] = in;
-		run_block(self, &block, out);
-		out += block.nb_rows * self->nb_targets;
+	for (size_t first = 0; first < nb_rows; first += block.nb_rows) {
+		block.nb_rows = QNN_MIN(nb_rows - first, self->block_rows);
+		if (self->in == NULL)
+			block.rows = &tile->batch->inputs[self->port][tile->first + first];
+		for (size_t row = 0; self->in != NULL && row < block.nb_rows; row++)
+			rows[row] = (const float *)qnn_tile_at(tile, self->in) +
+				    (first + row) * self->nb_features;
+		run_block(self, &block, out + first * self->nb_targets);
 	}
 }
 
@@ -141,9 +158,9 @@ divide_trees(const struct qnn_sweep_plan *plan, enum method wanted)
 		const struct qnn_tree *tree = &survey->trees[i];
 
 		if (tree->nb_targets == 0 ||
-		    (survey->has_integers && survey->forest->nodes[tree->root].is_leaf))
+		    (survey->form != QNN_SUM_DOUBLE && survey->forest->nodes[tree->root].is_leaf))
 			continue;
-		if (survey->has_integers &&
+		if (survey->form != QNN_SUM_DOUBLE &&
 		    qnn_sweep_tree_cost(plan, i) <
 			    (wanted == METHOD_CHEAPEST ? qnn_walk_tree_cost(survey, i) : INFINITY))
 			shallow[division.nb_shallow++] = i;
@@ -226,9 +243,10 @@ pack_trees(struct qnn_builder *builder, const struct qnn_node *node, enum method
 
 	if (!qnn_survey_forest(&survey))
 		return;
-	if (survey.has_integers) {
-		step.bases = survey.bases;
-		step.units = survey.units;
+	step.form = survey.form;
+	step.bases = survey.bases;
+	step.units = survey.units;
+	if (survey.form != QNN_SUM_DOUBLE) {
 		step.pitch = step.nb_targets == 1 ?
 				     1 :
 				     QNN_ROUND_UP(step.nb_targets, builder->kernels->lanes);
@@ -237,12 +255,25 @@ pack_trees(struct qnn_builder *builder, const struct qnn_node *node, enum method
 	if (step.block_rows * step.pitch * sizeof(uint32_t) > MAX_SUMS_SIZE)
 		step.block_rows = 1;
 	work_size = pack_methods(&step, &survey, wanted);
-	step.in = qnn_builder_read(builder, node->inputs[0]);
+	step.port = qnn_builder_input_port(builder, node->inputs[0]);
+	if (step.port < 0)
+		step.in = qnn_builder_read(builder, node->inputs[0]);
 	step.sums =
 		qnn_builder_temporary(builder, 0, step.block_rows * step.pitch * sizeof(uint32_t));
 	step.work = qnn_builder_temporary(builder, 0, work_size);
 	step.out = qnn_builder_write(builder, node);
 	qnn_builder_add_step(builder, &step.step, sizeof(step));
+}
+
+static bool
+applies(const struct qnn_builder *builder, struct qnn_match *match)
+{
+	const struct qnn_node *x = match->node->inputs[0];
+
+	(void)builder;
+	if (x->shape.dim[0] == 1 && x->shape.dim[1] >= MIN_FEATURES_IN_PLACE)
+		match->can_read_port = x;
+	return true;
 }
 
 static void
@@ -271,9 +302,14 @@ pack_across_samples(struct qnn_builder *builder, const struct qnn_node *node)
 
 /* The first wins, as it may use a different method for each burst. A test can force the others. */
 const struct qnn_algorithm *const qnn_tree_algorithms[] = {
-	QNN_ALGORITHM("trees", QNN_OP_TREES, .pack = pack_cheapest),
-	QNN_ALGORITHM("tree walk", QNN_OP_TREES, .pack = pack_walk),
-	QNN_ALGORITHM("sweep across trees", QNN_OP_TREES, .pack = pack_across_trees),
-	QNN_ALGORITHM("sweep across samples", QNN_OP_TREES, .pack = pack_across_samples),
+	QNN_ALGORITHM("trees", QNN_OP_TREES, .applies = applies, .pack = pack_cheapest),
+	QNN_ALGORITHM("tree walk", QNN_OP_TREES, .applies = applies, .pack = pack_walk),
+	QNN_ALGORITHM("sweep across trees", QNN_OP_TREES, .applies = applies,
+		      .pack = pack_across_trees),
+	QNN_ALGORITHM("sweep across samples", QNN_OP_TREES, .applies = applies,
+		      .pack = pack_across_samples),
+	&qnn_distances_algorithm,
+	&qnn_gaussians_algorithm,
+	&qnn_coupling_algorithm,
 	NULL,
 };

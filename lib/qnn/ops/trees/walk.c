@@ -280,13 +280,14 @@ qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t n
 	if (qnn_builder_failed(builder))
 		return 0;
 	*walk = (struct qnn_walk){.groves = groves,
-				  .form = survey->has_integers ? QNN_LEAF_VALUE : QNN_LEAF_LIST,
+				  .form = survey->form != QNN_SUM_DOUBLE ? QNN_LEAF_VALUE :
+									   QNN_LEAF_LIST,
 				  .aggregate = forest->aggregate};
 	for (uint32_t i = 0; i < nb_groves * QNN_GROVE_SIZE; i++) {
 		if (trees[i] == QNN_NO_TREE)
 			continue;
 		packer.is_walked[trees[i]] = true;
-		if (survey->has_integers && survey->trees[trees[i]].nb_targets > 1)
+		if (survey->form != QNN_SUM_DOUBLE && survey->trees[trees[i]].nb_targets > 1)
 			walk->form = QNN_LEAF_ROW;
 	}
 	choose_keys(&packer);
