@@ -117,7 +117,7 @@ def export(model, form, rng):
 
 def dequantize_weights(model):
     """The reference quantizes a dynamic-range layer's input as it runs, and qdev does not."""
-    for tensor in model.subgraphs[0].tensors:
+    for tensor in [tensor for graph in model.subgraphs for tensor in graph.tensors]:
         if tensor.type == schema.TensorType.INT8:
             buffer, quant = model.buffers[tensor.buffer], tensor.quantization
             shape = [-1 if a == quant.quantizedDimension else 1 for a in range(len(tensor.shape))]
@@ -145,6 +145,25 @@ EXPORTS = {
 }
 
 
+def write_named_ports(folder, rng):
+    """The converter puts the ports in an order of its own, under names that mean nothing."""
+    inputs = {name: keras.Input((size,), name=name) for name, size in (("sizes", 3), ("gaps", 2))}
+    joined = layers.Concatenate()(list(inputs.values()))
+    outputs = {name: layers.Dense(2)(joined) for name in ("verdict", "family", "risk")}
+    with contextlib.redirect_stdout(io.StringIO()):
+        file = tf.lite.TFLiteConverter.from_keras_model(keras.Model(inputs, outputs)).convert()
+    interpreter = interpreter_for(file)
+    runner = interpreter.get_signature_runner()
+    named = runner.get_input_details() | runner.get_output_details()
+    names = {port["index"]: name for name, port in named.items()}
+    ports = interpreter.get_input_details()
+    in_order = [names[port["index"]] for port in ports + interpreter.get_output_details()]
+    assert sorted(in_order) == sorted(inputs | outputs)
+    expect = ["names " + " ".join(in_order), f"metadata producer TensorFlow {tf.__version__}"]
+    sample = [draw(rng, port["dtype"], port["shape"]) for port in ports]
+    write_case(folder / "named-ports", file, [sample], expect)
+
+
 def main():
     folder = cases.fresh_folder("tflite-keras")
     keras.utils.set_random_seed(1)
@@ -159,6 +178,7 @@ def main():
             samples = [[draw(rng, p["dtype"], p["shape"]) for p in ports] for _ in range(16)]
             expect = ["scaled 0", "precise off"] if "int" in form else ["scaled 1e-5"]
             write_case(folder / f"{build.__name__}-{form}", file, samples, expect, reference)
+    write_named_ports(folder, rng)
     return cases.check(sys.argv[1], folder)
 
 

@@ -6,6 +6,7 @@ import struct
 import sys
 
 import cases
+import flatbuffers
 import ml_dtypes
 import numpy as np
 from builder import Graph, Operator, Tensor, constant, ints, options, pack, schema, write_case
@@ -159,6 +160,83 @@ def write_encodings(folder):
         write_case(folder / f"weights-computed-{activation}", g.file(), [[x.value, weights.value]])
 
 
+class LaterDenseOptions(schema.FullyConnectedOptionsT):
+    """With quant_spec, which came after this release of the schema."""
+
+    def Pack(self, builder):
+        spec = builder.CreateByteVector(b"spec")
+        builder.StartObject(6)
+        builder.PrependUOffsetTRelativeSlot(5, spec, 0)
+        return builder.EndObject()
+
+
+def write_later_option(folder):
+    model = dense_graph().model()
+    model.subgraphs[0].operators[0].builtinOptions = LaterDenseOptions()
+    cases.write(folder / "later-option", pack(model), expect=["unsupported it sets option 5"])
+
+
+def write_free_axes(folder):
+    x = RNG.normal(size=(1, 6, 2)).astype(np.float32)
+    g = Graph()
+    g.outputs = [g.add("MEAN", [g.input(x), ints([1])], options("Reducer"))]
+    for name, signature, expect in (
+        ("batch", [-1, 6, 2], []),
+        ("fixed", [-1, -1, 2], ["dim 1:6"]),
+        ("time", [1, -1, 2], ["unsupported dimension 1 is free"]),
+        ("remedy", [-1, -1, 2], ["unsupported the devarg dim=1:N"]),
+    ):
+        model = g.model()
+        port = model.subgraphs[0].tensors[0]
+        port.shape, port.shapeSignature = [abs(dim) for dim in signature], signature
+        if name in ("batch", "fixed"):
+            write_case(folder / f"free-{name}", pack(model), [[x]], expect, g.file())
+        else:
+            cases.write(folder / f"free-{name}", pack(model), expect=expect)
+
+
+def author_metadata(**fields):
+    """The table ModelMetadata of TFLite's support library."""
+    builder = flatbuffers.Builder()
+    texts = [builder.CreateString(fields.get(key, "")) for key in ("name", "about", "version")]
+    builder.StartObject(len(texts))
+    for number, text in enumerate(texts):
+        builder.PrependUOffsetTRelativeSlot(number, text, 0)
+    builder.Finish(builder.EndObject(), b"M001")
+    return bytes(builder.Output())
+
+
+def write_metadata(folder):
+    g = dense_graph()
+    model = g.model()
+    model.description, model.metadata = "By hand", []
+    for name, data in {
+        "TFLITE_METADATA": author_metadata(name="Scans", version="v3"),
+        "CONVERSION_METADATA": b"damaged",
+        "min_runtime_version": b"1.5.0\0\0\0",
+        "binary": b"\1\2\3",
+    }.items():
+        model.metadata.append(schema.MetadataT())
+        model.metadata[-1].name, model.metadata[-1].buffer = name, len(model.buffers)
+        model.buffers.append(schema.BufferT())
+        model.buffers[-1].data = np.frombuffer(data, np.uint8)
+    pairs = ["name Scans", "version v3", "producer By hand", "min_runtime_version 1.5.0", "binary"]
+    expect = [f"metadata {pair}" for pair in pairs]
+    write_case(folder / "metadata", pack(model), [[g.inputs[0].value]], expect, g.file())
+
+
+def write_picks(folder):
+    x = RNG.normal(size=(2, 4, 3)).astype(np.float32)
+    for name, indices, table in (
+        ("GATHER", [[3, 0], [1, 1]], options("Gather", axis=1, batchDims=1)),
+        ("GATHER_ND", [[1, 3], [0, 2], [1, 0]], None),
+        ("REVERSE_SEQUENCE", [3, 4], options("ReverseSequence", seqDim=1)),
+    ):
+        g = Graph()
+        g.outputs = [g.add(name, [g.input(x), g.input(np.int32(indices))], table)]
+        write_case(folder / f"pick-{name.lower()}", g.file(), [[x, np.int32(indices)]])
+
+
 def write_wide_pools(folder):
     """Windows that reach far outside the image, up to one that could not be walked."""
     for name in ("MAX_POOL_2D", "AVERAGE_POOL_2D"):
@@ -236,6 +314,8 @@ DAMAGE = [
     ("graph.inputs", [0, 0], "invalid 't0' is written twice"),
     ("code.builtinCode", -5, "invalid code is negative"),
     ("code.builtinCode", 9999, "unsupported builtin 9999"),
+    ("code.version", 9, "unsupported its version 9 is newer than 8"),
+    ("op.builtinOptions2Type", 1, "unsupported newer type"),
     ("op.opcodeIndex", 7, "invalid code entry 7"),
     ("op.inputs", [0], "invalid operator 0 (CONV_2D): it has 1 inputs"),
     ("op.inputs", [0, -1], "invalid no tensor -1"),
@@ -259,6 +339,7 @@ DAMAGE = [
     ("x.type", 17, "unsupported int4"),
     ("x.quantization.scale", [float("nan")], "invalid scale nan"),
     ("x.quantization.zeroPoint", [300], "invalid 300"),
+    ("x.type", 14, "unsupported type variant"),
     ("w.buffer", 8, "invalid buffer 8"),
     ("w.shape", [3, 1, 1, 5], "invalid has 12 bytes, but its shape needs 15"),
     ("w.isVariable", True, "unsupported keeps state"),
@@ -345,6 +426,10 @@ def main():
     write_layers(folder)
     write_tables(folder)
     write_encodings(folder)
+    write_later_option(folder)
+    write_free_axes(folder)
+    write_metadata(folder)
+    write_picks(folder)
     write_wide_pools(folder)
     write_constant_products(folder)
     write_through_float(folder)

@@ -304,6 +304,8 @@ open_step(struct step *step, struct step *waiter)
 	if (step->op == NULL)
 		qnn_onnx_scope_check_operators(step->scope);
 	enter_step(step);
+	if (step->op != NULL)
+		qnn_onnx_check_attributes(step->scope->graph, step->op->name, proto);
 	for (size_t i = 0; i < proto->n_input; i++)
 		add_input(step, proto->input[i][0] != '\0' ?
 					require_value(step->scope, proto->input[i]) :

@@ -18,4 +18,8 @@ int64_t qnn_onnx_imported_version(const Onnx__ModelProto *model, const char *dom
 /* Fails the graph if a node belongs to a newer set than the reader knows. Unused sets are free. */
 void qnn_onnx_check_operator_sets(struct qnn_graph *graph, const Onnx__ModelProto *model);
 
+/* The same if the node has an attribute that its operator is not known to have. */
+void qnn_onnx_check_attributes(struct qnn_graph *graph, const char *operator_name,
+			       const Onnx__NodeProto *node);
+
 #endif /* QNN_ONNX_VERSION_H */
