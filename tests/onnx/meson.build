@@ -12,6 +12,8 @@ onnx_tests = {
     'limits': ['test_limits.py', get_option('b_sanitize') == 'none' ? 'capped' : 'uncapped'],
     'random': ['test_random.py'],
     'refusals': ['test_refusals.py'],
+    'sequence': ['test_sequence.py'],
+    'signature': ['test_signature.py'],
 }
 foreach name, command : onnx_tests
     test('onnx-' + name, env_program,
@@ -22,3 +24,10 @@ foreach name, command : onnx_tests
             suite: 'python',
             timeout: 300)
 endforeach
+
+test('onnx-pytorch', env_program,
+        args: ['python3', files('test_pytorch.py')],
+        depends: qnn_check,
+        env: onnx_env,
+        suite: 'pytorch',
+        timeout: 600)

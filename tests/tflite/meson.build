@@ -5,7 +5,7 @@ test('tflite-damage',
         args: files('../../examples/demo/model.tflite'),
         timeout: 300)
 
-foreach name : ['keras', 'random', 'special']
+foreach name : ['keras', 'random', 'recurrent', 'special']
     test('tflite-' + name, find_program('test_' + name + '.py'),
             args: qnn_check,
             env: cases_env,

@@ -68,13 +68,6 @@ qnn_build_recurrence(struct qnn_graph *graph, struct qnn_recurrence *recurrence,
 	if (graph->status != 0)
 		return NULL;
 	mask = step_mask(graph, recurrence->lengths, &x->shape);
-	/* A model that keeps a flow's state outside takes one step, which needs no loop. */
-	if (x->shape.dim[0] == 1) {
-		mask = mask != NULL ? qnn_build_drop_axes(graph, mask, 1) : NULL;
-		output = masked_step(graph, recurrence, qnn_build_drop_axes(graph, x, 1), mask,
-				     states);
-		return qnn_build_add_axes(graph, output, 1, 0);
-	}
 
 	struct qnn_scan *scan = qnn_scan_begin(graph, x->shape.dim[0], recurrence->is_reversed);
 

@@ -379,14 +379,19 @@ copy_node(const struct converter *c, const struct qnn_node *node)
 static void
 copy_body(struct converter *c)
 {
-	for (uint32_t id = c->counters.first_id; id < c->counters.end_id && c->graph->status == 0;
+	struct qnn_graph *graph = c->graph;
+	struct qnn_arithmetic saved = graph->arithmetic;
+
+	for (uint32_t id = c->counters.first_id; id < c->counters.end_id && graph->status == 0;
 	     id++) {
-		const struct qnn_node *node = c->graph->nodes[id];
+		const struct qnn_node *node = graph->nodes[id];
 		struct fate *fate = fate_of(c, node);
 
+		graph->arithmetic = node->arithmetic;
 		if (fate != NULL && fate->is_needed && fate->copy == NULL)
 			fate->copy = copy_node(c, node);
 	}
+	graph->arithmetic = saved;
 }
 
 static const struct qnn_node *

@@ -131,10 +131,61 @@ count_axes_after(const struct tflite_call *call, uint32_t entry, uint32_t nb_ent
 	return count;
 }
 
+/*
+ * x[i] with a computed i is a strided slice whose bounds are joined from i and constants. Gathers
+ * such axes first, and leaves the call with constant bounds that take the one element left.
+ */
+static void
+gather_computed_axes(const struct tflite_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node **inputs = call->inputs;
+	struct qnn_shape list = inputs[1]->shape;
+	int32_t *begin, *end;
+
+	if (list.rank != 1 || list.dim[0] > inputs[0]->shape.rank ||
+	    qnn_fb_i32(call->options, STRIDED_ELLIPSIS_MASK, 0) != 0 ||
+	    qnn_fb_i32(call->options, STRIDED_NEW_AXIS_MASK, 0) != 0)
+		return;
+
+	struct qnn_node *begins = qnn_tflite_new_ints(graph, &list, &begin),
+			*ends = qnn_tflite_new_ints(graph, &list, &end);
+
+	for (uint32_t axis = 0; axis < list.dim[0]; axis++) {
+		struct qnn_node *from = qnn_tflite_entry(graph, inputs[1], axis),
+				*to = qnn_tflite_entry(graph, inputs[2], axis);
+
+		if (graph->status != 0 || from->type != QDEV_IO_TYPE_INT32 ||
+		    to->type != QDEV_IO_TYPE_INT32)
+			return;
+		if (qnn_node_is_constant(from) && qnn_node_is_constant(to)) {
+			begin[axis] = (int32_t)qnn_constant_integer(from, 0);
+			end[axis] = (int32_t)qnn_constant_integer(to, 0);
+		} else if (is_masked(call, STRIDED_SHRINK_MASK, axis) &&
+			   !is_masked(call, STRIDED_BEGIN_MASK, axis)) {
+			/* Unlike GATHER, a slice counts a negative index from the end. */
+			graph->arithmetic.fails_on_negative_index = false;
+			inputs[0] = qnn_build_gather(graph, inputs[0],
+						     qnn_build_flatten(graph, from), axis);
+			graph->arithmetic.fails_on_negative_index = true;
+		} else {
+			return;
+		}
+	}
+	inputs[1] = begins;
+	inputs[2] = ends;
+}
+
 static struct qnn_node *
 read_strided_slice(const struct tflite_call *call)
 {
 	struct qnn_graph *graph = call->graph;
+
+	if (!qnn_node_is_constant(call->inputs[1]))
+		gather_computed_axes(call);
+	if (graph->status != 0)
+		return NULL;
+
 	struct qnn_node slice = whole_slice(call);
 	uint32_t count = qnn_tflite_ints(call, 1).count, rank = slice.shape.rank, axis = 0;
 	struct tflite_ints bounds[3];

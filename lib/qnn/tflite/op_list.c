@@ -23,9 +23,8 @@ before_reshape(struct qnn_node *x)
 	return x->op == QNN_OP_RESHAPE ? x->inputs[0] : x;
 }
 
-/* One entry of a list of indices, as the scalar that it was joined from if there is one. */
-static struct qnn_node *
-entry(struct qnn_graph *graph, struct qnn_node *indices, uint32_t position)
+struct qnn_node *
+qnn_tflite_entry(struct qnn_graph *graph, struct qnn_node *indices, uint32_t position)
 {
 	if (graph->status != 0)
 		return NULL;
@@ -55,7 +54,7 @@ is_constant_of(const struct qnn_node *x, double value)
 static bool
 runs_to_end(struct qnn_graph *graph, const struct tflite_list_part *part, uint32_t axis)
 {
-	const struct qnn_node *size = entry(graph, part->size, axis);
+	const struct qnn_node *size = qnn_tflite_entry(graph, part->size, axis);
 
 	return is_constant_of(size, -1) ||
 	       (axis > 0 && is_constant_of(size, part->list->shape.dim[axis]));
@@ -67,7 +66,7 @@ takes_whole_items(struct qnn_graph *graph, const struct tflite_list_part *part)
 	bool does = part->list->shape.rank > 0;
 
 	for (uint32_t axis = 1; does && axis < part->list->shape.rank; axis++)
-		does = is_constant_of(entry(graph, part->begin, axis), 0) &&
+		does = is_constant_of(qnn_tflite_entry(graph, part->begin, axis), 0) &&
 		       runs_to_end(graph, part, axis);
 	return does;
 }
@@ -131,12 +130,13 @@ qnn_tflite_read_list_write(const struct tflite_call *call)
 	struct qnn_node *row =
 		qnn_tflite_tensor_value(call->tensors, qnn_fb_i32_at(inputs, PART_ITEM));
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *index = entry(graph, before->size, 0);
+	struct qnn_node *index = qnn_tflite_entry(graph, before->size, 0);
 
 	if (before->list != after->list || !takes_whole_items(graph, before) ||
 	    !takes_whole_items(graph, after) ||
-	    !is_constant_of(entry(graph, before->begin, 0), 0) || !runs_to_end(graph, after, 0) ||
-	    !is_one_more(entry(graph, after->begin, 0), index))
+	    !is_constant_of(qnn_tflite_entry(graph, before->begin, 0), 0) ||
+	    !runs_to_end(graph, after, 0) ||
+	    !is_one_more(qnn_tflite_entry(graph, after->begin, 0), index))
 		return qnn_graph_fail(graph, -ENOTSUP,
 				      "it joins slices whose places depend on the data, but must "
 				      "be known at load");
@@ -157,7 +157,8 @@ read_update_slice(const struct tflite_call *call)
 	if (!QNN_SUPPORTED(graph, qnn_shape_equal(&row->shape, &one_row),
 			   "only one whole index of the first axis can be updated"))
 		return NULL;
-	index = qnn_build_with_scalar(graph, QNN_BINARY_MAX, entry(graph, call->inputs[2], 0), 0);
+	index = qnn_build_with_scalar(graph, QNN_BINARY_MAX,
+				      qnn_tflite_entry(graph, call->inputs[2], 0), 0);
 	index = qnn_build_with_scalar(graph, QNN_BINARY_MIN, index, (float)list->shape.dim[0] - 1);
 	return write_row(call, list, index, row);
 }
