@@ -99,6 +99,7 @@ read_metadata(struct qnn_graph *graph, const Onnx__ModelProto *model)
 		set_text(graph, "version", text);
 	set_text(graph, "description", model->doc_string);
 	set_text(graph, "domain", model->domain);
+	qnn_onnx_describe_classes(graph, model->graph);
 }
 
 static void
