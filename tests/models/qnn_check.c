@@ -17,6 +17,8 @@
 
 /* A larger model takes seconds for each batch in precise mode or under an emulator. */
 #define SMALL_MODEL_BYTES 16384
+/* And a larger one than this takes seconds for each sample. */
+#define LARGE_MODEL_BYTES (2 << 20)
 
 enum verdict {
 	PASSED,
@@ -112,11 +114,17 @@ check_samples(struct trial *trial, const struct qnn_config *config)
 	/* Around the lane counts. The first is for every model, the rest for fast ones. */
 	static const uint32_t counts[] = {3, 2, 8, 17, 32, 47, QNN_MAX_BATCH};
 	bool is_small = trial->test->model.size + trial->input_size <= SMALL_MODEL_BYTES;
-	bool is_fast = !config->precise && (is_small || config->isa != SIMD_ISA_GENERIC);
+	bool is_large = trial->test->model.size > LARGE_MODEL_BYTES;
+	bool is_fast =
+		!config->precise && !is_large && (is_small || config->isa != SIMD_ISA_GENERIC);
 	size_t nb_counts = is_fast ? sizeof(counts) / sizeof(counts[0]) : 1;
 
 	if (config->precise && !is_small && trial->nb_samples > 2)
 		trial->nb_samples = 2;
+	if (config->precise && is_large) {
+		trial->nb_samples = 1;
+		nb_counts = 0;
+	}
 	for (size_t sample = 0; sample < trial->nb_samples; sample++)
 		if (!check_alone(trial, sample, config->precise))
 			return false;
