@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Builds, describes and runs the graph under test. */
+
 #include "harness.h"
 
 #include <stdio.h>
@@ -139,7 +141,7 @@ describe(void)
 		[QNN_OP_GATHER] = "gather",	  [QNN_OP_RESHAPE] = "reshape",
 		[QNN_OP_TREES] = "trees",	  [QNN_OP_ITEM] = "item",
 		[QNN_OP_CARRY] = "carry",	  [QNN_OP_SCAN] = "scan",
-		[QNN_OP_RESULT] = "result",
+		[QNN_OP_RESULT] = "result",	  [QNN_OP_COUPLE] = "couple",
 	};
 	static char text[4096];
 	size_t length = 0;
@@ -200,16 +202,20 @@ assert_lowered_arithmetic(const struct qnn_node *node)
 	if (node->op == QNN_OP_CONV && node->conv.groups > 1)
 		assert_true(node->conv.groups == x->shape.dim[3] &&
 			    node->conv.groups == node->shape.dim[3]);
-	if (x->type == INT8) {
+	if (x->type == INT8 && qnn_node_is_quantized(x)) {
 		assert_lowered_int8(node);
 		return;
 	}
-	if (x->type != FLOAT32) {
-		assert_true(x->type == INT32 || x->type == INT64);
-		assert_true(qnn_node_is_integer(x) && !node->range.is_set);
-		assert_true(node->op == QNN_OP_BINARY || node->op == QNN_OP_REDUCE ||
-			    node->op == QNN_OP_CUMSUM || node->op == QNN_OP_TOP_K);
+	if (x->type != FLOAT32 && x->type != FLOAT64) {
+		assert_true(x->type == INT8 || x->type == UINT8 || x->type == INT32 ||
+			    x->type == INT64);
+		assert_true(qnn_node_is_integer(x) && !node->range.is_set &&
+			    node->op != QNN_OP_UNARY);
 	}
+	if (x->type != FLOAT32)
+		assert_true(node->op == QNN_OP_UNARY || node->op == QNN_OP_BINARY ||
+			    node->op == QNN_OP_REDUCE || node->op == QNN_OP_CUMSUM ||
+			    node->op == QNN_OP_TOP_K);
 	for (uint32_t i = 1; i < node->nb_inputs; i++)
 		assert_true(qnn_node_same_format(node->inputs[i], x));
 	assert_true(qnn_node_is_comparison(node) || qnn_node_finds_index(node) ||

@@ -25,6 +25,7 @@ extern struct qnn_graph *const graph;
 #define INT64 QDEV_IO_TYPE_INT64
 #define FLOAT16 QDEV_IO_TYPE_FLOAT16
 #define FLOAT32 QDEV_IO_TYPE_FLOAT32
+#define FLOAT64 QDEV_IO_TYPE_FLOAT64
 
 #define COUNT(type, ...) (sizeof((type[]){__VA_ARGS__}) / sizeof(type))
 #define SHAPE(...) ((struct qnn_shape){COUNT(uint32_t, __VA_ARGS__), {__VA_ARGS__}})

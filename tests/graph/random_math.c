@@ -34,7 +34,7 @@ static struct tensor
 step_unary(struct tensor x)
 {
 	enum qnn_unary kind =
-		qnn_node_is_integer(x.node) ? QNN_UNARY_ABS : 1 + random_below(QNN_UNARY_GELU_TANH);
+		qnn_node_is_integer(x.node) ? QNN_UNARY_ABS : 1 + random_below(QNN_UNARY_SOFTPLUS);
 	bool is_steep = kind == QNN_UNARY_LOG || kind == QNN_UNARY_SQRT ||
 			kind == QNN_UNARY_RSQRT || kind == QNN_UNARY_EXP;
 
@@ -43,7 +43,8 @@ step_unary(struct tensor x)
 
 	struct qnn_node node = {.op = QNN_OP_UNARY, QNN_INPUTS(x.node), .unary = {kind, 0.3f}};
 
-	return compute(node, fmax(x.size, is_steep ? 2 : 1), x.error * (is_steep ? 2 : 1.5));
+	return compute(node, fmax(x.size, is_steep ? 2 : 1) + (kind == QNN_UNARY_SOFTPLUS),
+		       x.error * (is_steep ? 2 : 1.5));
 }
 
 static struct tensor
@@ -97,7 +98,16 @@ step_reduce(struct tensor x)
 	node.reduce.kind = random_below(QNN_REDUCE_MIN + 1);
 	node.reduce.axis = random_below(x.node->shape.rank);
 
-	double gain = node.reduce.kind == QNN_REDUCE_SUM ? x.node->shape.dim[node.reduce.axis] : 1;
+	const double length = x.node->shape.dim[node.reduce.axis];
+	double gain = node.reduce.kind == QNN_REDUCE_SUM ? length : 1;
+
+	if (one_in(4) && (length <= 4 || qnn_node_is_integer(x.node))) {
+		node.reduce.kind = QNN_REDUCE_PRODUCT;
+		gain = length * pow(x.size + x.error, length - 1);
+	} else if (one_in(4) && !qnn_node_is_integer(x.node)) {
+		node.reduce.kind = QNN_REDUCE_L2;
+		gain = sqrt(length);
+	}
 
 	return compute(node, gain * x.size, gain * x.error);
 }
@@ -131,10 +141,82 @@ step_normalize(struct tensor x)
 }
 
 static struct tensor
+step_layer_norm(struct tensor x)
+{
+	const uint32_t length = x.node->shape.dim[x.node->shape.rank - 1];
+	struct qnn_node node = {.op = QNN_OP_NORMALIZE,
+				QNN_INPUTS(x.node),
+				.norm = PICK(int, QNN_NORM_RMS, QNN_NORM_DEVIATION),
+				.epsilon = 1};
+	const double size = fmin(2 * x.size, sqrt(length));
+
+	x = compute(node, size, (2 + 2 * size) * (x.error + x.size * KERNEL_ERROR));
+	if (one_in(3))
+		return x;
+
+	struct tensor gain = constant_like(x.node, SHAPE(length), -1, 1, false);
+	struct tensor bias = constant_like(x.node, SHAPE(one_in(2) ? length : 1), -1, 1, false);
+
+	return compute(
+		(struct qnn_node){.op = QNN_OP_SCALE, QNN_INPUTS(x.node, gain.node, bias.node)},
+		x.size * gain.size + bias.size, x.error * gain.size);
+}
+
+/* Functions that jump, on operands without error. */
+static struct tensor
+step_jump(struct tensor x)
+{
+	if (x.error > 0 || qnn_node_is_quantized(x.node))
+		return (struct tensor){0};
+	if (!qnn_node_is_integer(x.node) && one_in(2))
+		return stored(qnn_build_unary(graph, QNN_UNARY_FLOOR + random_below(4), x.node),
+			      x.size + 1, 0);
+
+	struct tensor y = constant_like(x.node, broadcastable(x.node->shape), 0.55, 2, true);
+	const uint32_t nb_kinds = x.node->type == INT32 ? 6 : 4;
+	const enum qnn_binary kind = QNN_BINARY_POWER + random_below(nb_kinds);
+
+	if (kind == QNN_BINARY_POWER && !qnn_node_is_integer(x.node)) {
+		x = clipped(x, -2, 2);
+		return stored(BINARY(POWER, y.node, x.node), 4.1, 3 * x.error);
+	}
+	if (one_in(2) && qnn_node_is_constant(y.node))
+		y.node = qnn_build_with_scalar(graph, QNN_BINARY_MUL, y.node, -1);
+	return stored(qnn_build_binary(graph, kind, x.node, y.node), 2 * x.size + 2, 0);
+}
+
+static struct tensor
+step_one_hot(struct tensor x)
+{
+	const uint32_t rank = x.node->shape.rank, depth = 1 + random_length();
+	struct qnn_node *y;
+
+	if (x.error > 0 || rank == QNN_MAX_RANK || qnn_node_elements(x.node) * depth > MAX_ELEMENTS)
+		return (struct tensor){0};
+	y = qnn_build_one_hot(graph, convert(x.node, PICK(int, INT32, INT64), PLAIN), depth,
+			      one_in(4) ? random_below(rank + 1) : rank,
+			      qnn_build_scalar(graph, 0.75f),
+			      qnn_build_scalar(graph, PICK(float, 0, -0.125f)));
+	assert_built();
+	if (one_in(2))
+		y = convert(y->inputs[0], PICK(int, FLOAT32, FLOAT32, INT16, INT64), PLAIN);
+	if (y->type != FLOAT32 || one_in(2))
+		return (struct tensor){y, 1, 0};
+
+	const uint32_t length = y->shape.dim[rank];
+	const uint32_t width = random_length();
+
+	y = ADD(DENSE,
+		QNN_INPUTS(y, random_floats(SHAPE(width, length), -1.0 / length, 1.0 / length),
+			   random_floats(SHAPE(width), -1, 1)));
+	return stored(y, 2, 0);
+}
+
+static struct tensor
 step_convert(struct tensor x)
 {
 	enum qdev_io_type type = PICK(int, INT8, UINT8, INT16, FLOAT16, QDEV_IO_TYPE_BFLOAT16,
-				      FLOAT32, FLOAT32, FLOAT32, QDEV_IO_TYPE_FLOAT64);
+				      FLOAT32, FLOAT32, FLOAT32, FLOAT64);
 
 	if (qnn_node_is_integer(x.node)) {
 		if (one_in(2))
@@ -145,7 +227,7 @@ step_convert(struct tensor x)
 			 qnn_type_is_integer(type) ? random_quant(type, x.size, 1, 0) : PLAIN);
 }
 
-/* ONNX's integer tensors are plain until a DequantizeLinear gives them a meaning. */
+/* A file's integers may be plain until a later operator gives them a scale. */
 static struct tensor
 step_relabel(struct tensor x)
 {
@@ -199,7 +281,8 @@ static struct tensor
 step_select(struct tensor x)
 {
 	struct tensor y = operand_like(x.node, broadcastable(x.node->shape), true);
-	struct tensor test = operand_like(x.node, broadcastable(x.node->shape), true);
+	struct tensor test =
+		one_in(2) ? x : operand_like(x.node, broadcastable(x.node->shape), true);
 	struct tensor bound = constant_like(x.node, broadcastable(x.node->shape), -1, 1, true);
 
 	if (test.error > 0 || x.node->quant.count > 1)
@@ -243,11 +326,21 @@ step_cumsum(struct tensor x)
 }
 
 const struct step math_steps[] = {
-	{step_select, 2, true},	  {step_top_k, 1, true},
-	{step_cumsum, 1, true},	  {step_clip, 3, true},
-	{step_unary, 2, true},	  {step_binary, 6, true},
-	{step_scale, 3, false},	  {step_reduce, 2, true},
-	{step_softmax, 1, false}, {step_normalize, 1, false},
-	{step_convert, 1, true},  {step_decide, 3, true},
-	{step_relabel, 1, true},  {0},
+	{step_layer_norm, 1, false},
+	{step_jump, 2, true},
+	{step_one_hot, 1, true},
+	{step_select, 2, true},
+	{step_top_k, 1, true},
+	{step_cumsum, 1, true},
+	{step_clip, 3, true},
+	{step_unary, 2, true},
+	{step_binary, 6, true},
+	{step_scale, 3, false},
+	{step_reduce, 2, true},
+	{step_softmax, 1, false},
+	{step_normalize, 1, false},
+	{step_convert, 1, true},
+	{step_decide, 3, true},
+	{step_relabel, 1, true},
+	{0},
 };

@@ -107,8 +107,7 @@ main(int argc, char **argv)
 		FUNCTION_TEST(TANH, tanh, 4, 0),
 		FUNCTION_TEST(ELU, elu, 2, 0),
 		FUNCTION_TEST(SQRT, sqrt, 0.5, 0),
-		/* Its results go from FLT_MIN or so straight to zero. */
-		FUNCTION_TEST(SIGMOID, sigmoid, 4, FLT_MIN),
+		FUNCTION_TEST(SIGMOID, sigmoid, 4, 0),
 		/* The approximation itself is off by up to 1.5e-7, which is 2.5 units. */
 		FUNCTION_TEST(ERF, erf, 6, 0),
 	};

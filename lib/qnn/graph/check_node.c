@@ -266,8 +266,12 @@ check_binary(struct check *c)
 	bool result_fits = qnn_node_is_comparison(node) ?
 				   qnn_node_is_integer(node) && node->type == QDEV_IO_TYPE_UINT8 :
 				   !has_integer || qnn_node_same_format(node, a);
+	bool is_fixed_point = node->binary == QNN_BINARY_FIXED_MULTIPLY ||
+			      node->binary == QNN_BINARY_FIXED_SHIFT_RIGHT;
 
-	return VALID(!has_integer || qnn_node_same_format(a, b),
+	return VALID(!is_fixed_point || (has_integer && a->type == QDEV_IO_TYPE_INT32),
+		     "fixed point needs plain int32, not %s", qdev_io_type_name(a->type)) &&
+	       VALID(!has_integer || qnn_node_same_format(a, b),
 		     "operands of types %s and %s do not match", qdev_io_type_name(a->type),
 		     qdev_io_type_name(b->type)) &&
 	       VALID(result_fits, "operands of type %s cannot give a result of type %s",

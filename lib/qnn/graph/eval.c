@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "graph/coupling.h"
+#include "graph/fixed_point.h"
 #include "graph/forest.h"
 #include "graph/move.h"
 
@@ -260,6 +261,10 @@ integer_binary(enum qnn_binary kind, const struct qnn_node *operand, union qnn_v
 		return (int64_t)(bits_a - bits_b);
 	case QNN_BINARY_MUL:
 		return (int64_t)(bits_a * bits_b);
+	case QNN_BINARY_FIXED_MULTIPLY:
+		return qnn_fixed_multiply((int32_t)a.integer, (int32_t)b.integer);
+	case QNN_BINARY_FIXED_SHIFT_RIGHT:
+		return qnn_fixed_shift_right((int32_t)a.integer, (int)(b.integer & 31));
 	case QNN_BINARY_POWER:
 		return integer_power(operand, a.integer, b.integer);
 	case QNN_BINARY_MAX:

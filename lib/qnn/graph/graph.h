@@ -137,6 +137,9 @@ enum qnn_binary {
 	QNN_BINARY_FLOOR_DIV,
 	QNN_BINARY_FLOOR_MOD, /* What FLOOR_DIV leaves, which has the sign of b. */
 	QNN_BINARY_REMAINDER, /* What a truncated quotient leaves, which has the sign of a. */
+	/* On plain int32 only, as in graph/fixed_point.h. A shift takes the low five bits of b. */
+	QNN_BINARY_FIXED_MULTIPLY,
+	QNN_BINARY_FIXED_SHIFT_RIGHT,
 	/* Comparisons give 0 or 1 in a plain uint8, which is how a graph holds booleans. */
 	QNN_BINARY_EQUAL,
 	QNN_BINARY_NOT_EQUAL, /* The only one that a NaN makes true. */

@@ -23,6 +23,7 @@ qnn_sources += files(
         'metadata.c',
         'mixing.c',
         'move.c',
+        'one_hot.c',
         'ports.c',
         'recurrent.c',
         'scan.c',

@@ -33,75 +33,119 @@ with_sign_of(vec_f32 magnitude, vec_f32 x)
 	return (vec_f32)((vec_i32)magnitude | ((vec_i32)x & INT32_MIN));
 }
 
-/* 2^n for n from -126 to 127, and 0 for -127. */
+/* Splits e^x into 2^n * (1 + result), for |x| below 160. The low bits of *n get n + bias. */
 VEC_INLINE vec_f32
-power_of_two(vec_i32 n)
+exp_split(vec_f32 x, int bias, vec_u32 *n)
 {
-	return (vec_f32)(((vec_u32)n + 127) << 23);
-}
-
-/* Splits e^x into 2^n * (1 + result), for |x| below 128. */
-VEC_INLINE vec_f32
-exp_split(vec_f32 x, vec_i32 *n)
-{
-	/* The Taylor series of (e^r - 1 - r) / r^2, for |r| up to ln(2) / 2. */
-	static const float series[] = {1.0f / 5040, 1.0f / 720, 1.0f / 120,
-				       1.0f / 24,   1.0f / 6,	1.0f / 2};
+	/* The closest fit to (e^r - 1 - r) / r^2, for |r| up to ln(2) / 2. */
+	static const float series[] = {0.0013882526f, 0.00836654101f, 0.0416672006f, 0.166665435f,
+				       0.49999997f};
 	/* Adding this rounds to a whole number, which lands in the low bits. */
-	const vec_f32 rounder = vec_f32_splat(0x1.8p23f);
+	const vec_f32 rounder = vec_f32_splat(0x1.8p23f + (float)bias);
 	vec_f32 shifted = vec_f32_fma(x, vec_f32_splat((float)M_LOG2E), rounder);
 	vec_f32 whole = shifted - rounder;
 	vec_f32 r = vec_f32_fma(whole, vec_f32_splat(-LN2_HIGH), x);
 
 	r = vec_f32_fma(whole, vec_f32_splat(-LN2_LOW), r);
-	*n = (vec_i32)((vec_u32)shifted - (vec_u32)rounder);
+	*n = (vec_u32)shifted;
 	return vec_f32_fma(polynomial(r, series, QNN_DIM(series)), r * r, r);
 }
 
-/* e^x for x up to 0. Results below 2^-126 or so are zero. */
-VEC_INLINE vec_f32
-exp_nonpositive(vec_f32 x)
-{
-	vec_i32 n;
-	vec_f32 fraction = exp_split(vec_f32_max(vec_f32_splat(-88), x), &n);
+/*
+ * e^x * 2^EXP_LIFT for x up to 0, which is a normal float even where e^x is subnormal. Far below
+ * that it is exactly zero, so a masked element never makes the CPU work on a subnormal.
+ */
+#define EXP_LIFT 32
+#define EXP_LIFT_FACTOR 0x1p32f
 
-	return vec_f32_fma(fraction, power_of_two(n), power_of_two(n));
+VEC_INLINE vec_f32
+lifted_exp(vec_f32 x)
+{
+	const float first_zero = (float)(-(127 + EXP_LIFT) * M_LN2);
+	vec_u32 n;
+	vec_f32 fraction = exp_split(vec_f32_max(vec_f32_splat(first_zero), x), 127 + EXP_LIFT, &n);
+	vec_f32 power = (vec_f32)(n << 23);
+
+	return vec_f32_fma(fraction, power, power);
 }
 
 /* e^x - 1 for x up to 0, accurate near 0 too. */
 VEC_INLINE vec_f32
 expm1_nonpositive(vec_f32 x)
 {
-	vec_i32 n;
-	vec_f32 fraction = exp_split(vec_f32_max(vec_f32_splat(-88), x), &n);
+	vec_u32 n;
+	vec_f32 fraction = exp_split(vec_f32_max(vec_f32_splat(-32), x), 127, &n);
+	vec_f32 power = (vec_f32)(n << 23);
 
-	return vec_f32_fma(fraction, power_of_two(n), power_of_two(n) - 1);
+	return vec_f32_fma(fraction, power, power - 1);
 }
 
 VEC_INLINE vec_f32
 vec_exp(vec_f32 x)
 {
-	vec_i32 n;
-	vec_f32 fraction = exp_split(vec_f32_clamp(x, vec_f32_splat(-105), vec_f32_splat(89)), &n);
-
+	vec_u32 n;
+	vec_f32 fraction =
+		exp_split(vec_f32_clamp(x, vec_f32_splat(-105), vec_f32_splat(89)), 2 * 127, &n);
 	/* In two halves, the power reaches both infinity and the subnormals. */
-	return (fraction + 1) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
+	vec_f32 half = (vec_f32)(n >> 1 << 23);
+
+	return vec_f32_fma(fraction, half, half) * (vec_f32)((n - (n >> 1)) << 23);
+}
+
+VEC_INLINE vec_f32
+minus_abs(vec_f32 x)
+{
+	return (vec_f32)((vec_i32)x | INT32_MIN);
 }
 
 VEC_INLINE vec_f32
 vec_sigmoid(vec_f32 x)
 {
-	vec_f32 e = exp_nonpositive(-vec_f32_abs(x));
+	const vec_f32 one = vec_f32_splat(EXP_LIFT_FACTOR), e = lifted_exp(minus_abs(x));
 
-	return vec_f32_select(x < 0, e, vec_f32_splat(1)) / (1 + e);
+	return vec_f32_select(x < 0, e, one) / (one + e);
 }
 
 VEC_INLINE vec_f32
 vec_tanh(vec_f32 x)
 {
-	vec_f32 e = expm1_nonpositive(-2 * vec_f32_abs(x));
+	vec_f32 e = expm1_nonpositive(minus_abs(x + x));
 
 	return with_sign_of(vec_f32_abs(e / (e + 2)), x);
+}
+
+/* max(x, 0) + ln(1 + e) with e = e^-|x|. The logarithm is 2 atanh(e / (2 + e)), which keeps the
+ * tail. */
+VEC_INLINE vec_f32
+vec_softplus(vec_f32 x)
+{
+	static const float series[] = {1.0f / 13, 1.0f / 11, 1.0f / 9, 1.0f / 7,
+				       1.0f / 5,  1.0f / 3,  1};
+	vec_f32 e = lifted_exp(minus_abs(x));
+	vec_f32 twice = e / (EXP_LIFT_FACTOR + 0.5f * e);
+	/* A smaller square would not count, and could be subnormal. */
+	vec_f32 s = vec_f32_max(vec_f32_splat(0x1p-20f), 0.5f * twice);
+
+	return vec_f32_fma(twice, polynomial(s * s, series, QNN_DIM(series)),
+			   vec_f32_max(vec_f32_splat(0), x));
+}
+
+/* max(x, 0) less |x| times the normal distribution's tail beyond |x|, so that nothing cancels. */
+VEC_INLINE vec_f32
+vec_gelu(vec_f32 x)
+{
+	/* The closest fit to the tail over t e^(-x^2 / 2), with t = 4 / (|x| + 4). */
+	static const float series[] = {
+		-0.0870354176f / EXP_LIFT_FACTOR, 0.323436111f / EXP_LIFT_FACTOR,
+		-0.237844929f / EXP_LIFT_FACTOR,  0.257205069f / EXP_LIFT_FACTOR,
+		0.0353588909f / EXP_LIFT_FACTOR,  0.10986343f / EXP_LIFT_FACTOR,
+		0.0990169942f / EXP_LIFT_FACTOR,
+	};
+	vec_f32 below = vec_f32_max(vec_f32_splat(-16), minus_abs(x));
+	vec_f32 t = 4 / (4 - below);
+
+	return vec_f32_fma(below * t * polynomial(t, series, QNN_DIM(series)),
+			   lifted_exp(-0.5f * below * below), vec_f32_max(vec_f32_splat(0), x));
 }
 
 VEC_INLINE vec_f32
@@ -130,12 +174,15 @@ vec_erf(vec_f32 x)
 	/* Near 0 the Taylor series; elsewhere formula 7.1.26 of Abramowitz and Stegun. */
 	static const float series[] = {1.0f / 9360, -1.0f / 1320, 1.0f / 216, -1.0f / 42,
 				       1.0f / 10,   -1.0f / 3,	  1};
-	static const float tail[] = {1.061405429f, -1.453152027f, 1.421413741f, -0.284496736f,
-				     0.254829592f};
-	vec_f32 size = vec_f32_abs(x);
-	vec_f32 t = 1 / (1 + 0.3275911f * size);
-	vec_f32 near = (float)M_2_SQRTPI * size * polynomial(x * x, series, QNN_DIM(series));
-	vec_f32 far = 1 - t * polynomial(t, tail, QNN_DIM(tail)) * exp_nonpositive(-x * x);
+	static const float tail[] = {
+		1.061405429f / EXP_LIFT_FACTOR, -1.453152027f / EXP_LIFT_FACTOR,
+		1.421413741f / EXP_LIFT_FACTOR, -0.284496736f / EXP_LIFT_FACTOR,
+		0.254829592f / EXP_LIFT_FACTOR};
+	vec_f32 size = vec_f32_min(vec_f32_splat(4), vec_f32_abs(x));
+	vec_f32 t = 1 / vec_f32_fma(size, vec_f32_splat(0.3275911f), vec_f32_splat(1));
+	vec_f32 near = (float)M_2_SQRTPI * size * polynomial(size * size, series, QNN_DIM(series));
+	vec_f32 far = vec_f32_fma(-t * polynomial(t, tail, QNN_DIM(tail)), lifted_exp(-size * size),
+				  vec_f32_splat(1));
 
 	return with_sign_of(vec_f32_select(size < 0.65f, near, far), x);
 }

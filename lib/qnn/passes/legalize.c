@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Brings every node to types that the operators have: float32, int8, int32 and int64. */
+/* Brings every node to the types that there are kernels for, which passes.h lists. */
 
 #include <math.h>
 
 #include "graph/check.h"
 #include "graph/value.h"
 #include "passes/integer.h"
+#include "passes/legalize.h"
 #include "passes/rewrite.h"
 
 /* Up to here float32 holds every integer. */
@@ -71,15 +72,9 @@ from_float(struct qnn_graph *graph, struct qnn_node *x, const struct qnn_node *l
 {
 	if (like->quant.count > 1)
 		return quantize_per_axis(graph, x, like);
-	if (qnn_type_is_integer(like->type))
+	if (qnn_type_is_integer(like->type) || like->type == QDEV_IO_TYPE_FLOAT64)
 		return qnn_convert_like(graph, x, like);
 	return qnn_convert_back(graph, x, like);
-}
-
-static bool
-has_own_result_type(const struct qnn_node *node)
-{
-	return qnn_node_is_comparison(node) || qnn_node_finds_index(node);
 }
 
 static bool
@@ -88,7 +83,7 @@ is_all(const struct qnn_node *node, enum qdev_io_type type)
 	for (uint32_t i = 0; i < node->nb_inputs; i++)
 		if (node->inputs[i]->type != type)
 			return false;
-	return node->type == type || has_own_result_type(node);
+	return node->type == type || qnn_node_has_own_type(node);
 }
 
 /* A bound on the sum of products of plain integers that one element of the result takes. */
@@ -119,98 +114,47 @@ through_float(struct qnn_graph *graph, const struct qnn_node *node)
 	struct qnn_node draft = qnn_draft(node, inputs);
 
 	if (!QNN_SUPPORTED(graph,
-			   !qnn_node_is_integer(node) || has_own_result_type(node) ||
+			   !qnn_node_is_integer(node) || qnn_node_has_own_type(node) ||
 				   largest_integer_result(node) <= MAX_EXACT_INTEGER,
 			   "no kernel computes this operator exactly from %s to %s",
 			   qdev_io_type_name(inputs[0]->type), qdev_io_type_name(node->type)))
 		return NULL;
 	for (uint32_t i = 0; i < node->nb_inputs; i++)
 		inputs[i] = to_float(graph, inputs[i]);
-	if (has_own_result_type(node))
+	if (qnn_node_has_own_type(node))
 		return qnn_graph_add(graph, &draft);
 	draft.type = QDEV_IO_TYPE_UNKNOWN;
 	draft.arithmetic.fixed = NULL;
 	return from_float(graph, qnn_graph_add(graph, &draft), node);
 }
 
-/* An integer scalar of the type of x, saturated. */
-static struct qnn_node *
-integer_scalar(struct qnn_graph *graph, const struct qnn_node *x, float value)
-{
-	return qnn_convert_like(graph, qnn_build_scalar(graph, value), x);
-}
-
-static struct qnn_node *
-to_wide_integer(struct qnn_graph *graph, struct qnn_node *x)
-{
-	if (graph->status != 0)
-		return NULL;
-	return cast(graph, x,
-		    x->type <= QDEV_IO_TYPE_INT32 ? QDEV_IO_TYPE_INT32 : QDEV_IO_TYPE_INT64);
-}
-
-static struct qnn_node *
-clip_integers(struct qnn_graph *graph, struct qnn_node *x, const struct qnn_node *node)
-{
-	if (!node->range.is_set)
-		return x;
-	x = to_wide_integer(graph, x);
-	if (node->range.min > -INFINITY)
-		x = qnn_build_binary(graph, QNN_BINARY_MAX, x,
-				     integer_scalar(graph, x, node->range.min));
-	if (node->range.max < INFINITY)
-		x = qnn_build_binary(graph, QNN_BINARY_MIN, x,
-				     integer_scalar(graph, x, node->range.max));
-	return qnn_convert_like(graph, x, node);
-}
-
-/* Whether the result's bits are the same for signed and unsigned operands. */
+/* Whether float32 would lose digits of an operand or of the result. */
 static bool
-ignores_sign(const struct qnn_node *node)
+needs_float64(const struct qnn_node *node)
 {
-	if (node->op == QNN_OP_REDUCE)
-		return node->reduce.kind == QNN_REDUCE_SUM;
-	return node->op == QNN_OP_BINARY && !node->range.is_set &&
-	       (node->binary <= QNN_BINARY_MUL || node->binary == QNN_BINARY_EQUAL ||
-		node->binary == QNN_BINARY_NOT_EQUAL);
-}
+	bool needs = node->type == QDEV_IO_TYPE_FLOAT64;
 
-static bool
-is_integer_arithmetic(const struct qnn_node *node)
-{
-	return qnn_node_is_integer(node->inputs[0]) &&
-	       (node->op == QNN_OP_BINARY || node->op == QNN_OP_CUMSUM ||
-		node->op == QNN_OP_TOP_K ||
-		(node->op == QNN_OP_REDUCE && qnn_node_is_integer(node)) ||
-		(node->op == QNN_OP_UNARY && qnn_node_is_integer(node) &&
-		 (node->unary.kind == QNN_UNARY_CLIP || node->unary.kind == QNN_UNARY_ABS)));
+	for (uint32_t i = 0; i < node->nb_inputs; i++)
+		needs |= node->inputs[i]->type == QDEV_IO_TYPE_FLOAT64 ||
+			 (qnn_node_is_integer(node->inputs[i]) && qnn_node_is_integer(node));
+	return needs && qnn_has_float64_form(node);
 }
 
 static struct qnn_node *
-legalize_integers(struct qnn_graph *graph, const struct qnn_node *node)
+through_float64(struct qnn_graph *graph, const struct qnn_node *node)
 {
-	struct qnn_node *inputs[QNN_MAX_OPERANDS], *y;
+	struct qnn_node *inputs[QNN_MAX_OPERANDS];
 	struct qnn_node draft = qnn_draft(node, inputs);
 
-	if (!QNN_SUPPORTED(graph, inputs[0]->type != QDEV_IO_TYPE_UINT64 || ignores_sign(node),
-			   "no kernel compares or divides uint64"))
-		return NULL;
 	for (uint32_t i = 0; i < node->nb_inputs; i++)
-		inputs[i] = to_wide_integer(graph, inputs[i]);
-	draft.range.is_set = false;
-	if (!has_own_result_type(node))
-		draft.type = QDEV_IO_TYPE_UNKNOWN;
-
-	if (node->op != QNN_OP_UNARY)
-		y = qnn_graph_add(graph, &draft);
-	else if (node->unary.kind == QNN_UNARY_ABS)
-		y = qnn_build_binary(graph, QNN_BINARY_MAX, inputs[0],
-				     qnn_build_binary(graph, QNN_BINARY_SUB,
-						      integer_scalar(graph, inputs[0], 0),
-						      inputs[0]));
-	else
-		y = inputs[0];
-	return clip_integers(graph, qnn_convert_like(graph, y, node), node);
+		inputs[i] = cast(
+			graph, inputs[i]->quant.count > 1 ? to_float(graph, inputs[i]) : inputs[i],
+			QDEV_IO_TYPE_FLOAT64);
+	if (qnn_node_has_own_type(node))
+		return qnn_graph_add(graph, &draft);
+	draft.type = QDEV_IO_TYPE_UNKNOWN;
+	draft.arithmetic.fixed = NULL;
+	return from_float(graph, qnn_float64_form(graph, &draft), node);
 }
 
 /* Under one quantization, the stored integers compare as their real values do. */
@@ -219,8 +163,11 @@ compare_stored(struct qnn_graph *graph, const struct qnn_node *node)
 {
 	struct qnn_node *stored[2];
 
-	for (uint32_t i = 0; i < QNN_DIM(stored); i++)
-		stored[i] = to_wide_integer(graph, qnn_build_relabel(graph, node->inputs[i], NULL));
+	for (uint32_t i = 0; i < QNN_DIM(stored); i++) {
+		stored[i] = qnn_build_relabel(graph, node->inputs[i], NULL);
+		if (qdev_io_type_size(node->inputs[i]->type) > 1)
+			stored[i] = qnn_to_wide_integer(graph, stored[i]);
+	}
 	return qnn_build_binary(graph, node->binary, stored[0], stored[1]);
 }
 
@@ -229,8 +176,10 @@ legalize_arithmetic(struct qnn_graph *graph, struct qnn_node *node)
 {
 	if (is_all(node, QDEV_IO_TYPE_FLOAT32))
 		return node;
-	if (is_integer_arithmetic(node))
-		return legalize_integers(graph, node);
+	if (qnn_is_plain_arithmetic(node))
+		return qnn_plain_integer_form(graph, node);
+	if (needs_float64(node))
+		return through_float64(graph, node);
 	if (qnn_node_is_comparison(node) && node->inputs[0]->quant.count == 1 &&
 	    qnn_node_same_format(node->inputs[0], node->inputs[1]))
 		return compare_stored(graph, node);
@@ -295,15 +244,13 @@ legalize_move(struct qnn_graph *graph, struct qnn_node *node)
 		struct qnn_node *inputs[QNN_MAX_OPERANDS];
 		struct qnn_node draft = qnn_draft(node, inputs);
 
-		inputs[1] = to_wide_integer(graph, inputs[1]);
+		inputs[1] = qnn_to_wide_integer(graph, inputs[1]);
 		if (inputs[1] != node->inputs[1])
 			node = qnn_graph_add(graph, &draft);
 	}
 	for (uint32_t i = 0; node != NULL && i < node->nb_inputs; i++)
 		follows_arithmetic |= node->inputs[i]->marks.is_implicit;
-	/* Float64 that is only moved keeps all its digits. */
-	if (!follows_arithmetic ||
-	    (node->type == QDEV_IO_TYPE_FLOAT64 && node->op == QNN_OP_CONCAT))
+	if (!follows_arithmetic)
 		return node;
 	return qnn_convert_back(graph, qnn_map_moved(graph, node, to_working_type, NULL), node);
 }

@@ -9,6 +9,8 @@ qnn_sources += files(
         'layers.c',
         'layout.c',
         'legalize.c',
+        'legalize_float64.c',
+        'legalize_plain.c',
         'lookups.c',
         'loops.c',
         'lower.c',

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "kernels/math/math.h"
+#include "kernels/math/combine.h"
 #include "kernels/math/requantize_sum.h"
 
 /* Windows that share the cost of the loops, and hide one another's latency. */
@@ -42,28 +42,19 @@ clip_window(const struct qnn_window *window, uint32_t position, uint32_t length)
 	return count > 0 ? (struct extent){first, count} : (struct extent){0, 0};
 }
 
-VEC_INLINE vec_i32
-identity(bool is_float, enum qnn_reduce kind)
+/* An int8 maximum takes a whole vector of bytes; an int8 sum widens a quarter of one. */
+VEC_INLINE enum qdev_io_type
+lane_type(bool is_float, enum qnn_reduce kind)
 {
-	if (kind == QNN_REDUCE_SUM)
-		return vec_i32_splat(0);
-	if (is_float)
-		return (vec_i32)vec_f32_splat(kind == QNN_REDUCE_MAX ? -INFINITY : INFINITY);
-	return (vec_i32)vec_i8_splat(kind == QNN_REDUCE_MAX ? INT8_MIN : INT8_MAX);
+	return is_float ? F32 : kind == QNN_REDUCE_SUM ? I32 : I8;
 }
 
-/* Int8 extremes take a whole vector of bytes; int8 sums widen a quarter of one. */
 VEC_INLINE vec_i32
-combine(bool is_float, enum qnn_reduce kind, vec_i32 so_far, const char *at)
+take_tap(bool is_float, enum qnn_reduce kind, vec_i32 so_far, const char *at)
 {
-	if (kind == QNN_REDUCE_SUM)
-		return is_float ? (vec_i32)((vec_f32)so_far + vec_f32_load(at)) :
-				  vec_i32_add(so_far, vec_i32_load_i8(at));
-	if (kind == QNN_REDUCE_MAX)
-		return is_float ? (vec_i32)vec_f32_max((vec_f32)so_far, vec_f32_load(at)) :
-				  (vec_i32)vec_i8_max((vec_i8)so_far, vec_i8_load(at));
-	return is_float ? (vec_i32)vec_f32_min((vec_f32)so_far, vec_f32_load(at)) :
-			  (vec_i32)vec_i8_min((vec_i8)so_far, vec_i8_load(at));
+	const enum qdev_io_type type = lane_type(is_float, kind);
+
+	return combine(type, kind, so_far, load_lanes(is_float ? F32 : I8, at, size_of(type)));
 }
 
 VEC_INLINE void
@@ -80,9 +71,10 @@ store_result(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool
 		vec_f32_store(out, vec_f32_clamp((vec_f32)result, vec_f32_splat(pool->min),
 						 vec_f32_splat(pool->max)));
 	else if (kind == QNN_REDUCE_SUM)
-		store_s8(out, requantize_sum(pool, result, count, divisor), pool->range);
+		store_s8(out, requantize_sum(&pool->quantized, result, count, divisor),
+			 pool->quantized.range);
 	else
-		vec_i8_store(out, clamp_s8((vec_i8)result, pool->range));
+		vec_i8_store(out, clamp_s8((vec_i8)result, pool->quantized.range));
 }
 
 /* Pools several windows of one shape at once, which are a given distance apart in both tensors. */
@@ -96,7 +88,7 @@ pool_windows(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool
 
 	VEC_UNROLL
 	for (int i = 0; i < nb_windows; i++)
-		results[i] = identity(is_float, kind);
+		results[i] = identity(lane_type(is_float, kind), kind);
 	for (uint32_t y = 0, count = 0; y < patch.rows; y++, patch.first += patch.row_step) {
 		const char *at = patch.first;
 
@@ -104,13 +96,13 @@ pool_windows(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool
 			VEC_UNROLL
 			for (int i = 0; i < nb_windows; i++)
 				results[i] =
-					combine(is_float, kind, results[i], at + i * in_distance);
+					take_tap(is_float, kind, results[i], at + i * in_distance);
 			if (!is_float_sum || __builtin_expect(++count % SUM_BLOCK != 0, 1))
 				continue;
 			VEC_UNROLL
 			for (int i = 0; i < nb_windows; i++) {
 				totals[i] += (vec_f32)results[i];
-				results[i] = identity(is_float, kind);
+				results[i] = identity(lane_type(is_float, kind), kind);
 			}
 		}
 	}
@@ -199,8 +191,6 @@ pool_any(bool is_float, const struct qnn_pooling *pool, const char *in, char *ou
 	}
 	if (pool->kind == QNN_REDUCE_MAX)
 		pool_images(is_float, QNN_REDUCE_MAX, pool, in, out, nb_images);
-	else if (pool->kind == QNN_REDUCE_MIN)
-		pool_images(is_float, QNN_REDUCE_MIN, pool, in, out, nb_images);
 	else
 		pool_images(is_float, QNN_REDUCE_SUM, pool, in, out, nb_images);
 }

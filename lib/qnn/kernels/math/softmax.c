@@ -1,22 +1,25 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * Softmax. The int8 form also computes in float32, which is several times faster than TFLite's
+ * Softmax. The int8 form also computes in float32, which is several times faster than
  * fixed point, and gives the same integers unless a value is within the two methods' error of a
  * tie. The few rows where one is go to the exact scalar code.
  */
 
 #include "kernels/across.h"
 #include "kernels/functions.h"
-#include "kernels/math/math.h"
+#include "kernels/math/combine.h"
 
+/* Vectors of short rows that go through each loop together. */
 #define BLOCK_VECTORS 32
+/* Longer rows that go through the passes together stay within this many bytes. */
+#define MAX_BLOCK_SIZE 8192
 
 /* A probability becomes this many steps of the int8 result. */
 #define STEPS 256.0f
-/* Bounds on how far TFLite and the floats can differ: in one exponential, */
+/* Bounds on how far fixed point and the floats can differ: in one exponential, */
 #define EXP_ERROR 6e-7f
-/* in one term of the sum, which TFLite rounds to 19 fractional bits, */
+/* in one term of the sum, which fixed point rounds to 19 fractional bits, */
 #define TERM_ERROR (0x1p-20f + EXP_ERROR)
 /* and, relatively, in the quotient. */
 #define QUOTIENT_ERROR 1e-6f
@@ -79,8 +82,36 @@ store_probabilities(const struct qnn_softmax *softmax, const char *in, const flo
 	}
 }
 
+/* Elements at to at + VEC_LANES - 1 of a float32 or int8 array. */
+VEC_INLINE vec_f32
+load_as_f32(bool is_float, const char *array, size_t at)
+{
+	return is_float ? vec_f32_load(array + at * sizeof(float)) :
+			  vec_f32_from_i32(vec_i32_load_i8(array + at));
+}
+
+/* Gives each lane the sum or maximum of its run of lanes. The run is a power of two. */
+VEC_INLINE vec_f32
+combine_runs(enum qnn_reduce kind, vec_f32 x, int run)
+{
+	VEC_UNROLL
+	for (int distance = 1; distance < VEC_LANES; distance *= 2) {
+		const vec_f32 other = permute_f32(x, vec_i32_lane_index() ^ distance);
+
+		if (distance < run)
+			x = kind == QNN_REDUCE_MAX ? vec_f32_max(x, other) : x + other;
+	}
+	return x;
+}
+
+VEC_INLINE vec_f32
+log_of_lifted(vec_f32 sum)
+{
+	return vec_log(sum * (1 / EXP_LIFT_FACTOR));
+}
+
 /*
- * Rows that fit a vector share one, each spread over a run of lanes that is a power of two. One
+ * Short rows share a vector, each spread over a run of lanes that is a power of two. One
  * vector's work is a long chain, so a few short loops keep more of it in flight than one would.
  */
 VEC_INLINE void
@@ -103,69 +134,124 @@ short_rows(bool is_float, const struct qnn_softmax *softmax, const char *in, flo
 	for (size_t i = 0; i < nb_vectors; i++) {
 		vec_f32 x = vec_f32_select(is_used,
 					   permute_f32(load_as_f32(is_float, in, i * step), spread),
-					   identity_f32(QNN_REDUCE_MAX));
+					   vec_f32_splat(-INFINITY));
 
-		below[i] = (x - combine_across(QNN_REDUCE_MAX, x, run)) * beta;
+		below[i] = (x - combine_runs(QNN_REDUCE_MAX, x, run)) * beta;
 	}
 	for (size_t i = 0; i < nb_vectors; i++)
-		exps[i] = (vec_f32)((vec_i32)exp_nonpositive(below[i]) & is_used);
+		exps[i] = (vec_f32)((vec_i32)lifted_exp(below[i]) & is_used);
 	for (size_t i = 0; i < nb_vectors; i++) {
-		vec_f32 sum = combine_across(QNN_REDUCE_SUM, exps[i], run);
+		vec_f32 sum = combine_runs(QNN_REDUCE_SUM, exps[i], run);
 
-		vec_f32_store(
-			out + i * step,
-			permute_f32(is_log ? below[i] - vec_log(sum) : exps[i] / sum, gather));
+		vec_f32_store(out + i * step,
+			      permute_f32(is_log ? below[i] - log_of_lifted(sum) : exps[i] / sum,
+					  gather));
 	}
 }
 
-VEC_INLINE void
-long_row(bool is_float, const struct qnn_softmax *softmax, const char *in, float *out)
+/* Stores a row's lifted exponentials, and returns their sum as a vector of partial results. */
+VEC_INLINE vec_f32
+exponentiate_row(bool is_float, const char *in, char *out, const struct rows *results, float max,
+		 float beta)
 {
-	const size_t length = softmax->length;
-	const float beta = softmax->beta;
-	vec_f32 max = combine_row(is_float, QNN_REDUCE_MAX, in, length), sum = {0};
+	vec_f32 sum = {0}, e = {0};
 
-	for (size_t at = 0; at < length; at += VEC_LANES) {
-		vec_f32 e = exp_nonpositive((load_as_f32(is_float, in, at) - max) * beta);
+	for (size_t next = 0; next < results->size; next += VEC_BYTES) {
+		const size_t at = QNN_MIN(next, results->last);
 
-		sum += within_row(QNN_REDUCE_SUM, e, length - at);
+		sum += e;
+		e = lifted_exp((load_as_f32(is_float, in, at / sizeof(float)) - max) * beta);
 		vec_f32_store(out + at, e);
 	}
-	sum = combine_across(QNN_REDUCE_SUM, sum, VEC_LANES);
+	return sum + (vec_f32)((vec_i32)e & results->last_mask);
+}
 
-	const bool is_log = is_float && softmax->is_log;
-	const vec_f32 factor = is_log ? vec_log(sum) : 1 / sum;
+/* The last vector overlaps the one before, so it is read before that one changes. */
+VEC_INLINE void
+scale_row(char *row, size_t last, float factor)
+{
+	const vec_f32 end = vec_f32_load(row + last);
 
-	for (size_t at = 0; at < length; at += VEC_LANES)
-		vec_f32_store(out + at, is_log ? (load_as_f32(true, in, at) - max) * beta - factor :
-						 vec_f32_load(out + at) * factor);
+	for (size_t at = 0; at < last; at += VEC_BYTES)
+		vec_f32_store(row + at, vec_f32_load(row + at) * factor);
+	vec_f32_store(row + last, end * factor);
 }
 
 VEC_INLINE void
-softmax_rows(bool is_float, const struct qnn_softmax *softmax, const char *in, float *out,
+store_logarithms(const char *in, char *out, const struct rows *results, float max, float beta,
+		 float log_sum)
+{
+	for (size_t next = 0; next < results->size; next += VEC_BYTES) {
+		const size_t at = QNN_MIN(next, results->last);
+
+		vec_f32_store(out + at, (vec_f32_load(in + at) - max) * beta - log_sum);
+	}
+}
+
+/* Up to a row for each lane; see combine.h. A NaN spoils its row's sum, whatever the maximum. */
+VEC_INLINE void
+long_rows(bool is_float, const struct qnn_softmax *softmax, const struct rows *rows, char *out)
+{
+	const size_t size = softmax->length * sizeof(float);
+	const struct rows results = rows_of(size, (ptrdiff_t)size);
+	const float beta = softmax->beta;
+	const vec_i32 largest = reduce_rows(
+		(struct reduction){is_float ? F32 : I8, QNN_REDUCE_MAX, .term = TERM_NO_NAN}, rows);
+	const vec_f32 max = is_float ? (vec_f32)largest : vec_f32_from_i32(largest);
+	vec_i32 partial[VEC_LANES];
+
+	VEC_UNROLL
+	for (size_t i = 0; i < VEC_LANES; i++)
+		partial[i] = splat(F32, 1);
+	for (size_t i = 0; i < rows->count; i++)
+		partial[i] = (vec_i32)exponentiate_row(is_float, rows->first + i * rows->size,
+						       out + i * size, &results, max[i], beta);
+
+	const vec_f32 sum = (vec_f32)finish_rows(F32, QNN_REDUCE_SUM, partial);
+	const bool is_log = is_float && softmax->is_log;
+	const vec_f32 factor = is_log ? log_of_lifted(sum) : 1 / sum;
+
+	for (size_t i = 0; i < rows->count; i++, out += size) {
+		if (is_log)
+			store_logarithms(rows->first + i * size, out, &results, max[i], beta,
+					 factor[i]);
+		else
+			scale_row(out, results.last, factor[i]);
+	}
+}
+
+VEC_INLINE void
+softmax_rows(bool is_float, const struct qnn_softmax *softmax, const char *in, char *out,
 	     size_t nb_rows)
 {
-	const size_t length = softmax->length, row_size = length * (is_float ? sizeof(float) : 1);
-	const size_t block = BLOCK_VECTORS * VEC_LANES >> (31 - __builtin_clz(2 * length - 1));
+	const size_t length = softmax->length, size = length * (is_float ? sizeof(float) : 1);
+	struct rows rows = rows_of(size, (ptrdiff_t)size);
+	size_t block = length * sizeof(float) * VEC_LANES <= MAX_BLOCK_SIZE ? VEC_LANES : 1;
 
-	for (size_t row = 0; length <= VEC_LANES && row < nb_rows; row += block)
-		short_rows(is_float, softmax, in + row * row_size, out + row * length,
-			   QNN_MIN(block, nb_rows - row));
-	for (size_t row = 0; length > VEC_LANES && row < nb_rows; row++)
-		long_row(is_float, softmax, in + row * row_size, out + row * length);
+	if (length <= VEC_LANES)
+		block = BLOCK_VECTORS * VEC_LANES >> (31 - __builtin_clz(2 * length - 1));
+	for (size_t row = 0; row < nb_rows; row += block) {
+		rows.first = in + row * size;
+		rows.count = QNN_MIN(block, nb_rows - row);
+		if (length <= VEC_LANES)
+			short_rows(is_float, softmax, rows.first, (float *)out + row * length,
+				   rows.count);
+		else
+			long_rows(is_float, softmax, &rows, out + row * length * sizeof(float));
+	}
 }
 
 static void
-softmax_f32(const struct qnn_softmax *softmax, const float *in, float *out, size_t nb_rows)
+softmax_f32(const struct qnn_softmax *softmax, const char *in, char *out, size_t nb_rows)
 {
-	softmax_rows(true, softmax, (const char *)in, out, nb_rows);
+	softmax_rows(true, softmax, in, out, nb_rows);
 }
 
 static void
 softmax_s8(const struct qnn_softmax *softmax, const char *in, char *out, size_t nb_rows,
 	   float *work)
 {
-	softmax_rows(false, softmax, in, work, nb_rows);
+	softmax_rows(false, softmax, in, (char *)work, nb_rows);
 	store_probabilities(softmax, in, work, out, nb_rows * softmax->length);
 }
 

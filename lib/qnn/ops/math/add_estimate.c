@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Works out the float estimate of an int8 sum, and how far it can be from the exact result. */
+
 #include "ops/math/add_estimate.h"
 
 #include <math.h>
@@ -13,8 +15,8 @@
 
 /*
  * The factors, the offset, each product and each sum are rounded to float32, and none is much above
- * 2^23 units times one plus the ratios. The format's own result is off the real one as well: by a
- * third of a unit times the ratios in TFLite's fixed point, and by three units in ONNX's floats.
+ * 2^23 units times one plus the ratios. The node's exact result is off the real one as well: by a
+ * third of a unit times the ratios in fixed point, and by three units if it is defined in floats.
  */
 static void
 bound_estimate(struct qnn_binary_s8 *how)
@@ -38,7 +40,7 @@ bound_estimate(struct qnn_binary_s8 *how)
 }
 
 static bool
-agree_on_all_pairs(const struct qnn_elementwise_kernels *kernels, const struct qnn_binary_s8 *one,
+agree_on_all_pairs(const struct qnn_quantized_kernels *kernels, const struct qnn_binary_s8 *one,
 		   const struct qnn_binary_s8 *other)
 {
 	char values[NB_VALUES], results[2][NB_VALUES];
@@ -64,7 +66,7 @@ agree_on_all_pairs(const struct qnn_elementwise_kernels *kernels, const struct q
  * of the bound that is right for each. An estimate with that offset is never in doubt.
  */
 static void
-prove_estimate(const struct qnn_elementwise_kernels *kernels, struct qnn_binary_s8 *how)
+prove_estimate(const struct qnn_quantized_kernels *kernels, struct qnn_binary_s8 *how)
 {
 	static const float nudges[] = {0, -0.5f, 0.5f, -1, 1};
 	struct qnn_binary_s8 trusted = *how;
@@ -80,7 +82,7 @@ prove_estimate(const struct qnn_elementwise_kernels *kernels, struct qnn_binary_
 }
 
 void
-qnn_add_estimate(const struct qnn_elementwise_kernels *kernels, size_t nb_elements,
+qnn_add_estimate(const struct qnn_quantized_kernels *kernels, size_t nb_elements,
 		 struct qnn_binary_s8 *how)
 {
 	bound_estimate(how);

@@ -8,7 +8,7 @@
 #include "kernels/math/math.h"
 
 /* Adds an estimate, if one is worth having, to parameters that are otherwise complete. */
-void qnn_add_estimate(const struct qnn_elementwise_kernels *kernels, size_t nb_elements,
+void qnn_add_estimate(const struct qnn_quantized_kernels *kernels, size_t nb_elements,
 		      struct qnn_binary_s8 *how);
 
 #endif /* QNN_ADD_ESTIMATE_H */

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* CONVERT. Everything but a cast to plain integers and an 8-bit table goes through float32. */
+/* CONVERT: a cast, a table of 8-bit values, or one of the conversions from and to float32. */
 
 #include <errno.h>
 
 #include "graph/fixed_point.h"
 #include "ops/math/math.h"
+#include "ops/nest.h"
 #include "ops/quantized.h"
 #include "qdev_io_converter.h"
 
@@ -21,8 +22,8 @@ run_convert(const struct qnn_step *step, struct qnn_tile *tile)
 {
 	const struct convert_step *self = (const void *)step;
 
-	qdev_io_converter_run_entered(&self->converter, qnn_tile_at(tile, self->in),
-				      qnn_tile_at(tile, self->out),
+	qdev_io_converter_run_entered(&self->converter, qnn_tile_exact(tile, self->in),
+				      qnn_tile_exact(tile, self->out),
 				      self->nb_elements * tile->nb_samples);
 }
 
@@ -44,7 +45,7 @@ add_conversion(struct qnn_builder *builder, enum qdev_io_direction direction,
 	if (qdev_io_converter_init(&step.converter, direction, &format, builder->isa) != 0)
 		qnn_graph_fail(builder->graph, -ENOTSUP, "cannot convert %s with scale %g",
 			       qdev_io_type_name(node->type), format.scale);
-	qnn_builder_add_step(builder, &step.step, sizeof(step));
+	qnn_builder_add_exact_step(builder, &step.step, sizeof(step));
 }
 
 static bool
@@ -96,6 +97,53 @@ add_through_float32(struct qnn_builder *builder, const struct qnn_node *node)
 	add_conversion(builder, QDEV_IO_FROM_FLOAT32, node, in, out);
 }
 
+static qnn_plane_fn
+cast_kernel(const struct qnn_builder *builder, enum qdev_io_type from, enum qdev_io_type to)
+{
+	const struct qnn_cast_kernels *kernels = SIMD_TABLE(qnn_cast_kernels, builder->isa);
+	/* Each unsigned type follows the signed one of its size. */
+	const bool drops_sign = qnn_type_is_integer(from) && qnn_type_is_integer(to) &&
+				qnn_type_limits(to).min == 0;
+
+	return kernels->of[from][to - drops_sign];
+}
+
+/* A quantized number or a small float becomes a float32 first. */
+static void
+add_cast_through_float32(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_elementwise how = {0};
+	struct qnn_buffer *floats =
+		qnn_builder_temporary(builder, qnn_node_elements(x) * sizeof(float), 0);
+	struct qnn_nest nest = {node->shape,
+				.kernel = cast_kernel(builder, QDEV_IO_TYPE_FLOAT32, node->type),
+				.params = &how, .params_size = sizeof(how)};
+
+	add_conversion(builder, QDEV_IO_TO_FLOAT32, x, qnn_builder_read(builder, x), floats);
+	nest.views[1] = qnn_view_broadcast(floats, &x->shape, sizeof(float), x->shape.rank);
+	nest.views[0] = qnn_view_whole(qnn_builder_write(builder, node), node);
+	qnn_nest_add(builder, &nest);
+}
+
+static void
+add_cast(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_elementwise how = {0};
+
+	if (qnn_node_is_integer(x) && qnn_node_is_integer(node) &&
+	    qnn_node_size(x) == qnn_node_size(node))
+		qnn_builder_alias(builder, node, qnn_builder_view(builder, x));
+	else if (qnn_node_is_integer(x) || x->type >= QDEV_IO_TYPE_FLOAT32)
+		qnn_pack_map(
+			builder, node,
+			&(struct qnn_map){
+				cast_kernel(builder, x->type, node->type), &how, sizeof(how), {x}});
+	else
+		add_cast_through_float32(builder, node);
+}
+
 void
 qnn_pack_convert(struct qnn_builder *builder, const struct qnn_node *node)
 {
@@ -104,7 +152,7 @@ qnn_pack_convert(struct qnn_builder *builder, const struct qnn_node *node)
 	/* Float32 would cut the digits of a wide integer on its way to float64. */
 	if (qnn_node_is_integer(node) ||
 	    (qnn_node_is_integer(x) && node->type == QDEV_IO_TYPE_FLOAT64))
-		qnn_pack_evaluate(builder, node);
+		add_cast(builder, node);
 	else if (is_quantized_byte(x) && is_quantized_byte(node))
 		add_requantize(builder, node);
 	else

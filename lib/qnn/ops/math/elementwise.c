@@ -1,51 +1,38 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* UNARY, BINARY and SCALE. */
+/* UNARY, BINARY and SCALE: picks the kernel for a node's kind and type, and its parameters. */
 
+#include "graph/build.h"
 #include "graph/eval.h"
 #include "ops/math/add_estimate.h"
 #include "ops/math/math.h"
 #include "ops/nest.h"
 #include "ops/quantized.h"
 
-static struct qnn_nest
-start_nest(struct qnn_builder *builder, const struct qnn_node *node, qnn_plane_fn kernel,
-	   const void *params, size_t params_size)
+static struct qnn_elementwise
+parameters_of(const struct qnn_node *node)
 {
-	struct qnn_nest nest = {node->shape, .kernel = kernel, .params = params,
-				.params_size = params_size};
-
-	/* The kernels of one operand take a single row. */
-	if (node->nb_inputs == 1) {
-		nest.views[1] =
-			qnn_view_whole(qnn_builder_read(builder, node->inputs[0]), node->inputs[0]);
-		nest.views[0] = qnn_view_whole(qnn_builder_write(builder, node), node);
-		return nest;
-	}
-	for (uint32_t i = 0; i < node->nb_inputs; i++)
-		nest.views[i + 1] = qnn_builder_read_rows(builder, node->inputs[i], node);
-	nest.views[0] = qnn_builder_write_view(builder, node, qnn_builder_vector_size(builder));
-	return nest;
-}
-
-static void
-add_float(struct qnn_builder *builder, const struct qnn_node *node, qnn_plane_fn kernel,
-	  struct qnn_elementwise how)
-{
-	struct qnn_nest nest = start_nest(builder, node, kernel, &how, sizeof(how));
-
-	how.min = qnn_range_min(node);
-	how.max = qnn_range_max(node);
-	qnn_nest_add(builder, &nest);
+	return (struct qnn_elementwise){
+		.alpha = node->op == QNN_OP_UNARY ? node->unary.alpha : 0,
+		.min = qnn_range_min(node),
+		.max = qnn_range_max(node),
+	};
 }
 
 void
 qnn_pack_lookup(struct qnn_builder *builder, const struct qnn_node *node, const int8_t table[256])
 {
-	struct qnn_nest nest =
-		start_nest(builder, node, SIMD_TABLE(qnn_elementwise_kernels, builder->isa)->lookup,
-			   table, 256);
+	const struct qnn_node *x = node->inputs[0];
+	struct qnn_nest nest = {
+		node->shape,
+		.kernel = SIMD_TABLE(qnn_quantized_kernels, builder->isa)->lookup,
+		.params = table,
+		.params_size = 256,
+		.is_exact = qnn_node_size(node) >= qnn_builder_vector_size(builder),
+	};
 
+	nest.views[1] = qnn_view_whole(qnn_builder_read(builder, x), x);
+	nest.views[0] = qnn_view_whole(qnn_builder_write(builder, node), node);
 	qnn_nest_add(builder, &nest);
 }
 
@@ -71,19 +58,38 @@ add_unary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 	qnn_pack_lookup(builder, node, table);
 }
 
+/* Few functions have a range, so their kernels leave it to a second step. */
+static void
+add_clipped_function(struct qnn_builder *builder, const struct qnn_node *node,
+		     const struct qnn_unary_kernels *kernels, const struct qnn_elementwise *how)
+{
+	struct qnn_nest nest = {node->shape, .kernel = kernels->of[node->unary.kind][node->type],
+				.params = how, .params_size = sizeof(*how)};
+
+	nest.views[1] = qnn_builder_read_rows(builder, node->inputs[0], node);
+	nest.views[0] = qnn_view_whole(qnn_builder_write(builder, node), node);
+	qnn_nest_add(builder, &nest);
+	nest.views[1] = nest.views[0];
+	nest.kernel = kernels->of[QNN_UNARY_CLIP][node->type];
+	qnn_nest_add(builder, &nest);
+}
+
 void
 qnn_pack_unary(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	if (qnn_node_is_integer(node) ||
-	    (!qnn_node_is_quantized(node) && node->unary.kind >= QNN_UNARY_SOFTPLUS))
-		qnn_pack_evaluate(builder, node);
-	else if (qnn_node_is_quantized(node))
+	const struct qnn_unary_kernels *kernels = SIMD_TABLE(qnn_unary_kernels, builder->isa);
+	const struct qnn_elementwise how = parameters_of(node);
+
+	if (qnn_node_is_quantized(node))
 		add_unary_s8(builder, node);
+	else if (node->range.is_set && node->unary.kind != QNN_UNARY_CLIP)
+		add_clipped_function(builder, node, kernels, &how);
 	else
-		add_float(builder, node,
-			  SIMD_TABLE(qnn_elementwise_kernels, builder->isa)->unary_f32,
-			  (struct qnn_elementwise){.unary = node->unary.kind,
-						   .alpha = node->unary.alpha});
+		qnn_pack_map(builder, node,
+			     &(struct qnn_map){kernels->of[node->unary.kind][node->type],
+					       &how,
+					       sizeof(how),
+					       {node->inputs[0]}});
 }
 
 static void
@@ -99,9 +105,8 @@ add_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 		.output_scale = qnn_scale(node),
 		.range = qnn_s8_range(node),
 	};
-	struct qnn_nest nest = start_nest(
-		builder, node, SIMD_TABLE(qnn_elementwise_kernels, builder->isa)->binary_s8, &how,
-		sizeof(how));
+	const struct qnn_quantized_kernels *kernels =
+		SIMD_TABLE(qnn_quantized_kernels, builder->isa);
 
 	if (fixed != NULL) {
 		how.multiplier[0] = fixed->operands[0];
@@ -109,30 +114,48 @@ add_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 		how.output_multiplier = fixed->multipliers[0];
 	}
 	if (how.kind == QNN_BINARY_ADD || how.kind == QNN_BINARY_SUB)
-		qnn_add_estimate(SIMD_TABLE(qnn_elementwise_kernels, builder->isa),
-				 qnn_node_elements(node), &how);
-	qnn_nest_add(builder, &nest);
+		qnn_add_estimate(kernels, qnn_node_elements(node), &how);
+	qnn_pack_map(builder, node,
+		     &(struct qnn_map){kernels->binary_s8, &how, sizeof(how), {a, b}});
+}
+
+static void
+add_binary(struct qnn_builder *builder, const struct qnn_node *node, enum qnn_binary kind,
+	   const struct qnn_node *a, const struct qnn_node *b)
+{
+	const struct qnn_elementwise how = parameters_of(node);
+	qnn_plane_fn kernel = SIMD_TABLE(qnn_binary_kernels, builder->isa)->of[kind][a->type];
+
+	if (kernel == NULL)
+		kernel = SIMD_TABLE(qnn_divide_kernels, builder->isa)->of[kind][a->type];
+	qnn_pack_map(builder, node, &(struct qnn_map){kernel, &how, sizeof(how), {a, b}});
 }
 
 void
 qnn_pack_binary(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	if (qnn_node_is_integer(node) || node->binary >= QNN_BINARY_POWER)
-		qnn_pack_evaluate(builder, node);
-	else if (qnn_node_is_quantized(node))
+	if (qnn_node_is_quantized(node))
 		add_binary_s8(builder, node);
 	else
-		add_float(builder, node,
-			  SIMD_TABLE(qnn_elementwise_kernels, builder->isa)->binary_f32,
-			  (struct qnn_elementwise){.binary = node->binary});
+		add_binary(builder, node, node->binary, node->inputs[0], node->inputs[1]);
 }
 
 void
 qnn_pack_scale(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	const struct qnn_elementwise_kernels *kernels =
-		SIMD_TABLE(qnn_elementwise_kernels, builder->isa);
+	const struct qnn_node *x = node->inputs[0], *scale = node->inputs[1];
+	const struct qnn_elementwise how = parameters_of(node);
 
-	add_float(builder, node, node->nb_inputs == 3 ? kernels->scale_f32 : kernels->binary_f32,
-		  (struct qnn_elementwise){.binary = QNN_BINARY_MUL});
+	if (node->nb_inputs == 2)
+		add_binary(builder, node, QNN_BINARY_MUL, x, scale);
+	else if (qnn_node_is_constant(scale) && qnn_node_elements(scale) == 1 &&
+		 qnn_constant_real(scale, 0) == 1)
+		add_binary(builder, node, QNN_BINARY_ADD, x, node->inputs[2]);
+	else
+		qnn_pack_map(
+			builder, node,
+			&(struct qnn_map){SIMD_TABLE(qnn_binary_kernels, builder->isa)->scale_f32,
+					  &how,
+					  sizeof(how),
+					  {x, scale, node->inputs[2]}});
 }

@@ -5,9 +5,11 @@ qnn_sources += files(
         'algorithms.c',
         'convert.c',
         'elementwise.c',
-        'evaluate.c',
         'fixed_softmax.c',
-        'index.c',
+        'map.c',
+        'normalize.c',
         'pool.c',
+        'reduce.c',
+        'select.c',
         'softmax.c',
 )

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* POOL, and REDUCE, which is a pool whose window covers one whole axis. */
+/* POOL: the maximum or the mean of each window of an image. */
 
 #include "ops/math/math.h"
 #include "ops/quantized.h"
@@ -22,28 +22,37 @@ run_pool(const struct qnn_step *step, struct qnn_tile *tile)
 		     self->nb_images * tile->nb_samples);
 }
 
+struct qnn_quantized_sum
+qnn_quantized_sum_of(const struct qnn_node *node)
+{
+	const struct qnn_node *x = node->inputs[0];
+	const struct qnn_fixed_point *fixed = node->arithmetic.fixed;
+	struct qnn_quantized_sum how = {
+		.rule = QNN_SUM_SCALE,
+		.input_zero_point = qnn_zero_point(x),
+		.scale = qnn_scale(x) / qnn_scale(node),
+		.range = qnn_s8_range(node),
+	};
+
+	if (fixed != NULL && node->op == QNN_OP_POOL) {
+		how.rule = QNN_SUM_DIVIDE_ROUNDED;
+		how.input_zero_point += fixed->tie_origin;
+	} else if (fixed != NULL) {
+		how.rule = QNN_SUM_MULTIPLIER;
+		how.multiplier = fixed->multipliers[0];
+	}
+	return how;
+}
+
 static void
 add_step(struct qnn_builder *builder, const struct qnn_node *node, struct pool_step *step)
 {
 	const struct qnn_node *x = node->inputs[0];
-	const struct qnn_fixed_point *fixed = node->arithmetic.fixed;
-	struct qnn_pooling *pooling = &step->pooling;
 
-	pooling->min = qnn_range_min(node);
-	pooling->max = qnn_range_max(node);
-	if (qnn_node_is_quantized(node)) {
-		pooling->range = qnn_s8_range(node);
-		pooling->input_zero_point = qnn_zero_point(x);
-		pooling->rule = QNN_SUM_SCALE;
-		pooling->scale = qnn_scale(x) / qnn_scale(node);
-	}
-	if (fixed != NULL && node->op == QNN_OP_POOL) {
-		pooling->rule = QNN_SUM_DIVIDE_ROUNDED;
-		pooling->input_zero_point += fixed->tie_origin;
-	} else if (fixed != NULL) {
-		pooling->rule = QNN_SUM_MULTIPLIER;
-		pooling->multiplier = fixed->multipliers[0];
-	}
+	step->pooling.min = qnn_range_min(node);
+	step->pooling.max = qnn_range_max(node);
+	if (qnn_node_is_quantized(node))
+		step->pooling.quantized = qnn_quantized_sum_of(node);
 	step->step.run = run_pool;
 	step->in = qnn_builder_read(builder, x);
 	step->out = qnn_builder_write(builder, node);
@@ -76,16 +85,14 @@ qnn_pack_pool(struct qnn_builder *builder, const struct qnn_node *node)
 	add_step(builder, node, &step);
 }
 
-static void
-add_reduction(struct qnn_builder *builder, const struct qnn_node *node)
+void
+qnn_pack_axis_pool(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	const struct qnn_pool_kernels *kernels = SIMD_TABLE(qnn_pool_kernels, builder->isa);
 	const struct qnn_shape *shape = &node->inputs[0]->shape;
-	const struct qnn_rows_kernels *rows = SIMD_TABLE(qnn_rows_kernels, builder->isa);
 	const uint32_t axis = node->reduce.axis;
-	const bool is_s8 = qnn_node_is_quantized(node);
 	struct pool_step step = {
-		.kernel = is_s8 ? kernels->pool_s8 : kernels->pool_f32,
+		.kernel = kernels->pool_s8,
 		.nb_images = qnn_shape_span(shape, 0, axis),
 		.pooling =
 			{
@@ -100,19 +107,5 @@ add_reduction(struct qnn_builder *builder, const struct qnn_node *node)
 			},
 	};
 
-	if (step.pooling.channels == 1)
-		step.kernel = is_s8 ? rows->reduce_s8 : rows->reduce_f32;
 	add_step(builder, node, &step);
-}
-
-void
-qnn_pack_reduce(struct qnn_builder *builder, const struct qnn_node *node)
-{
-	if (qnn_node_is_integer(node->inputs[0]) || node->reduce.kind == QNN_REDUCE_PRODUCT ||
-	    node->reduce.kind == QNN_REDUCE_L2)
-		qnn_pack_evaluate(builder, node);
-	else if (qnn_node_finds_index(node))
-		qnn_pack_argmax(builder, node);
-	else
-		add_reduction(builder, node);
 }

@@ -1,27 +1,25 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* SOFTMAX and NORMALIZE, which rescale each row. */
+/* SOFTMAX, in float32 and in int8. */
 
 #include "ops/math/fixed_softmax.h"
 #include "ops/math/math.h"
 #include "ops/quantized.h"
 
-struct row_step {
+struct softmax_step {
 	struct qnn_step step;
 	const struct qnn_softmax_kernels *kernels;
-	const struct qnn_rows_kernels *rows;
 	const struct qnn_buffer *in, *out, *work;
 	size_t nb_rows; /* Of one sample. */
 	struct qnn_softmax softmax;
 	const int32_t *exps;
-	enum qnn_norm norm;
 };
 
 static void
 exact_row(const struct qnn_softmax *softmax, const int8_t *in, int8_t *out)
 {
-	const struct row_step *self =
-		(const void *)((const char *)softmax - offsetof(struct row_step, softmax));
+	const struct softmax_step *self =
+		(const void *)((const char *)softmax - offsetof(struct softmax_step, softmax));
 
 	qnn_fixed_softmax_row(self->exps, in, out, softmax->length);
 }
@@ -29,50 +27,30 @@ exact_row(const struct qnn_softmax *softmax, const int8_t *in, int8_t *out)
 static void
 run_softmax(const struct qnn_step *step, struct qnn_tile *tile)
 {
-	const struct row_step *self = (const void *)step;
-	const char *in = qnn_tile_at(tile, self->in);
-	char *out = qnn_tile_at(tile, self->out);
+	const struct softmax_step *self = (const void *)step;
+	const char *in = qnn_tile_exact(tile, self->in);
+	char *out = qnn_tile_exact(tile, self->out);
 	const size_t nb_rows = self->nb_rows * tile->nb_samples;
 
 	if (self->exps != NULL)
 		self->kernels->softmax_s8(&self->softmax, in, out, nb_rows,
 					  (float *)qnn_tile_at(tile, self->work));
 	else
-		self->kernels->softmax_f32(&self->softmax, (const float *)in, (float *)out,
-					   nb_rows);
-}
-
-static void
-run_normalize(const struct qnn_step *step, struct qnn_tile *tile)
-{
-	const struct row_step *self = (const void *)step;
-
-	self->rows->normalize(self->norm, (const float *)qnn_tile_at(tile, self->in),
-			      (float *)qnn_tile_at(tile, self->out),
-			      self->nb_rows * tile->nb_samples, self->softmax.length);
-}
-
-static struct row_step
-start_step(struct qnn_builder *builder, const struct qnn_node *node)
-{
-	size_t length = node->shape.rank > 0 ? node->shape.dim[node->shape.rank - 1] : 1;
-
-	return (struct row_step){
-		.kernels = SIMD_TABLE(qnn_softmax_kernels, builder->isa),
-		.rows = SIMD_TABLE(qnn_rows_kernels, builder->isa),
-		.in = qnn_builder_read(builder, node->inputs[0]),
-		.out = qnn_builder_write(builder, node),
-		.nb_rows = qnn_node_elements(node) / length,
-		.softmax.length = length,
-	};
+		self->kernels->softmax_f32(&self->softmax, in, out, nb_rows);
 }
 
 void
 qnn_pack_softmax(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	struct row_step step = start_step(builder, node);
+	struct softmax_step step = {
+		.step.run = run_softmax,
+		.kernels = SIMD_TABLE(qnn_softmax_kernels, builder->isa),
+		.in = qnn_builder_read(builder, node->inputs[0]),
+		.out = qnn_builder_write(builder, node),
+		.nb_rows = qnn_node_elements(node) / qnn_row_length(node),
+		.softmax.length = qnn_row_length(node),
+	};
 
-	step.step.run = run_softmax;
 	step.softmax.beta = node->softmax.beta;
 	step.softmax.reciprocal =
 		(int32_t)QNN_DIV_UP(1 << QNN_RECIPROCAL_BITS, step.softmax.length);
@@ -89,20 +67,7 @@ qnn_pack_softmax(struct qnn_builder *builder, const struct qnn_node *node)
 		step.softmax.beta *= qnn_scale(node->inputs[0]);
 		step.softmax.exact_row = exact_row;
 	}
-	qnn_builder_add_step(builder, &step.step, sizeof(step));
-}
-
-void
-qnn_pack_normalize(struct qnn_builder *builder, const struct qnn_node *node)
-{
-	if (node->norm >= QNN_NORM_RMS) {
-		qnn_pack_evaluate(builder, node);
-		return;
-	}
-
-	struct row_step step = start_step(builder, node);
-
-	step.step.run = run_normalize;
-	step.norm = node->norm;
-	qnn_builder_add_step(builder, &step.step, sizeof(step));
+	qnn_add_step_exact_if(builder,
+			      step.exps == NULL && step.softmax.length > builder->kernels->lanes,
+			      &step.step, sizeof(step));
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Operators that work on each element by itself. */
+/* Elementwise operators on quantized int8. As in map.h, a row of at least a vector is exact. */
 
-#include "kernels/functions.h"
 #include "kernels/math/math.h"
 #include "kernels/requantize.h"
 
@@ -14,15 +13,6 @@ row_start(const struct qnn_plane *plane, int operand, size_t row)
 	return plane->at[operand] + row * plane->row_stride[operand];
 }
 
-VEC_INLINE vec_f32
-load_f32(const struct qnn_plane *plane, int operand, size_t row, size_t at)
-{
-	const char *start = row_start(plane, operand, row);
-
-	return plane->stride[operand] == 0 ? (vec_f32)vec_i32_broadcast(start) :
-					     vec_f32_load(start + at * sizeof(float));
-}
-
 VEC_INLINE vec_i32
 load_s8(const struct qnn_plane *plane, int operand, size_t row, size_t at)
 {
@@ -31,52 +21,7 @@ load_s8(const struct qnn_plane *plane, int operand, size_t row, size_t at)
 	return plane->stride[operand] == 0 ? vec_i32_splat(*start) : vec_i32_load_i8(start + at);
 }
 
-VEC_INLINE void
-store_f32(const struct qnn_plane *plane, size_t row, size_t at, vec_f32 x,
-	  const struct qnn_elementwise *how)
-{
-	vec_f32_store(row_start(plane, 0, row) + at * sizeof(float),
-		      vec_f32_clamp(x, vec_f32_splat(how->min), vec_f32_splat(how->max)));
-}
-
-VEC_INLINE vec_f32
-apply_unary(enum qnn_unary kind, vec_f32 x, float alpha)
-{
-	switch (kind) {
-	default:
-		break;
-	case QNN_UNARY_LEAKY_RELU:
-		return vec_f32_select(x < 0, x * alpha, x);
-	case QNN_UNARY_ELU:
-		return vec_f32_select(x < 0, expm1_nonpositive(-vec_f32_abs(x)) * alpha, x);
-	case QNN_UNARY_HARD_SWISH:
-		return x * (vec_f32_clamp(x + 3, vec_f32_splat(0), vec_f32_splat(6)) * (1.0f / 6));
-	case QNN_UNARY_SIGMOID:
-		return vec_sigmoid(x);
-	case QNN_UNARY_TANH:
-		return vec_tanh(x);
-	case QNN_UNARY_EXP:
-		return vec_exp(x);
-	case QNN_UNARY_LOG:
-		return vec_log(x);
-	case QNN_UNARY_ERF:
-		return vec_erf(x);
-	case QNN_UNARY_SQRT:
-		return vec_f32_sqrt(x);
-	case QNN_UNARY_RSQRT:
-		return 1 / vec_f32_sqrt(x);
-	case QNN_UNARY_ABS:
-		return vec_f32_abs(x);
-	case QNN_UNARY_GELU:
-		return x * (0.5f + 0.5f * vec_erf(x * (float)M_SQRT1_2));
-	case QNN_UNARY_GELU_TANH:
-		/* (1 + tanh(y)) / 2 is sigmoid(2 * y). */
-		return x * vec_sigmoid(x * ((float)(2 * QNN_GELU_LINEAR) +
-					    (float)(2 * QNN_GELU_CUBIC) * x * x));
-	}
-	return x;
-}
-
+/* No operand is a NaN, since all come from integers. */
 VEC_INLINE vec_f32
 apply_binary(enum qnn_binary kind, vec_f32 a, vec_f32 b)
 {
@@ -88,26 +33,12 @@ apply_binary(enum qnn_binary kind, vec_f32 a, vec_f32 b)
 	case QNN_BINARY_MUL:
 		return a * b;
 	case QNN_BINARY_MAX:
-		return vec_f32_select(a >= -INFINITY, vec_f32_max(a, b), a);
+		return vec_f32_max(a, b);
 	case QNN_BINARY_MIN:
-		return vec_f32_select(a >= -INFINITY, vec_f32_min(a, b), a);
-	case QNN_BINARY_SQUARED_DIFFERENCE:
-		return (a - b) * (a - b);
+		return vec_f32_min(a, b);
 	default:
-		return a / b;
+		return (a - b) * (a - b);
 	}
-}
-
-/* The operand of a unary operator is one contiguous row. */
-static void
-unary_f32(const void *params, const struct qnn_plane *shared)
-{
-	const struct qnn_elementwise how = *(const struct qnn_elementwise *)params;
-	const struct qnn_plane plane = *shared;
-
-	for (size_t at = 0; at < plane.length; at += VEC_LANES)
-		store_f32(&plane, 0, at,
-			  apply_unary(how.unary, load_f32(&plane, 1, 0, at), how.alpha), &how);
 }
 
 static void
@@ -115,38 +46,11 @@ lookup(const void *table, const struct qnn_plane *plane)
 {
 	const char *in = plane->at[1];
 	char *out = plane->at[0];
+	const size_t length = plane->length, last = QNN_MAX(length, VEC_BYTES) - VEC_BYTES;
 
-	for (size_t at = 0, length = plane->length; at < length; at += VEC_BYTES)
-		vec_i8_store(out + at, vec_i8_lookup(table, vec_i8_load(in + at)));
-}
-
-static void
-binary_f32(const void *params, const struct qnn_plane *shared)
-{
-	const struct qnn_elementwise how = *(const struct qnn_elementwise *)params;
-	const struct qnn_plane plane = *shared;
-
-	FOREACH_ROW(row, plane)
-		for (size_t at = 0; at < plane.length; at += VEC_LANES)
-			store_f32(&plane, row, at,
-				  apply_binary(how.binary, load_f32(&plane, 1, row, at),
-					       load_f32(&plane, 2, row, at)),
-				  &how);
-}
-
-static void
-scale_f32(const void *params, const struct qnn_plane *shared)
-{
-	const struct qnn_elementwise how = *(const struct qnn_elementwise *)params;
-	const struct qnn_plane plane = *shared;
-
-	/* Two roundings, as in the frameworks: a tree may go on to compare the result. */
-	FOREACH_ROW(row, plane)
-		for (size_t at = 0; at < plane.length; at += VEC_LANES)
-			store_f32(&plane, row, at,
-				  load_f32(&plane, 1, row, at) * load_f32(&plane, 2, row, at) +
-					  load_f32(&plane, 3, row, at),
-				  &how);
+	for (size_t at = 0; at < length; at += VEC_BYTES)
+		vec_i8_store(out + QNN_MIN(at, last),
+			     vec_i8_lookup(table, vec_i8_load(in + QNN_MIN(at, last))));
 }
 
 /* The format's own arithmetic, for a vector of bytes. */
@@ -190,10 +94,12 @@ add_estimates(const struct qnn_binary_s8 *how, const struct qnn_plane *shared, s
 	const vec_f32 factor[] = {vec_f32_splat(how->factor[0]), vec_f32_splat(how->factor[1])};
 	const vec_f32 offset = vec_f32_splat(how->offset);
 	const int32_t error = how->estimate_error;
+	const size_t last = QNN_MAX(plane.length, VEC_BYTES) - VEC_BYTES;
 
 	for (; at < plane.length; at += VEC_BYTES) {
 		vec_i32 x[4];
 
+		at = QNN_MIN(at, last);
 		VEC_UNROLL
 		for (int i = 0; i < 4; i++) {
 			vec_f32 a = vec_f32_from_i32(load_s8(&plane, 1, row, at + i * VEC_LANES));
@@ -213,21 +119,19 @@ static void
 binary_s8(const void *params, const struct qnn_plane *plane)
 {
 	const struct qnn_binary_s8 *how = params;
+	const size_t last = QNN_MAX(plane->length, VEC_BYTES) - VEC_BYTES;
 
 	FOREACH_ROW(row, *plane) {
 		for (size_t at = 0; at < plane->length; at += VEC_BYTES) {
 			if (how->has_estimate)
 				at = add_estimates(how, plane, row, at);
 			if (at < plane->length)
-				binary_s8_exactly(how, plane, row, at);
+				binary_s8_exactly(how, plane, row, QNN_MIN(at, last));
 		}
 	}
 }
 
-const struct qnn_elementwise_kernels SIMD_NAME(qnn_elementwise_kernels) = {
-	.unary_f32 = unary_f32,
+const struct qnn_quantized_kernels SIMD_NAME(qnn_quantized_kernels) = {
 	.lookup = lookup,
-	.binary_f32 = binary_f32,
-	.scale_f32 = scale_f32,
 	.binary_s8 = binary_s8,
 };

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Sums, products, extremes and comparisons of two elements, in each type that arithmetic has. */
+
+#include "kernels/math/map.h"
+
+/* x * scale + offset, with two roundings as in the frameworks: a tree may compare the result. */
+#define SCALE QNN_BINARY_COUNT
+
+/* The one product that does not fit, of the lowest value with itself, saturates. */
+VEC_INLINE vec_i32
+fixed_multiply(vec_i32 a, vec_i32 b)
+{
+	const vec_i32 overflows = (a == INT32_MIN) & (b == INT32_MIN);
+
+	return vec_i32_mul_q31(a, b - overflows);
+}
+
+/* Ties go away from zero. */
+VEC_INLINE vec_i32
+shift_right_rounding(vec_i32 x, vec_i32 shift)
+{
+	const vec_i32 dropped = (vec_i32)(((vec_u32)vec_i32_splat(1) << (vec_u32)shift) - 1);
+
+	return (x >> shift) - ((x & dropped) > (dropped >> 1) - (x < 0));
+}
+
+VEC_INLINE vec_i32
+arithmetic(enum qdev_io_type type, int kind, const vec_i32 x[MAX_MAP_OPERANDS])
+{
+	switch (kind) {
+	case QNN_BINARY_ADD:
+		return add(type, x[0], x[1]);
+	case QNN_BINARY_SUB:
+		return subtract(type, x[0], x[1]);
+	case QNN_BINARY_MUL:
+		return multiply(type, x[0], x[1]);
+	case QNN_BINARY_SQUARED_DIFFERENCE:
+		return multiply(type, subtract(type, x[0], x[1]), subtract(type, x[0], x[1]));
+	case QNN_BINARY_FIXED_MULTIPLY:
+		return fixed_multiply(x[0], x[1]);
+	case QNN_BINARY_FIXED_SHIFT_RIGHT:
+		return shift_right_rounding(x[0], x[1] & 31);
+	case SCALE:
+		return add(type, multiply(type, x[0], x[1]), x[2]);
+	default:
+		return extreme(type, kind == QNN_BINARY_MAX, x[0], x[1]);
+	}
+}
+
+VEC_INLINE vec_i32
+compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x[MAX_MAP_OPERANDS])
+{
+	const enum qdev_io_type type = recipe.operands[0];
+
+	if (recipe.kind >= QNN_BINARY_EQUAL && recipe.kind != SCALE)
+		return compare(type, recipe.kind, x[0], x[1]) &
+		       vec_splat_sized(1, recipe.lane_size);
+
+	const vec_i32 y = arithmetic(type, recipe.kind, x);
+
+	return is_real(type) ? within_range(recipe, how, y) : y;
+}
+
+/* clang-format off */
+#define FOR_EACH_KIND(X, T) \
+	X(ADD, T, T) X(SUB, T, T) X(MUL, T, T) X(MAX, T, T) X(MIN, T, T) \
+	X(SQUARED_DIFFERENCE, T, T) X(EQUAL, T, QDEV_IO_TYPE_UINT8) \
+	X(NOT_EQUAL, T, QDEV_IO_TYPE_UINT8) X(LESS, T, QDEV_IO_TYPE_UINT8) \
+	X(LESS_EQUAL, T, QDEV_IO_TYPE_UINT8)
+#define FOR_EACH_KERNEL(X) \
+	FOR_EACH_KIND(X, I8) FOR_EACH_KIND(X, U8) FOR_EACH_KIND(X, I32) FOR_EACH_KIND(X, I64) \
+	FOR_EACH_KIND(X, F32) FOR_EACH_KIND(X, F64) \
+	X(FIXED_MULTIPLY, I32, I32) X(FIXED_SHIFT_RIGHT, I32, I32)
+/* clang-format on */
+
+#define DEFINE(KIND, type, result) \
+	DEFINE_MAP(KIND##_##type, QNN_BINARY_##KIND, size_of(type), result, {type, type}, true)
+#define ENTRY(KIND, type, result) [QNN_BINARY_##KIND][type] = KIND##_##type,
+
+FOR_EACH_KERNEL(DEFINE)
+DEFINE_MAP(scale_f32, SCALE, 4, F32, {F32, F32, F32}, true)
+
+const struct qnn_binary_kernels SIMD_NAME(qnn_binary_kernels) = {
+	.of = {FOR_EACH_KERNEL(ENTRY)},
+	.scale_f32 = scale_f32,
+};

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * Casts between plain integers, which wrap; from an integer to a double; and from a real number to
+ * an integer, which truncates and saturates and makes a NaN 0. <qdev_io.h> has those to float32.
+ */
+
+#include "kernels/math/map.h"
+
+VEC_INLINE double
+lowest_of(enum qdev_io_type type)
+{
+	return is_signed(type) ? -(double)(UINT64_C(1) << (8 * size_of(type) - 1)) : 0;
+}
+
+/* One more than the highest value. */
+VEC_INLINE double
+end_of(enum qdev_io_type type)
+{
+	return (double)(UINT64_C(1) << (8 * size_of(type) - 1)) * (is_signed(type) ? 1 : 2);
+}
+
+VEC_INLINE vec_i32
+truncate_floats(enum qdev_io_type type, vec_f32 x)
+{
+	const vec_i32 is_high = x >= (float)end_of(type);
+	const vec_f32 inside = vec_f32_max(vec_f32_splat((float)lowest_of(type)),
+					   (vec_f32)((vec_i32)x & (x < (float)end_of(type))));
+
+	return __builtin_convertvector(inside, vec_i32) | (is_high & (int32_t)(end_of(type) - 1));
+}
+
+VEC_INLINE vec_i32
+truncate_doubles(enum qdev_io_type type, vec_f64 x)
+{
+	const vec_i64 is_high = x >= end_of(type);
+	const vec_f64 inside = vec_f64_clamp((vec_f64)((vec_i64)x & (x < end_of(type))),
+					     lowest_of(type), INFINITY);
+	const vec_f64 whole = vec_f64_round(inside, VEC_TOWARD_ZERO);
+
+	return (size_of(type) == 8 ? (vec_i32)vec_u64_from_whole_f64(whole) :
+				     (vec_i32)vec_i64_from_small_f64(whole)) |
+	       ((vec_i32)is_high & splat(type, INFINITY));
+}
+
+VEC_INLINE vec_i32
+compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x[MAX_MAP_OPERANDS])
+{
+	const enum qdev_io_type from = recipe.operands[0];
+
+	(void)how;
+	if (is_real(from))
+		return recipe.lane_size == 4 ? truncate_floats(recipe.result, (vec_f32)x[0]) :
+					       truncate_doubles(recipe.result, (vec_f64)x[0]);
+	if (recipe.result != F64)
+		return x[0];
+	return (vec_i32)(size_of(from) == 8 ? vec_f64_from_64_bits((vec_u64)x[0], is_signed(from)) :
+					      vec_f64_from_small_i64((vec_i64)x[0]));
+}
+
+/* Lanes hold both types, and a float32 must become a double to reach all values of a uint32. */
+VEC_INLINE int
+lane_size_of(enum qdev_io_type from, enum qdev_io_type to)
+{
+	return from == F32 && to == U32 ? 8 : QNN_MAX(size_of(from), size_of(to));
+}
+
+/* An integer's bits do not depend on whether the result is signed, so one kernel serves both. */
+/* clang-format off */
+#define FROM_INTEGER(X, T) X(T, I8) X(T, I16) X(T, I32) X(T, I64) X(T, F64)
+#define FROM_REAL(X, T) \
+	X(T, I8) X(T, U8) X(T, I16) X(T, U16) X(T, I32) X(T, U32) X(T, I64) X(T, U64)
+#define FOR_EACH_CAST(X) \
+	FROM_INTEGER(X, I8) FROM_INTEGER(X, U8) FROM_INTEGER(X, I16) FROM_INTEGER(X, U16) \
+	FROM_INTEGER(X, I32) FROM_INTEGER(X, U32) FROM_INTEGER(X, I64) FROM_INTEGER(X, U64) \
+	FROM_REAL(X, F32) FROM_REAL(X, F64)
+/* clang-format on */
+
+#define DEFINE(from, to) \
+	DEFINE_MAP(from##_to_##to, 0, lane_size_of(from, to), to, {from}, \
+		   !is_real(from) || lane_size_of(from, to) == 4)
+#define ENTRY(from, to) [from][to] = from##_to_##to,
+
+FOR_EACH_CAST(DEFINE)
+
+const struct qnn_cast_kernels SIMD_NAME(qnn_cast_kernels) = {{FOR_EACH_CAST(ENTRY)}};
