@@ -71,6 +71,7 @@ open_table(const char *path, struct file_data file, const struct tensors *tensor
 		return FAIL("%s: %s", path, error);
 	csv_table_close(table);
 	request->nb_fields /= batch_size;
+	request->nb_rows *= batch_size;
 	if (csv_table_open(table, file.bytes, file.size, request) < 0)
 		return FAIL("%s: %s", path, error);
 	if (table->nb_rows % batch_size != 0)
@@ -115,9 +116,13 @@ fill_samples(const char *path, struct csv_table *table, const struct tensors *te
 
 int
 sample_csv_read(const char *path, struct file_data file, const struct tensors *tensors,
-		bool quantized, struct samples *samples)
+		bool quantized, size_t expected_count, struct samples *samples)
 {
-	struct csv_request request = {NULL, tensors->nb_elements, names_are_chosen(tensors)};
+	struct csv_request request = {
+		.nb_fields = tensors->nb_elements,
+		.needs_names = names_are_chosen(tensors),
+		.nb_rows = expected_count,
+	};
 	struct csv_field *fields;
 	struct csv_table table;
 	json_t *names;

@@ -12,7 +12,7 @@
 
 /* As sample_file_read(), given the file's content. */
 int sample_csv_read(const char *path, struct file_data file, const struct tensors *tensors,
-		    bool quantized, struct samples *samples);
+		    bool quantized, size_t expected_count, struct samples *samples);
 
 /* Both print a struct samples with a header, for destination_write(). */
 void sample_csv_print_commas(FILE *file, const void *samples);

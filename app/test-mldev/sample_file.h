@@ -7,9 +7,12 @@
 
 #include "samples.h"
 
-/* With quantized, the file holds the model's own types instead of real values. */
+/*
+ * With quantized, the file holds the model's own types instead of real values. expected_count, if
+ * not 0, only helps to tell a header from a sample.
+ */
 int sample_file_read(const char *path, const struct tensors *tensors, bool quantized,
-		     struct samples *samples);
+		     size_t expected_count, struct samples *samples);
 
 /*
  * Writes PATH, as .npy, .csv or .tsv if so named, and beside it PATH.q, raw and in the model's

@@ -167,7 +167,7 @@ read_npy(const char *path, struct file_data file, const struct tensors *tensors,
 
 static int
 read_any(const char *path, struct file_data file, const struct tensors *tensors, bool quantized,
-	 struct samples *samples)
+	 size_t expected_count, struct samples *samples)
 {
 	if (npy_has_magic(file.bytes, file.size) || file_has_extension(path, ".npy"))
 		return read_npy(path, file, tensors, quantized, samples);
@@ -178,19 +178,19 @@ read_any(const char *path, struct file_data file, const struct tensors *tensors,
 	if (file_has_extension(path, ".json"))
 		return FAIL("%s: found text in JSON: save it as .npy or CSV", path);
 	if (is_csv(path, file, quantized))
-		return sample_csv_read(path, file, tensors, quantized, samples);
+		return sample_csv_read(path, file, tensors, quantized, expected_count, samples);
 	return read_raw(path, file, tensors, quantized, samples);
 }
 
 int
 sample_file_read(const char *path, const struct tensors *tensors, bool quantized,
-		 struct samples *samples)
+		 size_t expected_count, struct samples *samples)
 {
 	struct file_data file;
 	int ret = file_read(path, &file);
 
 	if (ret == 0)
-		ret = read_any(path, file, tensors, quantized, samples);
+		ret = read_any(path, file, tensors, quantized, expected_count, samples);
 	free(file.bytes);
 	return ret;
 }

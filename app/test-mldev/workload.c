@@ -61,7 +61,7 @@ workload_get_inputs(struct workload *workload)
 	size_t count = options->samples;
 
 	if (workload->files->input != NULL)
-		return sample_file_read(workload->files->input, tensors, options->quantized_io,
+		return sample_file_read(workload->files->input, tensors, options->quantized_io, 0,
 					&workload->inputs);
 	if (count == 0) {
 		count = RTE_MIN(GENERATED_ELEMENTS / tensors->nb_elements, (size_t)MAX_GENERATED);
@@ -78,8 +78,12 @@ get_reference(struct workload *workload, const struct options *options)
 	if (files->reference == NULL)
 		return 0;
 	if (sample_file_read(files->reference, &workload->outputs, options->quantized_io,
-			     &workload->reference) < 0)
+			     workload->inputs.count, &workload->reference) < 0) {
+		if (workload->outputs.count > 1)
+			report_line("A reference holds all %u outputs, or the one of --only_output",
+				    workload->outputs.count);
 		return -1;
+	}
 	if (workload->reference.count != workload->inputs.count)
 		return FAIL("%s: expected %zu samples, as in %s, found %zu", files->reference,
 			    workload->inputs.count, files->input, workload->reference.count);

@@ -116,6 +116,18 @@ class Reading(CsvTest):
         texts = [series.to_csv(), series.to_csv(index=False), "0\nnan\n\n1.234\n"]
         self.check_all_read_as("one", texts, np.float32([[0], [np.nan], [1.234]]))
 
+    def test_numbered_columns_beside_rows_that_look_the_same(self):
+        for width in 1, 3:
+            save_model("copy", COPY.replace("3]", f"{width}]"))
+            frame = pd.DataFrame(np.arange(width) + np.array([[0], [5], [0]]))
+            np.save("x.npy", frame)
+            for header in True, False:
+                frame.to_csv("y.csv", index=False, header=header)
+                self.passes(RUN + "copy,x.npy,,y.csv")
+        self.check_all_read_as(
+            "nameless", ["0,1,2\n.5,.5,.5\n0,1,2\n"], np.float32([[0.5] * 3, [0, 1, 2]])
+        )
+
     def test_fixed_batch_and_pipe(self):
         for width in 3, 12:
             text = pd.DataFrame(self.x.reshape(-1, width)).to_csv(index=False, header=False)

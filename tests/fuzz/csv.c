@@ -49,9 +49,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	json_t *categories = json_pack("[s, i, i, b, n]", "tcp", 443, 0, true);
 	const struct csv_field fields[] = {{"a b", NULL}, {"a b.1", NULL}, {"port", categories}};
 
-	read_file(data, size, (struct csv_request){fields, 1, false});
-	read_file(data, size, (struct csv_request){fields, 2, false});
-	read_file(data, size, (struct csv_request){fields, 3, true});
+	read_file(data, size, (struct csv_request){fields, 1, false, 2});
+	read_file(data, size, (struct csv_request){fields, 2, false, 0});
+	read_file(data, size, (struct csv_request){fields, 3, true, 0});
 	json_decref(categories);
 	return 0;
 }

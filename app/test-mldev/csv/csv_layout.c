@@ -102,7 +102,7 @@ counts_columns(const struct csv_rows *row, size_t nb_fields)
 	size_t first = starts_with_index(row);
 	char number[sizeof("18446744073709551615")];
 
-	if (row->nb_cells != first + nb_fields || row->nb_cells < 2)
+	if (row->nb_cells != first + nb_fields)
 		return false;
 	for (size_t f = 0; f < nb_fields; f++) {
 		snprintf(number, sizeof(number), "%zu", f);
@@ -112,14 +112,17 @@ counts_columns(const struct csv_rows *row, size_t nb_fields)
 	return true;
 }
 
-/* A row 0, 1, 2... could be a sample too, unless the file writes its values as 0.0, 1.0, 2.0. */
+/*
+ * A row 0, 1, 2... could be a sample too, unless the file writes its values as 0.0, 1.0, 2.0. If
+ * the number of rows is known, that decides later.
+ */
 static int
 check_count_is_header(const struct search *search, const struct csv_rows *header)
 {
 	bool is_header;
 	struct csv_rows next;
 
-	if (starts_with_index(header))
+	if (starts_with_index(header) || search->request->nb_rows != 0)
 		return 0;
 	csv_rows_open(&next, header->rest, search->error);
 	is_header = csv_rows_next(&next) > 0;
@@ -162,7 +165,8 @@ find_header(const struct search *search, struct csv_text *header)
 		if (ret <= 0)
 			break;
 		if (header->start == NULL && is_above_values &&
-		    counts_columns(&rows, request->nb_fields)) {
+		    counts_columns(&rows, request->nb_fields) &&
+		    (rows.nb_cells > 1 || request->nb_rows != 0)) {
 			*header = here;
 			ret = check_count_is_header(search, &rows);
 			break;
@@ -255,9 +259,13 @@ read_header(const struct search *search, struct csv_text text)
 	ret = csv_rows_next(&header) < 0 ? -1 : bind_to_header(search, &header);
 	layout->data = header.rest;
 	layout->header_line = header.line;
-	layout->header_size = header.cells_size;
-	layout->header = header.cells;
-	header.cells = NULL;
+	if (counts_columns(&header, search->request->nb_fields) && !starts_with_index(&header)) {
+		layout->with_doubtful_header = text;
+	} else {
+		layout->header_size = header.cells_size;
+		layout->header = header.cells;
+		header.cells = NULL;
+	}
 	csv_rows_close(&header);
 	return ret;
 }

@@ -19,6 +19,7 @@ struct csv_request {
 	const struct csv_field *fields;
 	size_t nb_fields;
 	bool needs_names; /* A header with other names is an error, even if its width is right. */
+	size_t nb_rows;	  /* How many there should be, or 0 if that is not known. */
 };
 
 struct csv_layout {
@@ -30,6 +31,8 @@ struct csv_layout {
 	size_t header_line; /* 0 without a header. */
 	char *header;	    /* Its cells, as in csv_rows::cells. */
 	size_t header_size;
+	/* If the header reads 0, 1, 2... and so may be a row of values: the text from there on. */
+	struct csv_text with_doubtful_header;
 };
 
 /* Returns 0, or -1 with the reason in error. Call csv_layout_free() after a failure too. */

@@ -79,13 +79,16 @@ static int
 check_width(struct csv_table *table, const struct csv_rows *row, size_t *first_width)
 {
 	size_t expected = *first_width != 0 ? *first_width : table->layout.width;
+	size_t found = *first_width != 0 || row->nb_cells < expected ? row->nb_cells : expected;
 
-	if (row->nb_cells < expected || csv_rows_filled_width(row) > table->layout.width ||
-	    (*first_width != 0 && row->nb_cells != expected))
+	if (csv_rows_filled_width(row) > table->layout.width) {
+		expected = table->layout.width;
+		found = csv_rows_filled_width(row);
+	}
+	if (found != expected)
 		return CSV_FAIL(table->error, "line %zu: expected %zu columns, found %zu%s",
-				row->line, expected, row->nb_cells,
-				row->nb_cells == 1 ? "; commas, semicolons or tabs separate them" :
-						     "");
+				row->line, expected, found,
+				found == 1 ? "; commas, semicolons or tabs separate them" : "");
 	*first_width = row->nb_cells;
 	return 0;
 }
@@ -206,6 +209,27 @@ check_categories(struct csv_table *table)
 	return 0;
 }
 
+static int
+survey_rows(struct csv_table *table)
+{
+	struct csv_layout *layout = &table->layout;
+	struct survey survey = {0};
+
+	if (visit_fields(table, survey_field, &survey) < 0)
+		return -1;
+	if (layout->with_doubtful_header.start != NULL &&
+	    table->nb_rows + 1 == table->request->nb_rows) {
+		layout->data = layout->with_doubtful_header;
+		layout->header_line = 0;
+		if (visit_fields(table, survey_field, &survey) < 0)
+			return -1;
+	}
+	if (table->nb_rows == 0)
+		return CSV_FAIL(table->error, "found text, but no rows of numbers with commas, "
+					      "semicolons or tabs between them");
+	return check_decimal_mark(table, &survey) < 0 ? -1 : check_categories(table);
+}
+
 static bool
 starts_with(const void *file, size_t size, const char *prefix)
 {
@@ -242,7 +266,6 @@ int
 csv_table_open(struct csv_table *table, const void *file, size_t size,
 	       const struct csv_request *request)
 {
-	struct survey survey = {0};
 	const char *text = file;
 
 	*table = (struct csv_table){.request = request};
@@ -262,14 +285,9 @@ csv_table_open(struct csv_table *table, const void *file, size_t size,
 			csv_categories_init(&table->categories[field],
 					    request->fields[field].categories);
 	}
-	if (csv_layout_find(&table->layout, text, size, request, table->error) < 0 ||
-	    visit_fields(table, survey_field, &survey) < 0 ||
-	    check_decimal_mark(table, &survey) < 0 || check_categories(table) < 0)
+	if (csv_layout_find(&table->layout, text, size, request, table->error) < 0)
 		return -1;
-	if (table->nb_rows == 0)
-		return CSV_FAIL(table->error, "found text, but no rows of numbers with commas, "
-					      "semicolons or tabs between them");
-	return 0;
+	return survey_rows(table);
 }
 
 static int
