@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Applies a rule to every node, keeps count of uses, and drops what nothing uses. */
+
 #include "passes/rewrite.h"
 
 #include <stdlib.h>
