@@ -69,6 +69,13 @@ lifted_exp(vec_f32 x)
 	return vec_f32_fma(fraction, power, power);
 }
 
+/* e^x for x up to 0. */
+VEC_INLINE vec_f32
+exp_nonpositive(vec_f32 x)
+{
+	return lifted_exp(x) * (1 / EXP_LIFT_FACTOR);
+}
+
 /* e^x - 1 for x up to 0, accurate near 0 too. */
 VEC_INLINE vec_f32
 expm1_nonpositive(vec_f32 x)
