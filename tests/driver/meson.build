@@ -29,7 +29,7 @@ driver_test_extras = {
 }
 foreach name : [
     'allocation', 'convert', 'device', 'host', 'models', 'ops', 'profile', 'random_calls',
-    'simulator', 'stats', 'stress', 'width', 'workers',
+    'replace', 'simulator', 'stats', 'stress', 'width', 'workers',
 ]
     wraps = []
     foreach function : driver_wraps.get(name, [])
@@ -41,7 +41,7 @@ foreach name : [
             link_with: driver_fixture,
             dependencies: [driver_test_deps, qdev_pmd_dep, driver_test_extras.get(name, [])])
     test('driver-' + name, program,
-            args: name == 'stress' and get_option('b_sanitize') == 'none' ? ['10000000'] : [],
+            args: name == 'stress' and not is_slow_build ? ['10000000'] : [],
             suite: ['driver', 'threads'],
             timeout: 300)
     foreach bits : name == 'width' ? ['128', '256', '512'] : []

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Weight updates, and the choice of an engine. */
+/* Weight updates, metadata, free dimensions, and the engines. */
+
+#include <math.h>
+#include <unistd.h>
 
 #include <rte_bus_vdev.h>
 
@@ -45,6 +48,18 @@ an_update_replaces_the_weights(void **state)
 	assert_ok(rte_ml_model_info_get(DEV, 0, &after));
 	assert_true(after.input_info == before.input_info && after.wb_size == before.wb_size);
 	assert_int_equal(before.output_info->shape[1], 3);
+}
+
+static void
+a_buffer_from_the_first_release_opens(void **state __rte_unused)
+{
+	struct rte_ml_model_params stored = model_file("retrained.v1.qdwb");
+
+	device_open("", "affine.onnx");
+	assert_gain(1);
+	assert_true(stored.size <= model_info(0).wb_size);
+	assert_ok(rte_ml_model_params_update(DEV, 0, stored.addr));
+	assert_gain(2);
 }
 
 static void
@@ -128,6 +143,78 @@ a_classifier_gives_an_index_and_its_scores(void **state)
 }
 
 static void
+metadata_comes_from_the_file(void **state)
+{
+	unsigned int nb_keys = 0, nb_own = 0;
+	const char *key;
+
+	device_open(*state, "noted.onnx");
+	assert_string_equal(rte_pmd_qdev_model_metadata(DEV, 0, "trained on"), "Monday");
+	assert_contains(dump_text(), "metadata site: lab\n");
+	while ((key = rte_pmd_qdev_model_metadata_key(DEV, 0, nb_keys++)) != NULL) {
+		assert_non_null(rte_pmd_qdev_model_metadata(DEV, 0, key));
+		nb_own += strcmp(key, "site") == 0 || strcmp(key, "trained on") == 0;
+	}
+	assert_int_equal(nb_own, 2);
+	assert_null(rte_pmd_qdev_model_metadata(DEV, 0, "classes"));
+	assert_null(rte_pmd_qdev_model_metadata(DEV, 0, NULL));
+	assert_null(rte_pmd_qdev_model_metadata(DEV, 1, "site"));
+	assert_null(rte_pmd_qdev_model_metadata(DEV + 1, 0, "site"));
+	assert_null(rte_pmd_qdev_model_metadata_key(DEV, 1, 0));
+
+	key = rte_pmd_qdev_model_metadata(DEV, model_add("classifier.onnx"), "classes");
+	assert_non_null(key);
+	assert_true(key[0] == '[' && strstr(key, "\"bad\"") != NULL &&
+		    strstr(key, "\"odd\"") > strstr(key, "\"good\""));
+}
+
+static void
+dim_fixes_free_dimensions(void **state)
+{
+	float x[6] = {1, -2, 3, -4, 5, 6}, y[6] = {0};
+	const struct rte_ml_io_info *output;
+
+	device_open(*state, "free.onnx");
+	output = model_info(0).output_info;
+	assert_true(output->nb_dims == 3 && output->shape[1] == 3 && output->shape[2] == 2);
+	assert_ok(run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 1));
+	for (int i = 0; i < 6 && strstr(*state, "null") == NULL; i++)
+		assert_true(y[i] == fmaxf(x[i], 0));
+	/* The names apply to whichever models have them. */
+	assert_ok(try_load("affine.onnx"));
+}
+
+static void
+float64_ports_are_offered_as_float32(void **state)
+{
+	float x[4] = {0.1f, -2, 3e38f, 4}, y[4];
+
+	device_open(*state, "double.onnx");
+	assert_true(model_info(0).input_info->type == RTE_ML_IO_TYPE_FP32 &&
+		    model_info(0).output_info->size == sizeof(y));
+	assert_ok(run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 1));
+	assert_memory_equal(y, x, sizeof(x));
+}
+
+static void
+a_free_dimension_needs_dim(void **state __rte_unused)
+{
+	device_open("dim=T:3", "affine.onnx");
+	assert_int_equal(try_load("free.onnx"), -ENOTSUP);
+	assert_logged("dim=");
+}
+
+/* The weights' file lies in the working folder, where ONNX Runtime would find it. */
+static void
+external_weights_are_refused(void **state)
+{
+	device_open(*state, "affine.onnx");
+	assert_ok(chdir(MODELS_DIR));
+	assert_int_equal(try_load("external.onnx"), -ENOTSUP);
+	assert_logged("external file");
+}
+
+static void
 auto_prefers_the_native_engine(void **state __rte_unused)
 {
 	device_open("", "affine.onnx");
@@ -173,6 +260,44 @@ onnxruntime_results_ignore_the_burst(void **state __rte_unused)
 }
 
 static void
+onnxruntime_keeps_ops_apart(void **state __rte_unused)
+{
+	static const float outliers[] = {1500, INFINITY};
+	struct request *requests = requests_create(32);
+	float alone[4], y[32][4];
+
+	device_open("engine=onnxruntime", "dynamic.onnx");
+	for (int i = 0; i < 32; i++) {
+		memcpy(requests[i].x, (float[]){0.1f, 0.4f, 0.7f, 1}, sizeof(requests[i].x));
+		requests[i].out = **SEG(y[i], sizeof(y[i]));
+	}
+	run(requests, 1);
+	memcpy(alone, y[0], sizeof(alone));
+	assert_float_equal(alone[1], 0.4, 1.0 / 255);
+	for (size_t o = 0; o < RTE_DIM(outliers); o++) {
+		requests[31].x[0] = outliers[o];
+		run(requests, 32);
+		for (int i = 0; i < 31; i++)
+			assert_memory_equal(y[i], alone, sizeof(alone));
+	}
+}
+
+static void
+onnxruntime_finds_output_shapes(void **state)
+{
+	float x[2][3][4] = {{{2, 0, 0, 3}}, {{0}, {0}, {0, 1, 4, 0}}}, y[2][3];
+
+	device_open("", *state);
+	assert_true(model_info(0).output_info->nb_dims == 1 &&
+		    model_info(0).output_info->shape[0] == 3);
+	assert_ok(run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 2));
+	assert_true(y[0][0] == 6 && y[0][1] == 0 && y[1][2] == -4);
+
+	assert_int_equal(try_load("nonzero.onnx"), -ENOTSUP);
+	assert_logged("depends on the input's values");
+}
+
+static void
 onnxruntime_refuses_tflite(void **state __rte_unused)
 {
 	struct rte_ml_model_params file = model_file("mlp.tflite");
@@ -204,15 +329,25 @@ a_missing_onnxruntime_fails_the_probe(void **state __rte_unused)
 }
 #endif
 
+#define ENGINE_TESTS(args) \
+	DEVICE_TEST_WITH(metadata_comes_from_the_file, args), \
+		DEVICE_TEST_WITH(dim_fixes_free_dimensions, "dim=T:9,dim=a:b:2,dim=T:3," args)
+
 int
 main(void)
 {
 	static const struct CMUnitTest tests[] = {
 		DEVICE_TEST_WITH(an_update_replaces_the_weights, ""),
 		DEVICE_TEST_WITH(an_update_replaces_the_weights, "workers=2,precise=1"),
+		DEVICE_TEST(a_buffer_from_the_first_release_opens),
 		DEVICE_TEST(a_failed_update_keeps_the_weights),
 		DEVICE_TEST(an_update_brings_its_scales),
 		DEVICE_TEST_WITH(a_classifier_gives_an_index_and_its_scores, "engine=native"),
+		ENGINE_TESTS("engine=native"),
+		ENGINE_TESTS("engine=null"),
+		DEVICE_TEST_WITH(float64_ports_are_offered_as_float32, "engine=native"),
+		DEVICE_TEST(a_free_dimension_needs_dim),
+		DEVICE_TEST_WITH(external_weights_are_refused, "engine=auto"),
 		DEVICE_TEST(auto_prefers_the_native_engine),
 		DEVICE_TEST(precise_never_falls_back),
 #ifdef QDEV_HAVE_ONNXRUNTIME
@@ -220,6 +355,12 @@ main(void)
 		DEVICE_TEST_WITH(a_classifier_gives_an_index_and_its_scores, "engine=onnxruntime"),
 		DEVICE_TEST(onnxruntime_runs_the_rest),
 		DEVICE_TEST(onnxruntime_results_ignore_the_burst),
+		ENGINE_TESTS("engine=onnxruntime"),
+		DEVICE_TEST_WITH(external_weights_are_refused, "engine=onnxruntime"),
+		DEVICE_TEST_WITH(float64_ports_are_offered_as_float32, "engine=onnxruntime"),
+		DEVICE_TEST(onnxruntime_keeps_ops_apart),
+		DEVICE_TEST_WITH(onnxruntime_finds_output_shapes, "flat.onnx"),
+		DEVICE_TEST_WITH(onnxruntime_finds_output_shapes, "shapeless.onnx"),
 		DEVICE_TEST(onnxruntime_refuses_tflite),
 #else
 		DEVICE_TEST(a_refusal_points_to_onnxruntime),
