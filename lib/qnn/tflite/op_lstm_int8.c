@@ -25,12 +25,19 @@
 
 #define BINARY(kind, a, b) qnn_build_binary(graph, QNN_BINARY_##kind, a, b)
 
+/* Multipliers as constants with an element for each unit; see qnn_fixed_apply(). */
+struct rescaling {
+	struct qnn_node *widening; /* Or NULL. */
+	struct qnn_node *value;
+	struct qnn_node *right_shift;
+};
+
 /* The weights of all gates for one operand, and what takes their sums to Q3.12. */
 struct product {
 	struct qnn_node *weights; /* The stored values, in float32. */
 	int32_t zero_point;	  /* Of the operand. */
 	struct qnn_node *bias;	  /* Or NULL. */
-	struct qnn_multiplier multipliers[QNN_LSTM_NB_GATES];
+	struct rescaling rescaling;
 };
 
 struct int8_lstm {
@@ -39,7 +46,7 @@ struct int8_lstm {
 	struct qnn_node *sigmoid, *tanh, *memory_tanh; /* Tables, from the lowest operand on. */
 	int memory_integer_bits;
 	int32_t memory_limit; /* Or 0. */
-	struct qnn_multiplier to_output;
+	struct rescaling to_output;
 	int32_t output_zero_point;
 };
 
@@ -71,43 +78,15 @@ clamp(struct qnn_graph *graph, struct qnn_node *x, int32_t min, int32_t max)
 	return with(graph, QNN_BINARY_MIN, with(graph, QNN_BINARY_MAX, x, min), max);
 }
 
-/* As qnn_fixed_shift_right(). Division truncates, so half the divisor goes on x's own side. */
 static struct qnn_node *
-shift_right(struct qnn_graph *graph, struct qnn_node *x, int shift)
+rescale(struct qnn_graph *graph, struct qnn_node *x, const struct rescaling *by)
 {
-	if (shift == 0)
-		return x;
-
-	int64_t half = INT64_C(1) << (shift - 1);
-
-	x = to_type(graph, x, QDEV_IO_TYPE_INT64);
-	x = BINARY(ADD, x, with(graph, QNN_BINARY_MUL, clamp(graph, x, -1, 1), half));
-	return to_type(graph, with(graph, QNN_BINARY_DIV, x, 2 * half), QDEV_IO_TYPE_INT32);
+	if (by->widening != NULL)
+		x = BINARY(MUL, x, by->widening);
+	return BINARY(FIXED_SHIFT_RIGHT, BINARY(FIXED_MULTIPLY, x, by->value), by->right_shift);
 }
 
-/* As qnn_fixed_multiply(). An offset keeps the dividend positive, so that division rounds down. */
-static struct qnn_node *
-multiply_fixed(struct qnn_graph *graph, struct qnn_node *x, int32_t factor)
-{
-	const int64_t unit = INT64_C(1) << 31;
-
-	x = with(graph, QNN_BINARY_MUL, to_type(graph, x, QDEV_IO_TYPE_INT64), factor);
-	x = with(graph, QNN_BINARY_DIV, with(graph, QNN_BINARY_ADD, x, unit / 2 + unit * unit),
-		 unit);
-	return to_type(graph, with(graph, QNN_BINARY_SUB, x, unit), QDEV_IO_TYPE_INT32);
-}
-
-/* As qnn_fixed_apply(). */
-static struct qnn_node *
-rescale(struct qnn_graph *graph, struct qnn_node *x, struct qnn_multiplier multiplier)
-{
-	if (multiplier.left_shift > 0)
-		x = with(graph, QNN_BINARY_MUL, x, INT64_C(1) << multiplier.left_shift);
-	return shift_right(graph, multiply_fixed(graph, x, multiplier.value),
-			   multiplier.right_shift);
-}
-
-/* The exact sums of all gates. */
+/* What all gates get from one operand, in Q3.12. */
 static struct qnn_node *
 sum_products(struct qnn_graph *graph, const struct product *product, struct qnn_node *x)
 {
@@ -127,7 +106,7 @@ sum_products(struct qnn_graph *graph, const struct product *product, struct qnn_
 			       QDEV_IO_TYPE_INT32);
 		sums = sums != NULL ? BINARY(ADD, part, sums) : part;
 	}
-	return sums;
+	return rescale(graph, sums, &product->rescaling);
 }
 
 /* The operand must be within 16 bits. */
@@ -138,41 +117,31 @@ look_up(struct qnn_graph *graph, struct qnn_node *table, struct qnn_node *x)
 	return to_type(graph, x, QDEV_IO_TYPE_INT32);
 }
 
-static struct qnn_node *
-gate_part(struct qnn_graph *graph, const struct int8_lstm *lstm, const struct product *product,
-	  struct qnn_node *sums, uint32_t gate)
-{
-	return rescale(graph, qnn_build_slice(graph, sums, 1, gate * lstm->size, lstm->size),
-		       product->multipliers[gate]);
-}
-
 static void
 step(struct qnn_graph *graph, const void *cell, struct qnn_node *x, struct qnn_node **states)
 {
 	const struct int8_lstm *lstm = cell;
-	struct qnn_node *from_input = sum_products(graph, &lstm->from_input, x);
-	struct qnn_node *from_output = sum_products(graph, &lstm->from_output, states[0]);
+	struct qnn_node *sums =
+		clamp(graph, sum_products(graph, &lstm->from_input, x), INT16_MIN, INT16_MAX);
 	struct qnn_node *gates[QNN_LSTM_NB_GATES], *kept, *added, *memory, *output;
 
-	for (uint32_t i = 0; i < QNN_LSTM_NB_GATES; i++) {
-		struct qnn_node *sum =
-			clamp(graph, gate_part(graph, lstm, &lstm->from_input, from_input, i),
-			      INT16_MIN, INT16_MAX);
-
-		sum = BINARY(ADD, sum, gate_part(graph, lstm, &lstm->from_output, from_output, i));
+	sums = BINARY(ADD, sums, sum_products(graph, &lstm->from_output, states[0]));
+	sums = clamp(graph, sums, INT16_MIN, INT16_MAX);
+	for (uint32_t i = 0; i < QNN_LSTM_NB_GATES; i++)
 		gates[i] = look_up(graph, i == QNN_LSTM_CANDIDATE ? lstm->tanh : lstm->sigmoid,
-				   clamp(graph, sum, INT16_MIN, INT16_MAX));
-	}
-	kept = shift_right(graph, BINARY(MUL, gates[QNN_LSTM_FORGET], states[1]), VALUE_BITS);
-	added = shift_right(graph, BINARY(MUL, gates[QNN_LSTM_INPUT], gates[QNN_LSTM_CANDIDATE]),
-			    VALUE_BITS + lstm->memory_integer_bits);
+				   qnn_build_slice(graph, sums, 1, i * lstm->size, lstm->size));
+	kept = with(graph, QNN_BINARY_FIXED_SHIFT_RIGHT,
+		    BINARY(MUL, gates[QNN_LSTM_FORGET], states[1]), VALUE_BITS);
+	added = with(graph, QNN_BINARY_FIXED_SHIFT_RIGHT,
+		     BINARY(MUL, gates[QNN_LSTM_INPUT], gates[QNN_LSTM_CANDIDATE]),
+		     VALUE_BITS + lstm->memory_integer_bits);
 	memory = clamp(graph, BINARY(ADD, kept, added),
 		       lstm->memory_limit > 0 ? -lstm->memory_limit : INT16_MIN,
 		       lstm->memory_limit > 0 ? lstm->memory_limit : INT16_MAX);
 	output = rescale(
 		graph,
 		BINARY(MUL, gates[QNN_LSTM_OUTPUT], look_up(graph, lstm->memory_tanh, memory)),
-		lstm->to_output);
+		&lstm->to_output);
 	states[0] = clamp(graph, with(graph, QNN_BINARY_ADD, output, lstm->output_zero_point),
 			  INT8_MIN, INT8_MAX);
 	states[1] = memory;
@@ -192,6 +161,31 @@ make_table(struct qnn_graph *graph, int32_t (*function)(int32_t, int), int integ
 	return qnn_build_constant(graph, QDEV_IO_TYPE_INT16, &shape, table);
 }
 
+/* Each multiplier serves a run of units. */
+static struct rescaling
+make_rescaling(struct qnn_graph *graph, const struct qnn_multiplier *multipliers, uint32_t count,
+	       uint32_t run)
+{
+	struct qnn_shape shape = {1, {count * run}};
+	int32_t *widening, *value, *right_shift;
+	struct rescaling rescaling = {qnn_tflite_new_ints(graph, &shape, &widening),
+				      qnn_tflite_new_ints(graph, &shape, &value),
+				      qnn_tflite_new_ints(graph, &shape, &right_shift)};
+	bool widens = false;
+
+	for (uint32_t i = 0; i < shape.dim[0] && graph->status == 0; i++) {
+		struct qnn_multiplier multiplier = multipliers[i / run];
+
+		widening[i] = (int32_t)(UINT32_C(1) << multiplier.left_shift);
+		value[i] = multiplier.value;
+		right_shift[i] = multiplier.right_shift;
+		widens |= multiplier.left_shift > 0;
+	}
+	if (!widens)
+		rescaling.widening = NULL;
+	return rescaling;
+}
+
 static struct qnn_node *
 stack_stored(const struct tflite_call *call, uint32_t first, enum qdev_io_type type)
 {
@@ -208,6 +202,8 @@ static void
 read_product(const struct tflite_call *call, uint32_t first, const struct qnn_quant *operand,
 	     struct product *product)
 {
+	struct qnn_multiplier multipliers[QNN_LSTM_NB_GATES];
+
 	product->zero_point = operand->zero_point[0];
 	for (uint32_t i = 0; i < QNN_LSTM_NB_GATES; i++) {
 		const struct qnn_node *weights = call->inputs[first + i];
@@ -216,10 +212,12 @@ read_product(const struct tflite_call *call, uint32_t first, const struct qnn_qu
 				   weights->type == QDEV_IO_TYPE_INT8 && weights->quant.count == 1,
 				   "input %u is not int8 with one scale", first + i))
 			return;
-		product->multipliers[i] =
+		multipliers[i] =
 			qnn_fixed_multiplier(ldexpf(weights->quant.scale[0] * operand->scale[0],
 						    VALUE_BITS - SUM_INTEGER_BITS));
 	}
+	product->rescaling = make_rescaling(call->graph, multipliers, QNN_LSTM_NB_GATES,
+					    call->inputs[first]->shape.dim[0]);
 	product->weights = stack_stored(call, first, QDEV_IO_TYPE_FLOAT32);
 }
 
@@ -259,12 +257,14 @@ qnn_tflite_run_int8_lstm(const struct tflite_call *call, struct qnn_node *x)
 	struct qnn_shape state = {2, {x->shape.dim[1], lstm.size}};
 	struct qnn_graph *graph = call->graph;
 	struct qnn_quant output, memory, hidden;
+	struct qnn_multiplier to_output;
 
 	if (!QNN_SUPPORTED(graph, is_plain_lstm(call),
 			   "a quantized LSTM must be int8, with tanh and an input gate, and "
 			   "without peepholes or a projection") ||
 	    !QNN_VALID(graph,
 		       recurrent->dim[1] == lstm.size &&
+			       call->inputs[TFLITE_LSTM_WEIGHTS]->shape.dim[0] == lstm.size &&
 			       call->inputs[TFLITE_LSTM_WEIGHTS]->shape.dim[1] == x->shape.dim[2],
 		       "its weights do not fit its input") ||
 	    !read_quant(call, TFLITE_OPERATOR_INPUTS, TFLITE_LSTM_OUTPUT_STATE, &output) ||
@@ -284,7 +284,8 @@ qnn_tflite_run_int8_lstm(const struct tflite_call *call, struct qnn_node *x)
 		       memory.scale[0]))
 		return NULL;
 	lstm.memory_limit = limit > 0 ? (int32_t)fminf(limit / memory.scale[0], INT16_MAX) : 0;
-	lstm.to_output = qnn_fixed_multiplier((float)ldexp(1.0 / hidden.scale[0], -2 * VALUE_BITS));
+	to_output = qnn_fixed_multiplier((float)ldexp(1.0 / hidden.scale[0], -2 * VALUE_BITS));
+	lstm.to_output = make_rescaling(graph, &to_output, 1, 1);
 	lstm.output_zero_point = hidden.zero_point[0];
 	read_product(call, TFLITE_LSTM_WEIGHTS, &x->quant, &lstm.from_input);
 	read_product(call, TFLITE_LSTM_RECURRENT_WEIGHTS, &output, &lstm.from_output);
