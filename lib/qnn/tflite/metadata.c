@@ -7,6 +7,7 @@
 
 #include "tflite/metadata.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -63,6 +64,8 @@ read_nested(struct qnn_graph *graph, struct tflite_bytes bytes,
 		return;
 	qnn_graph_init(aside, bytes.size, &ignored);
 	read(graph, qnn_fb_root(&(struct qnn_fb){aside, bytes.data, bytes.size}));
+	if (aside->status == -ENOMEM)
+		qnn_graph_fail(graph, -ENOMEM, "out of memory");
 	qnn_graph_free(aside);
 }
 
