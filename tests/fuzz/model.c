@@ -29,19 +29,21 @@ require_printable(const char *text, size_t size)
 }
 
 static void
-require_sound_ports(const struct qnn_port *ports, uint32_t count)
+require_sound_ports(const struct qnn_port *ports, uint32_t count, bool has_shapes)
 {
 	REQUIRE(count <= QNN_MAX_IO);
 	for (const struct qnn_port *port = ports; port < ports + count; port++) {
 		require_printable(port->name, sizeof(port->name));
-		REQUIRE(port->size > 0 && port->scale > 0);
+		REQUIRE((port->size > 0 || !has_shapes) && port->scale > 0);
+		for (const struct qnn_port *other = ports; other < port; other++)
+			REQUIRE(strcmp(other->name, port->name) != 0);
 		REQUIRE(port->size == port->nb_elements * qdev_io_type_size(port->type));
 	}
 }
 
 static void
 require_sound_answer(int status, const struct qnn_signature *signature,
-		     const struct qnn_error *error)
+		     const struct qnn_error *error, bool can_run)
 {
 	if (status != 0) {
 		REQUIRE(status == -EINVAL || status == -ENOTSUP);
@@ -50,8 +52,8 @@ require_sound_answer(int status, const struct qnn_signature *signature,
 		return;
 	}
 	require_printable(signature->name, sizeof(signature->name));
-	require_sound_ports(signature->inputs, signature->nb_inputs);
-	require_sound_ports(signature->outputs, signature->nb_outputs);
+	require_sound_ports(signature->inputs, signature->nb_inputs, true);
+	require_sound_ports(signature->outputs, signature->nb_outputs, can_run);
 }
 
 /* The first and last samples are zeros, and the one between them is made of the file's bytes. */
@@ -88,7 +90,7 @@ load_and_run(const uint8_t *file, size_t size, const struct qnn_config *config)
 	struct qnn_model *model;
 	int status = qnn_model_load(file, size, config, &model, &error);
 
-	require_sound_answer(status, status == 0 ? qnn_model_signature(model) : NULL, &error);
+	require_sound_answer(status, status == 0 ? qnn_model_signature(model) : NULL, &error, true);
 	if (status == 0) {
 		run(model, file, size);
 		qnn_model_free(model);
@@ -99,14 +101,19 @@ load_and_run(const uint8_t *file, size_t size, const struct qnn_config *config)
 static struct qnn_config
 choose_config(const uint8_t *data, size_t size)
 {
+	static const struct qnn_dim dims[] = {{"T", 6}, {"1", 5}};
 	size_t choice = 0;
 
 	for (size_t i = 0; i < size; i++)
 		choice += data[i];
-	choice %= SIMD_ISA_COUNT + 1;
-	if (choice == SIMD_ISA_COUNT || !simd_isa_is_supported(choice))
-		return (struct qnn_config){.precise = true};
-	return (struct qnn_config){.isa = choice};
+
+	enum simd_isa isa = choice % (SIMD_ISA_COUNT + 1);
+	bool precise = isa == SIMD_ISA_COUNT || !simd_isa_is_supported(isa);
+
+	return (struct qnn_config){.isa = precise ? SIMD_ISA_GENERIC : isa,
+				   .precise = precise,
+				   .nb_dims = size % 2 == 0 ? 2 : 0,
+				   .dims = dims};
 }
 
 void
@@ -118,7 +125,8 @@ fuzz_model(const uint8_t *data, size_t size)
 	struct qnn_model *model;
 	int status = qnn_model_inspect(file, size, &config, &model, &error);
 
-	require_sound_answer(status, status == 0 ? qnn_model_signature(model) : NULL, &error);
+	require_sound_answer(status, status == 0 ? qnn_model_signature(model) : NULL, &error,
+			     false);
 	qnn_model_free(model);
 	load_and_run(file, size, &config);
 	odd_buffer_free(file);

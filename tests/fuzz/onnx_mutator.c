@@ -17,7 +17,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 struct mutator {
 	struct qnn_graph graph; /* For its memory. */
-	Onnx__GraphProto *root;
+	Onnx__GraphProto *root; /* The innermost graph on the way down, whose names are drawn. */
 	unsigned int seed;
 };
 
@@ -148,6 +148,8 @@ mutate(struct mutator *m, ProtobufCMessage *message)
 		if (item == NULL || strcmp(field->name, "name") == 0)
 			continue;
 		is_done = field->type != PROTOBUF_C_TYPE_MESSAGE;
+		if (field->descriptor == &onnx__graph_proto__descriptor)
+			m->root = *(Onnx__GraphProto **)item;
 		if (!is_done)
 			message = *(ProtobufCMessage **)item;
 		else if (strcmp(field->name, "op_type") == 0)
