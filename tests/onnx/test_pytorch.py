@@ -40,12 +40,13 @@ class Recurrent(nn.Module):
 class Packed(nn.Module):
     """Each sequence has a length of its own."""
 
-    def __init__(self, kind):
+    def __init__(self, kind, is_sorted):
         super().__init__()
+        self.is_sorted = is_sorted
         self.layer = kind(3, 7, batch_first=True, bidirectional=True)
 
     def forward(self, x, lengths):
-        packed = nn.utils.rnn.pack_padded_sequence(x, lengths, batch_first=True)
+        packed = nn.utils.rnn.pack_padded_sequence(x, lengths, True, self.is_sorted)
         outputs, states = self.layer(packed)
         outputs = nn.utils.rnn.pad_packed_sequence(outputs, batch_first=True)[0]
         return outputs.sum(1), (states[0] if isinstance(states, tuple) else states).transpose(0, 1)
@@ -127,13 +128,13 @@ def other_cases(rng, is_dynamo):
     if is_dynamo:
         models.append(("attention_operator", Causal(rng), with_lengths, 23))
     else:
-        models += [
-            (f"packed_{k.__name__}", Packed(k), with_lengths, None) for k in (nn.LSTM, nn.GRU)
-        ]
+        models.append(("packed", Packed(nn.LSTM, True), with_lengths, None))
+        models.append(("unsorted", Packed(nn.GRU, False), with_lengths, None))
     for name, model, draw, opset in models:
         example = draw(2)
         file = export(model.eval(), example, [{0: "batch"} for _ in example], is_dynamo, opset)
-        yield name, case(model, file, draw)
+        # Sorting mixes the batch, so its length has to be stated.
+        yield name, case(model, file, draw, *["dim batch:1"] * (name == "unsorted"))
 
 
 def main():

@@ -104,6 +104,12 @@ def picked(rng):
     y = b.pick(
         lambda: b.add("GatherElements", x, integers(-shape[axis], shape[axis], fewer), axis=axis),
         lambda: b.add("GatherND", x, integers(-ends, ends, (shape[0], 3, 2)), batch_dims=first),
+        lambda: b.add(
+            "ScatterElements",
+            x,
+            integers(-shape[0], shape[0], (2, *shape[1:])),
+            b.float_input((2, *shape[1:])),
+        ),
         lambda: b.add("Trilu", x, integers(-3, 4, ()), upper=first),
         lambda: b.add(
             "ReverseSequence",
@@ -119,7 +125,8 @@ def picked(rng):
 PORTS = "(float[5,3] x, int64 n) => (float[] y, float[] z)"
 CONSTANTS = """<int64 zero = {0}, int64 one = {1}, int64 four = {4}, int64 five = {5},
     int64 many = {100000}, bool yes = {1}, bool no = {0}, float half = {0.5}, float level = {2.0},
-    float[3] start = {0.1, 0.2, 0.3}, int64[1] flat = {3}>"""
+    float[3] start = {0.1, 0.2, 0.3}, int64[1] flat = {3}, int64[1] axis = {0},
+    int64[1] two = {2}>"""
 STEP = "r = Gather(x, i) p = Mul(h, half) next = Add(p, r)"
 
 
@@ -162,6 +169,12 @@ def loop_graphs():
             "five",
             "yes",
             f"f = Cast<to = 1>(i) r = Gather(x, n) p = Mul(r, f) next = Add(h, p) {same}",
+        ),
+        "window": collecting(
+            "four",
+            "yes",
+            "a = Unsqueeze(i, axis) e = Add(a, two) w = Slice(x, a, e) "
+            f"r = ReduceMax<axes = [0], keepdims = 0>(w) next = Add(h, r) {same}",
         ),
         "no_trip": carrying("five", "no", f"{STEP} {same}"),
         "ends_early": carrying("five", "yes", f"{STEP} {small}"),

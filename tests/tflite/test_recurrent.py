@@ -90,7 +90,8 @@ def write_exported(folder, rng, number):
 
 def stops_early(x):
     def step(i, total, shown):
-        return i + 1, total + x[i], shown.write(i, total)
+        first = i // 3
+        return i + 1, total + x[i] * tf.reduce_max(x[:, first : first + 2]), shown.write(i, total)
 
     def goes_on(i, total, _):
         return (i < 5) & (tf.reduce_max(total) < 1)

@@ -87,6 +87,20 @@ struct qnn_node *qnn_build_gather_elements(struct qnn_graph *graph, struct qnn_n
 struct qnn_node *qnn_build_gather_slices(struct qnn_graph *graph, struct qnn_node *x,
 					 struct qnn_node *indices, int64_t nb_batch_axes);
 
+/* The operand of a RESHAPE that keeps the type and quantization, or any other node itself. */
+struct qnn_node *qnn_before_reshape(struct qnn_node *x);
+
+/* One entry of a list of indices, as the scalar that it was joined from if there is one. */
+struct qnn_node *qnn_build_entry(struct qnn_graph *graph, struct qnn_node *indices,
+				 uint32_t position);
+
+/* Of two such entries: k if the second is the first plus the constant k, and else 0. */
+int64_t qnn_known_distance(struct qnn_node *from, struct qnn_node *to);
+
+/* Neighbours along an axis, from a computed start. A run that leaves the axis fails its sample. */
+struct qnn_node *qnn_build_run(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis,
+			       struct qnn_node *start, int64_t count);
+
 /* Whether the lengths are constant, and all equal to the limit. */
 bool qnn_are_full_lengths(const struct qnn_node *lengths, uint32_t limit);
 

@@ -193,3 +193,65 @@ qnn_build_gather_slices(struct qnn_graph *graph, struct qnn_node *x, struct qnn_
 	return qnn_build_gather(graph, qnn_build_reshape(graph, x, &slices),
 				qnn_build_drop_axes(graph, rows, 1U << last), 0);
 }
+
+struct qnn_node *
+qnn_before_reshape(struct qnn_node *x)
+{
+	return x->op == QNN_OP_RESHAPE && qnn_node_same_format(x, x->inputs[0]) ? x->inputs[0] : x;
+}
+
+struct qnn_node *
+qnn_build_entry(struct qnn_graph *graph, struct qnn_node *indices, uint32_t position)
+{
+	if (graph->status != 0)
+		return NULL;
+
+	const struct qnn_node *joined = indices;
+
+	for (uint32_t i = 0;
+	     joined->op == QNN_OP_CONCAT && joined->shape.rank == 1 && i < joined->nb_inputs; i++) {
+		indices = joined->inputs[i];
+		if (position < indices->shape.dim[0])
+			break;
+		position -= indices->shape.dim[0];
+	}
+	if (qnn_node_elements(indices) == 1 && position == 0)
+		return qnn_before_reshape(indices);
+	return qnn_build_slice(graph, qnn_build_flatten(graph, indices), 0, position, 1);
+}
+
+int64_t
+qnn_known_distance(struct qnn_node *from, struct qnn_node *to)
+{
+	if (from == NULL || to == NULL || to->op != QNN_OP_BINARY || to->binary != QNN_BINARY_ADD ||
+	    to->range.is_set || !qnn_node_is_integer(to))
+		return 0;
+	for (uint32_t i = 0; i < 2; i++) {
+		const struct qnn_node *other = to->inputs[1 - i];
+
+		if (qnn_before_reshape(to->inputs[i]) == from && qnn_node_is_constant(other) &&
+		    qnn_node_elements(other) == 1)
+			return qnn_constant_integer(other, 0);
+	}
+	return 0;
+}
+
+struct qnn_node *
+qnn_build_run(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis, struct qnn_node *start,
+	      int64_t count)
+{
+	struct qnn_arithmetic saved = graph->arithmetic;
+
+	if (graph->status != 0 ||
+	    !QNN_VALID(graph, count > 0 && count <= x->shape.dim[axis],
+		       "axis %u has no run of %" PRId64 " elements", axis, count))
+		return NULL;
+	start = qnn_build_flatten(graph, start);
+	if (start != NULL && count > 1)
+		start = ADD(start, qnn_build_convert(graph, qnn_build_positions(graph, count, 0),
+						     start->type, NULL));
+	graph->arithmetic.fails_on_negative_index = true;
+	x = qnn_build_gather(graph, x, start, axis);
+	graph->arithmetic = saved;
+	return x;
+}

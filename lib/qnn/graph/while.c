@@ -394,14 +394,6 @@ copy_body(struct converter *c)
 	graph->arithmetic = saved;
 }
 
-static const struct qnn_node *
-before_reshape(const struct qnn_node *node)
-{
-	return node->op == QNN_OP_RESHAPE && qnn_node_same_format(node, node->inputs[0]) ?
-		       node->inputs[0] :
-		       node;
-}
-
 /* Whether the next value is a new one, or else the old one again. */
 static bool
 is_masked(const struct converter *c, uint32_t carried)
@@ -434,7 +426,7 @@ is_read(const struct converter *c, uint32_t carried)
 static uint32_t
 find_twin(const struct converter *c, uint32_t carried)
 {
-	const struct qnn_node *next = before_reshape(c->trip.results[carried]);
+	const struct qnn_node *next = qnn_before_reshape(c->trip.results[carried]);
 
 	for (uint32_t i = 0;
 	     i < c->loop->nb_carried && !c->counters.may_end_early && qnn_graph_spend(c->graph, 1);
@@ -442,7 +434,7 @@ find_twin(const struct converter *c, uint32_t carried)
 		if (!is_read(c, i))
 			continue;
 		if (is_read(c, carried) ? is_always_equal(c, i, carried) :
-					  before_reshape(c->trip.results[i]) == next)
+					  qnn_before_reshape(c->trip.results[i]) == next)
 			return is_read(c, carried) ? i : find_twin(c, i);
 	}
 	return carried;

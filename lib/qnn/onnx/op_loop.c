@@ -189,7 +189,8 @@ scan_sequence(const struct onnx_call *call, struct qnn_node *x, uint32_t index, 
 				       x->shape.rank);
 
 	x = qnn_build_move_axis(graph, x, axis, 0);
-	return scan_setting(call, "scan_input_directions", index, count) != 0 ?
+	return scan_setting(call, call->opset < 9 ? "directions" : "scan_input_directions", index,
+			    count) != 0 ?
 		       qnn_build_reverse(graph, x, 1) :
 		       x;
 }
@@ -214,8 +215,7 @@ read_scan(struct onnx_call *call)
 		 nb_carried = call->nb_inputs - (uint32_t)nb_sequences;
 	struct qnn_graph *graph = call->graph;
 
-	if (!QNN_SUPPORTED(graph, call->opset >= 9, "export with operator set 9 or later") ||
-	    !QNN_VALID(graph,
+	if (!QNN_VALID(graph,
 		       nb_sequences > 0 && nb_sequences <= call->nb_inputs &&
 			       nb_carried <= nb_outputs,
 		       "'num_scan_inputs' does not fit its inputs and outputs"))
@@ -245,8 +245,33 @@ read_scan(struct onnx_call *call)
 	return call->outputs[0];
 }
 
+/* Before operator set 9, a list of lengths came first, and all else had a batch axis. */
+static struct qnn_node *
+read_any_scan(struct onnx_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+
+	if (call->opset >= 9)
+		return read_scan(call);
+	if (call->nb_inputs == 0 || call->inputs[0] != NULL)
+		return qnn_graph_fail(graph, -ENOTSUP, "'sequence_lens' is not supported");
+	call->inputs++;
+	call->nb_inputs--;
+	for (uint32_t i = 0; i < call->nb_inputs; i++) {
+		struct qnn_node *x = call->inputs[i];
+
+		if (x != NULL && QNN_SUPPORTED(graph, x->shape.dim[0] == 1,
+					       "a batch needs operator set 9 or later"))
+			call->inputs[i] = qnn_build_drop_axes(graph, x, 1);
+	}
+	read_scan(call);
+	for (size_t i = 0; i < call->proto->n_output; i++)
+		call->outputs[i] = qnn_build_add_axes(graph, call->outputs[i], 1, 0);
+	return call->outputs[0];
+}
+
 const struct onnx_operator qnn_onnx_loop_operators[] = {
 	{"Loop", read_loop, 0, 0, 0},
-	{"Scan", read_scan, 0, 0, 0},
+	{"Scan", read_any_scan, 0, 0, 0},
 	{0},
 };

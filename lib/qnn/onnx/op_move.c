@@ -92,13 +92,38 @@ slice_axis(struct qnn_node *slice, uint32_t axis, int64_t start, int64_t end, in
 	slice->slice.step[axis] = count > 1 ? (int32_t)step : 1;
 }
 
+/* x[i:i + k] with a computed i, as loops have it. The bounds of one axis may be computed. */
+static struct qnn_node *
+read_computed_slice(const struct onnx_call *call, struct onnx_ints axes, struct onnx_ints steps)
+{
+	struct qnn_node *x = call->inputs[0], *starts = call->inputs[1],
+			*ends = qnn_onnx_input(call, 2);
+	struct qnn_graph *graph = call->graph;
+	int64_t count = 0;
+
+	if (ends != NULL && qnn_node_elements(starts) == 1 && qnn_node_elements(ends) == 1 &&
+	    axes.count <= 1 && (steps.count == 0 || steps.values[0] == 1))
+		count = qnn_known_distance(qnn_before_reshape(starts), qnn_before_reshape(ends));
+	if (count <= 0)
+		return qnn_graph_fail(
+			graph, -ENOTSUP,
+			"its size depends on the model's input, but must be known at load");
+	return qnn_build_run(
+		graph, x, qnn_build_axis(graph, axes.count > 0 ? axes.values[0] : 0, x->shape.rank),
+		starts, count);
+}
+
 static struct qnn_node *
 read_slice(struct onnx_call *call)
 {
-	struct onnx_ints starts = qnn_onnx_ints(call, "starts", 1);
-	struct onnx_ints ends = qnn_onnx_ints(call, "ends", 2);
 	struct onnx_ints axes = qnn_onnx_ints(call, "axes", 3);
 	struct onnx_ints steps = qnn_onnx_ints(call, "steps", 4);
+
+	if (qnn_onnx_input(call, 1) != NULL && !qnn_node_is_constant(call->inputs[1]))
+		return read_computed_slice(call, axes, steps);
+
+	struct onnx_ints starts = qnn_onnx_ints(call, "starts", 1);
+	struct onnx_ints ends = qnn_onnx_ints(call, "ends", 2);
 	struct qnn_graph *graph = call->graph;
 	struct qnn_node *x = call->inputs[0];
 	struct qnn_node slice = {.op = QNN_OP_SLICE, QNN_INPUTS(x), .shape = x->shape};
@@ -204,6 +229,38 @@ read_gather_elements(struct onnx_call *call)
 					 qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
 }
 
+/* One selection for each index along the axis. PyTorch undoes the sorting of a packed batch so. */
+static struct qnn_node *
+read_scatter_elements(struct onnx_call *call)
+{
+	static const char *const reductions[] = {"none", NULL};
+	struct qnn_node *x = call->inputs[0], *indices = call->inputs[1],
+			*updates = call->inputs[2];
+	uint32_t axis = qnn_onnx_axis(call, 0, x->shape.rank);
+	struct qnn_shape whole = x->shape;
+	struct qnn_graph *graph = call->graph;
+
+	qnn_onnx_choice(call, "reduction", reductions);
+	whole.dim[axis] = indices->shape.dim[axis];
+	if (!qnn_shape_equal(&indices->shape, &whole) || !qnn_shape_equal(&updates->shape, &whole))
+		return qnn_graph_fail(graph, -ENOTSUP,
+				      "its indices and updates must span all other axes");
+
+	struct qnn_node *places = qnn_build_positions(graph, x->shape.dim[axis], 0);
+
+	/* The lookup counts a negative index from the end, and fails the sample for a bad one. */
+	indices = qnn_build_gather(graph, places, indices, 0);
+	if (graph->status == 0)
+		places = qnn_build_add_axes(graph, places, 0, x->shape.rank - 1 - axis);
+	for (uint32_t i = 0; i < whole.dim[axis] && graph->status == 0; i++) {
+		struct qnn_node *is_hit = ONNX_BINARY(
+			graph, EQUAL, qnn_build_slice(graph, indices, axis, i, 1), places);
+
+		x = qnn_build_where(graph, is_hit, qnn_build_slice(graph, updates, axis, i, 1), x);
+	}
+	return x;
+}
+
 static struct qnn_node *
 read_reverse_sequence(struct onnx_call *call)
 {
@@ -267,6 +324,7 @@ const struct onnx_operator qnn_onnx_move_operators[] = {
 	{"GatherND", read_gather_nd, 2, ONNX_MOVES, 0},
 	{"GatherElements", read_gather_elements, 2, ONNX_MOVES, 0},
 	{"ReverseSequence", read_reverse_sequence, 2, ONNX_MOVES, 0},
+	{"ScatterElements", read_scatter_elements, 3, 0, 0},
 	{"Trilu", read_trilu, 1, 0, 0},
 	{"Expand", read_expand, 2, ONNX_MOVES, 0},
 	{"Tile", read_tile, 2, ONNX_MOVES, 0},

@@ -132,8 +132,8 @@ count_axes_after(const struct tflite_call *call, uint32_t entry, uint32_t nb_ent
 }
 
 /*
- * x[i] with a computed i is a strided slice whose bounds are joined from i and constants. Gathers
- * such axes first, and leaves the call with constant bounds that take the one element left.
+ * x[i] or x[i:i + 2] with a computed i is a strided slice whose bounds are joined from i and
+ * constants. Gathers such axes first, and leaves the call with constant bounds for what is left.
  */
 static void
 gather_computed_axes(const struct tflite_call *call)
@@ -145,15 +145,16 @@ gather_computed_axes(const struct tflite_call *call)
 
 	if (list.rank != 1 || list.dim[0] > inputs[0]->shape.rank ||
 	    qnn_fb_i32(call->options, STRIDED_ELLIPSIS_MASK, 0) != 0 ||
-	    qnn_fb_i32(call->options, STRIDED_NEW_AXIS_MASK, 0) != 0)
+	    qnn_fb_i32(call->options, STRIDED_NEW_AXIS_MASK, 0) != 0 ||
+	    qnn_fb_u8(call->options, STRIDED_END_IS_OFFSET))
 		return;
 
 	struct qnn_node *begins = qnn_tflite_new_ints(graph, &list, &begin),
 			*ends = qnn_tflite_new_ints(graph, &list, &end);
 
 	for (uint32_t axis = 0; axis < list.dim[0]; axis++) {
-		struct qnn_node *from = qnn_tflite_entry(graph, inputs[1], axis),
-				*to = qnn_tflite_entry(graph, inputs[2], axis);
+		struct qnn_node *from = qnn_build_entry(graph, inputs[1], axis),
+				*to = qnn_build_entry(graph, inputs[2], axis);
 
 		if (graph->status != 0 || from->type != QDEV_IO_TYPE_INT32 ||
 		    to->type != QDEV_IO_TYPE_INT32)
@@ -168,6 +169,13 @@ gather_computed_axes(const struct tflite_call *call)
 			inputs[0] = qnn_build_gather(graph, inputs[0],
 						     qnn_build_flatten(graph, from), axis);
 			graph->arithmetic.fails_on_negative_index = true;
+		} else if (!is_masked(call, STRIDED_BEGIN_MASK, axis) &&
+			   !is_masked(call, STRIDED_END_MASK, axis) &&
+			   qnn_known_distance(from, to) > 0 &&
+			   qnn_tflite_ints_of(call, 3, list.dim[0]).values[axis] > 0) {
+			inputs[0] = qnn_build_run(graph, inputs[0], axis, from,
+						  qnn_known_distance(from, to));
+			end[axis] = INT32_MAX;
 		} else {
 			return;
 		}

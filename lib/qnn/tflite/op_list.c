@@ -17,32 +17,6 @@ enum {
 	NB_PARTS
 };
 
-static struct qnn_node *
-before_reshape(struct qnn_node *x)
-{
-	return x->op == QNN_OP_RESHAPE ? x->inputs[0] : x;
-}
-
-struct qnn_node *
-qnn_tflite_entry(struct qnn_graph *graph, struct qnn_node *indices, uint32_t position)
-{
-	if (graph->status != 0)
-		return NULL;
-
-	const struct qnn_node *joined = indices;
-
-	for (uint32_t i = 0;
-	     joined->op == QNN_OP_CONCAT && joined->shape.rank == 1 && i < joined->nb_inputs; i++) {
-		indices = joined->inputs[i];
-		if (position < indices->shape.dim[0])
-			break;
-		position -= indices->shape.dim[0];
-	}
-	if (qnn_node_elements(indices) == 1 && position == 0)
-		return before_reshape(indices);
-	return qnn_build_slice(graph, qnn_build_flatten(graph, indices), 0, position, 1);
-}
-
 static bool
 is_constant_of(const struct qnn_node *x, double value)
 {
@@ -54,7 +28,7 @@ is_constant_of(const struct qnn_node *x, double value)
 static bool
 runs_to_end(struct qnn_graph *graph, const struct tflite_list_part *part, uint32_t axis)
 {
-	const struct qnn_node *size = qnn_tflite_entry(graph, part->size, axis);
+	const struct qnn_node *size = qnn_build_entry(graph, part->size, axis);
 
 	return is_constant_of(size, -1) ||
 	       (axis > 0 && is_constant_of(size, part->list->shape.dim[axis]));
@@ -66,19 +40,9 @@ takes_whole_items(struct qnn_graph *graph, const struct tflite_list_part *part)
 	bool does = part->list->shape.rank > 0;
 
 	for (uint32_t axis = 1; does && axis < part->list->shape.rank; axis++)
-		does = is_constant_of(qnn_tflite_entry(graph, part->begin, axis), 0) &&
+		does = is_constant_of(qnn_build_entry(graph, part->begin, axis), 0) &&
 		       runs_to_end(graph, part, axis);
 	return does;
-}
-
-static bool
-is_one_more(struct qnn_node *next, const struct qnn_node *index)
-{
-	if (next == NULL || next->op != QNN_OP_BINARY || next->binary != QNN_BINARY_ADD ||
-	    next->range.is_set)
-		return false;
-	return (before_reshape(next->inputs[0]) == index && is_constant_of(next->inputs[1], 1)) ||
-	       (before_reshape(next->inputs[1]) == index && is_constant_of(next->inputs[0], 1));
 }
 
 struct qnn_node *
@@ -130,13 +94,13 @@ qnn_tflite_read_list_write(const struct tflite_call *call)
 	struct qnn_node *row =
 		qnn_tflite_tensor_value(call->tensors, qnn_fb_i32_at(inputs, PART_ITEM));
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *index = qnn_tflite_entry(graph, before->size, 0);
+	struct qnn_node *index = qnn_build_entry(graph, before->size, 0);
 
 	if (before->list != after->list || !takes_whole_items(graph, before) ||
 	    !takes_whole_items(graph, after) ||
-	    !is_constant_of(qnn_tflite_entry(graph, before->begin, 0), 0) ||
+	    !is_constant_of(qnn_build_entry(graph, before->begin, 0), 0) ||
 	    !runs_to_end(graph, after, 0) ||
-	    !is_one_more(qnn_tflite_entry(graph, after->begin, 0), index))
+	    qnn_known_distance(index, qnn_build_entry(graph, after->begin, 0)) != 1)
 		return qnn_graph_fail(graph, -ENOTSUP,
 				      "it joins slices whose places depend on the data, but must "
 				      "be known at load");
@@ -158,7 +122,7 @@ read_update_slice(const struct tflite_call *call)
 			   "only one whole index of the first axis can be updated"))
 		return NULL;
 	index = qnn_build_with_scalar(graph, QNN_BINARY_MAX,
-				      qnn_tflite_entry(graph, call->inputs[2], 0), 0);
+				      qnn_build_entry(graph, call->inputs[2], 0), 0);
 	index = qnn_build_with_scalar(graph, QNN_BINARY_MIN, index, (float)list->shape.dim[0] - 1);
 	return write_row(call, list, index, row);
 }

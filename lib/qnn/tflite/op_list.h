@@ -11,10 +11,6 @@
 
 #include "tflite/call.h"
 
-/* One entry of a list of indices, as the scalar that it was joined from if there is one. */
-struct qnn_node *qnn_tflite_entry(struct qnn_graph *graph, struct qnn_node *indices,
-				  uint32_t position);
-
 /* Notes a SLICE with computed bounds, and returns NULL although the graph is sound. */
 struct qnn_node *qnn_tflite_read_list_part(const struct tflite_call *call);
 
