@@ -66,12 +66,15 @@ step_distances(struct tensor x)
 	gaps = one_in(3) ? qnn_build_unary(graph, QNN_UNARY_ABS, gaps) :
 	       one_in(2) ? BINARY(MUL, gaps, gaps) :
 			   BINARY(SQUARED_DIFFERENCE, row, points);
-	y = stored(qnn_build_reduce(graph, QNN_REDUCE_SUM, gaps, 1U << 1, one_in(2), FLOAT32, NULL),
-		   length * gap * gap, length * (2 * gap + x.error) * x.error);
+	gaps = qnn_build_reduce(graph, QNN_REDUCE_SUM, gaps, 1U << 1, false, FLOAT32, NULL);
+	y = stored(one_in(2) ? gaps : RESHAPE(gaps, 1, nb_points), length * gap * gap,
+		   length * (2 * gap + x.error) * x.error);
 	if (one_in(2))
 		return y;
 	y.node = qnn_build_with_scalar(graph, QNN_BINARY_MUL, y.node, (float)-factor);
-	return stored(qnn_build_unary(graph, QNN_UNARY_EXP, y.node), 1, y.error * factor);
+	y = stored(qnn_build_unary(graph, QNN_UNARY_EXP, y.node), 1, y.error * factor);
+	return stored(ADD(DENSE, QNN_INPUTS(y.node, random_floats(SHAPE(2, nb_points), -1, 1))),
+		      nb_points, nb_points * y.error);
 }
 
 /*

@@ -15,7 +15,8 @@
 #define QNN_MAX_BLOCK_ROWS 64
 
 struct qnn_tree_block {
-	const void *const *rows; /* Of float32 features. Any alignment, and no byte to spare. */
+	const void *const
+		*rows; /* Of float32 features. Any alignment; at least four can be read. */
 	size_t nb_rows;
 	uint32_t *sums; /* [row][target], with room for a whole block and a vector. */
 	size_t pitch;	/* From one row's sums to the next. */

@@ -12,6 +12,20 @@
 #define PANEL_POINTS ((size_t)QNN_POINT_PANEL_VECTORS * VEC_LANES)
 #define TILE_ROWS 4
 
+/* Far points are common, and the product that follows would be slow on subnormals. */
+#define LOWEST_EXPONENT (-60)
+
+VEC_INLINE vec_f32
+gaussian(vec_f32 exponent)
+{
+	vec_u32 n;
+	vec_f32 fraction =
+		exp_split(vec_f32_max(vec_f32_splat(LOWEST_EXPONENT), exponent), 127, &n);
+	vec_f32 power = (vec_f32)(n << 23);
+
+	return vec_f32_fma(fraction, power, power);
+}
+
 VEC_INLINE void
 measure_panel(enum qnn_metric metric, size_t nb_rows, const struct qnn_distances *distances,
 	      const float *panel, const float *in, float *out)
@@ -40,7 +54,7 @@ measure_panel(enum qnn_metric metric, size_t nb_rows, const struct qnn_distances
 		for (size_t v = 0; v < QNN_POINT_PANEL_VECTORS; v++)
 			vec_f32_store(out + row * distances->nb_points + v * VEC_LANES,
 				      metric == QNN_METRIC_GAUSSIAN ?
-					      exp_nonpositive(sums[row][v] * distances->factor) :
+					      gaussian(sums[row][v] * distances->factor) :
 					      sums[row][v]);
 	}
 }

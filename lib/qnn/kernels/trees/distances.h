@@ -10,7 +10,7 @@
 enum qnn_metric {
 	QNN_METRIC_ABSOLUTE, /* The sum of the differences' sizes. */
 	QNN_METRIC_SQUARED,  /* The sum of their squares. */
-	QNN_METRIC_GAUSSIAN, /* exp(factor * that sum), for a factor below 0. */
+	QNN_METRIC_GAUSSIAN, /* exp(factor * that sum) for a factor below 0, and at least 1e-26. */
 };
 
 /* A panel holds so many vectors of points for the first feature, then for the next, and so on. */

@@ -123,8 +123,18 @@ sum_samples(const struct qnn_sweep *sweep, const struct qnn_tree_block *block)
 static void
 across_samples(const struct qnn_sweep *sweep, const struct qnn_tree_block *block)
 {
-	rank_rows(&sweep->ranking,
-		  (struct rank_job){block->rows, block->nb_rows, block->work, BLOCK_ROWS});
+	for (size_t first = 0; first < block->nb_rows; first += RANK_ROWS) {
+		const void *const *rows = block->rows + first;
+		const void *repeated[RANK_ROWS];
+
+		if (block->nb_rows - first < RANK_ROWS) {
+			for (size_t row = 0; row < RANK_ROWS; row++)
+				repeated[row] = rows[QNN_MIN(row, block->nb_rows - first - 1)];
+			rows = repeated;
+		}
+		rank_rows(&sweep->ranking, rows, (int8_t *)block->work + first, BLOCK_ROWS);
+	}
+	rank_sets(&sweep->ranking, block->rows, block->nb_rows, block->work, BLOCK_ROWS);
 	find_leaves_of_samples(sweep, block->work);
 	sum_samples(sweep, block);
 }
@@ -236,7 +246,7 @@ rank_one_row(const struct qnn_sweep *sweep, const void *row, int8_t *work)
 {
 	/* Stale bytes behind the columns could look like NaN's rank. */
 	memset(work, 0, (size_t)QNN_MAX_CHUNKS * QNN_CHUNK_SIZE);
-	rank_rows(&sweep->ranking, (struct rank_job){&row, 1, work, 1});
+	rank_row(&sweep->ranking, row, work);
 }
 
 static __attribute__((noinline)) void
@@ -268,6 +278,7 @@ across_trees(const struct qnn_sweep *sweep, const struct qnn_tree_block *block)
 const struct qnn_sweep_kernels SIMD_NAME(qnn_sweep_kernels) = {
 	.lanes = VEC_BYTES,
 	.block_rows = BLOCK_ROWS,
+	.rank_rows = RANK_ROWS,
 	.picks_fast = VEC_PICKS_FAST,
 	.across_samples = across_samples,
 	.across_trees = across_trees,

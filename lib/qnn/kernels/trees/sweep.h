@@ -54,6 +54,22 @@ struct qnn_search {
 	uint32_t feature;
 };
 
+/*
+ * The same search with lanes across rows, as a binary one. The keys of each level are together,
+ * starting at index 2^level. Features are fetched in quads: four neighbours at a time.
+ */
+#define QNN_QUAD 4
+#define QNN_MIN_LEVELS 2
+#define QNN_LEVELS_SLACK 32
+
+struct qnn_level_search {
+	const float *keys;
+	uint32_t column;
+	uint32_t quad; /* Its first feature. */
+	uint8_t place; /* Of the feature in the quad. */
+	uint8_t nb_levels;
+};
+
 /* The sign bit stays clear, so that a set bit tests as above 0. */
 #define QNN_SETS_PER_COLUMN 7
 
@@ -69,9 +85,11 @@ struct qnn_set_search {
 
 /* The columns are those of the searches, in order, and then those of the sets. */
 struct qnn_ranking {
-	const struct qnn_search *searches; /* Sorted by shape. */
+	const struct qnn_search *searches;	       /* Sorted by shape. */
+	const struct qnn_level_search *level_searches; /* The same, sorted by feature. */
 	const struct qnn_set_search *sets;
 	uint32_t nb_searches[QNN_SEARCH_SHAPES];
+	uint32_t nb_level_searches;
 	uint32_t nb_sets;
 	uint32_t nb_columns;
 };
@@ -181,6 +199,7 @@ struct qnn_sweep {
 struct qnn_sweep_kernels {
 	uint32_t lanes;
 	uint32_t block_rows; /* The most that across_samples() takes. */
+	uint32_t rank_rows;  /* It ranks so many at a time. */
 	bool picks_fast;     /* Otherwise lookups, and lanes across trees, are slow. */
 
 	void (*across_samples)(const struct qnn_sweep *sweep, const struct qnn_tree_block *block);

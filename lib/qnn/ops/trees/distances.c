@@ -130,7 +130,12 @@ pattern_of(const struct qnn_node *node)
 static bool
 applies(const struct qnn_builder *builder, struct qnn_match *match)
 {
-	(void)builder;
+	const struct qnn_tensor *result = qnn_builder_tensor(builder, match->node);
+
+	/* The kernel's lowest Gaussian is as good as 0 only in a weighted sum. */
+	if (match->node->op == QNN_OP_UNARY && (result->nb_readers != 1 || result->reader == NULL ||
+						result->reader->op != QNN_OP_DENSE))
+		return false;
 	return find_pattern(match, &(struct pattern){0});
 }
 

@@ -13,13 +13,18 @@
 /* A table of sets has a row for each bound, so it grows with the square of the file's size. */
 #define MAX_SET_BYTES_PER_BOUND 64
 
+/* For one vector of rows: a share in fetching a quad, a level, and each vector of its keys. */
+#define FETCH_COST 2.5
+#define LEVEL_COST 1.2
+#define LEVEL_VECTOR_COST 0.8
+
 static const struct shape {
 	uint32_t index_length, group_length;
 	double cost;
 } shapes[QNN_SEARCH_SHAPES] = {
-	[QNN_SEARCH_8] = {0, 8, 1.2},	       [QNN_SEARCH_16] = {0, 16, 1.8},
-	[QNN_SEARCH_8_BY_8] = {8, 8, 2.4},     [QNN_SEARCH_8_BY_16] = {8, 16, 3},
-	[QNN_SEARCH_16_BY_16] = {16, 16, 3.6},
+	[QNN_SEARCH_8] = {0, 8, 2.5},	     [QNN_SEARCH_16] = {0, 16, 3.5},
+	[QNN_SEARCH_8_BY_8] = {8, 8, 6},     [QNN_SEARCH_8_BY_16] = {8, 16, 7},
+	[QNN_SEARCH_16_BY_16] = {16, 16, 8},
 };
 
 /* The tests that one search serves: a run of the sorted ones. */
@@ -33,7 +38,8 @@ struct ranker {
 	struct qnn_builder *builder;
 	const struct qnn_forest *forest;
 	struct qnn_ranking *ranking;
-	double cost;
+	uint32_t nb_features;
+	struct qnn_rank_costs costs;
 };
 
 /* Thresholds come before sets, and each kind is in the order of its features and thresholds. */
@@ -93,18 +99,24 @@ shape_for(uint32_t nb_keys)
 	return shape;
 }
 
+static uint32_t
+index_size(struct shape shape)
+{
+	return shape.index_length > 0 ? QNN_SEARCH_GROUP : 0;
+}
+
 static struct qnn_search
 make_search(struct ranker *ranker, struct batch batch, struct shape shape)
 {
-	uint32_t index_size = shape.index_length > 0 ? QNN_SEARCH_GROUP : 0;
-	uint32_t size = index_size + QNN_ROUND_UP(batch.nb_keys, shape.group_length), rank = 1;
+	uint32_t size = index_size(shape) + QNN_ROUND_UP(batch.nb_keys, shape.group_length),
+		 rank = 1;
 	float *index = qnn_builder_alloc(ranker->builder, size, sizeof(*index)), *keys;
 
 	if (index == NULL)
 		return (struct qnn_search){0};
 	for (uint32_t i = 0; i < size; i++)
 		index[i] = NAN;
-	keys = index + index_size;
+	keys = index + index_size(shape);
 	keys[0] = -INFINITY;
 	for (size_t i = 0; i < batch.nb_tests; i++) {
 		struct qnn_sweep_test *test = batch.tests[i];
@@ -118,22 +130,50 @@ make_search(struct ranker *ranker, struct batch batch, struct shape shape)
 	for (uint32_t group = 1; group * shape.group_length < batch.nb_keys; group++)
 		index[group - 1] = keys[(size_t)group * shape.group_length];
 	ranker->ranking->nb_columns++;
-	ranker->cost += shape.cost;
+	ranker->costs.row_alone += shape.cost;
 	return (struct qnn_search){index, batch.tests[0]->branch->feature};
+}
+
+/* The same search as the last one made, from its sorted keys. */
+static struct qnn_level_search
+make_level_search(struct ranker *ranker, const float *sorted, uint32_t nb_keys, uint32_t feature)
+{
+	const uint32_t nb_levels = QNN_MAX(32 - __builtin_clz(nb_keys), QNN_MIN_LEVELS);
+	const uint32_t size = 1U << nb_levels, lanes = ranker->builder->kernels->lanes;
+	const uint32_t last_quad = QNN_MAX(ranker->nb_features, QNN_QUAD) - QNN_QUAD;
+	const uint32_t quad = QNN_MIN(feature / QNN_QUAD * QNN_QUAD, last_quad);
+	float *keys = qnn_builder_alloc(ranker->builder, size + QNN_LEVELS_SLACK, sizeof(*keys));
+
+	for (uint32_t rank = 1; rank < size && keys != NULL; rank++)
+		keys[(size + rank) >> (__builtin_ctz(rank) + 1)] =
+			rank <= nb_keys ? sorted[rank - 1] : NAN;
+	ranker->costs.row_of_many +=
+		(FETCH_COST + LEVEL_COST * nb_levels + LEVEL_VECTOR_COST * size / lanes) / lanes;
+	return (struct qnn_level_search){keys, ranker->ranking->nb_columns - 1, quad,
+					 feature - quad, nb_levels};
 }
 
 static void
 make_searches(struct ranker *ranker, const struct batch *batches, size_t count)
 {
-	struct qnn_search *searches = qnn_builder_alloc(ranker->builder, count, sizeof(*searches));
+	struct qnn_search *search = qnn_builder_alloc(ranker->builder, count, sizeof(*search));
+	struct qnn_level_search *twins = qnn_builder_alloc(ranker->builder, count, sizeof(*twins));
 
-	ranker->ranking->searches = searches;
+	ranker->ranking->searches = search;
+	ranker->ranking->level_searches = twins;
+	ranker->ranking->nb_level_searches = count;
 	for (enum qnn_search_shape shape = 0; shape < QNN_SEARCH_SHAPES; shape++) {
-		for (size_t i = 0; i < count && searches != NULL; i++) {
+		for (size_t i = 0; i < count && twins != NULL; i++) {
 			if (shape_for(batches[i].nb_keys) != shape)
 				continue;
-			*searches++ = make_search(ranker, batches[i], shapes[shape]);
+			*search = make_search(ranker, batches[i], shapes[shape]);
+			if (search->keys == NULL)
+				return;
+			twins[i] =
+				make_level_search(ranker, search->keys + index_size(shapes[shape]),
+						  batches[i].nb_keys, search->feature);
 			ranker->ranking->nb_searches[shape]++;
+			search++;
 		}
 	}
 }
@@ -203,7 +243,7 @@ make_set_search(struct ranker *ranker, struct batch batch, struct qnn_set_search
 	set->feature = batch.tests[0]->branch->feature;
 	set->nb_columns = QNN_DIV_UP(batch.nb_tests, QNN_SETS_PER_COLUMN);
 	if ((uint64_t)set->nb_keys * set->nb_columns > MAX_SET_BYTES_PER_BOUND * nb_bounds) {
-		ranker->cost = INFINITY;
+		ranker->costs.sets = INFINITY;
 		return;
 	}
 	set->keys = qnn_graph_copy_in(builder->graph, builder->scratch.arena, keys, set->nb_keys,
@@ -216,14 +256,15 @@ make_set_search(struct ranker *ranker, struct batch batch, struct qnn_set_search
 		fill_set_bit(ranker, set, columns + i / QNN_SETS_PER_COLUMN, batch.tests[i]);
 	}
 	ranker->ranking->nb_columns += set->nb_columns;
-	ranker->cost += SET_SEARCH_COST + SET_COLUMN_COST * set->nb_columns;
+	ranker->costs.sets += SET_SEARCH_COST + SET_COLUMN_COST * set->nb_columns;
 }
 
-double
+struct qnn_rank_costs
 qnn_rank_tests(const struct qnn_survey *survey, struct qnn_sweep_test *tests, size_t count,
 	       struct qnn_ranking *ranking)
 {
-	struct ranker ranker = {survey->builder, survey->forest, ranking, 0};
+	struct ranker ranker = {survey->builder, survey->forest, ranking,
+				.nb_features = survey->nb_features};
 	struct qnn_graph *graph = survey->builder->graph;
 	struct qnn_sweep_test **sorted =
 		qnn_graph_alloc(graph, count, sizeof(struct qnn_sweep_test *));
@@ -232,7 +273,7 @@ qnn_rank_tests(const struct qnn_survey *survey, struct qnn_sweep_test *tests, si
 	struct qnn_set_search *sets;
 
 	if (graph->status != 0)
-		return INFINITY;
+		return (struct qnn_rank_costs){0, 0, INFINITY};
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &tests[i];
 	qsort(sorted, count, sizeof(struct qnn_sweep_test *), compare_tests);
@@ -245,5 +286,5 @@ qnn_rank_tests(const struct qnn_survey *survey, struct qnn_sweep_test *tests, si
 	ranking->sets = sets = qnn_builder_alloc(ranker.builder, ranking->nb_sets, sizeof(*sets));
 	for (uint32_t i = 0; i < ranking->nb_sets && graph->status == 0; i++)
 		make_set_search(&ranker, batches[nb_searches + i], &sets[i]);
-	return graph->status == 0 ? ranker.cost : INFINITY;
+	return ranker.costs;
 }

@@ -16,11 +16,14 @@ struct qnn_sweep_test {
 	uint8_t from, to;
 };
 
-/*
- * Gives each test its view and threshold, and fills in the ranking. Returns the cycles that ranking
- * a row takes, or infinity if the tables of the sets would be out of all proportion.
- */
-double qnn_rank_tests(const struct qnn_survey *survey, struct qnn_sweep_test *tests, size_t count,
-		      struct qnn_ranking *ranking);
+/* Cycles for one row. */
+struct qnn_rank_costs {
+	double row_alone, row_of_many; /* Of the searches: either one counts. */
+	double sets; /* Infinite if their tables would be out of all proportion. */
+};
+
+/* Gives each test its view and threshold, and fills in the ranking. */
+struct qnn_rank_costs qnn_rank_tests(const struct qnn_survey *survey, struct qnn_sweep_test *tests,
+				     size_t count, struct qnn_ranking *ranking);
 
 #endif /* QNN_OPS_TREES_RANKS_H */

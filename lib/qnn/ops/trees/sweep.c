@@ -128,7 +128,7 @@ qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t c
 	struct cursor cursor = {.survey = survey};
 	size_t nb_tests = 0, nb_values = 0;
 
-	plan->rank_cost = INFINITY;
+	plan->rank_costs.sets = INFINITY;
 	for (uint32_t i = 0; i < count; i++) {
 		const struct qnn_tree *tree = &survey->trees[trees[i]];
 
@@ -146,7 +146,7 @@ qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t c
 		return;
 	for (uint32_t i = 0; i < count; i++)
 		add_member(plan, &cursor, &survey->trees[trees[i]]);
-	plan->rank_cost = qnn_rank_tests(survey, cursor.test - nb_tests, nb_tests, &plan->ranking);
+	plan->rank_costs = qnn_rank_tests(survey, cursor.test - nb_tests, nb_tests, &plan->ranking);
 	qsort(plan->slots, plan->nb_slots, sizeof(*plan->slots), compare_slots);
 	for (uint32_t i = 0; i < plan->nb_slots; i++) {
 		struct qnn_term *term = &plan->members[plan->slots[i].member].term;
@@ -183,7 +183,9 @@ sum_cost(const struct qnn_sweep_plan *plan, bool may_look_up, uint32_t nb_rows)
 double
 qnn_sweep_samples_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
 {
-	double cost = nb_rows * plan->rank_cost + plan->ranking.nb_columns;
+	const uint32_t nb_ranked = QNN_ROUND_UP(nb_rows, plan->kernels->rank_rows);
+	double cost = nb_ranked * plan->rank_costs.row_of_many + nb_rows * plan->rank_costs.sets +
+		      plan->ranking.nb_columns;
 
 	for (uint32_t i = 0; i < plan->nb_slots; i += group_size(plan, i, QNN_SWEEP_ABREAST))
 		cost += QNN_SWEEP_ABREAST * plan->slots[i].nb_tests *
@@ -195,7 +197,7 @@ double
 qnn_sweep_trees_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
 {
 	uint32_t nb_chunks = 2;
-	double cost = TREES_LATENCY + plan->rank_cost;
+	double cost = TREES_LATENCY + plan->rank_costs.row_alone + plan->rank_costs.sets;
 
 	while (nb_chunks * QNN_CHUNK_SIZE < plan->ranking.nb_columns)
 		nb_chunks *= 2;

@@ -32,7 +32,7 @@ struct qnn_sweep_plan {
 	uint32_t nb_slots;
 	const uint32_t *values;
 	struct qnn_ranking ranking;
-	double rank_cost; /* For one row. */
+	struct qnn_rank_costs rank_costs;
 };
 
 /* For one row of a usual burst. Infinite if the tree cannot be swept. */
