@@ -129,9 +129,9 @@ vec_widen_once(vec_i32 x, int size, bool is_signed)
 	const vec_i32 sign = vec_i32_splat(-is_signed);
 
 	if (size == 1)
-		return (vec_i32)__builtin_shufflevector((vec_i8)x, ((vec_i8)x < 0) & (vec_i8)sign,
-							0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6,
-							22, 7, 23);
+		return (vec_i32)__builtin_shufflevector(
+			(vec_i8)x, (vec_i8)((vec_i8)x < 0) & (vec_i8)sign, 0, 16, 1, 17, 2, 18, 3,
+			19, 4, 20, 5, 21, 6, 22, 7, 23);
 	if (size == 2)
 		return (vec_i32)__builtin_shufflevector(
 			(vec_i16)x, ((vec_i16)x < 0) & (vec_i16)sign, 0, 8, 1, 9, 2, 10, 3, 11);
