@@ -185,6 +185,21 @@ step_jump(struct tensor x)
 	return stored(qnn_build_binary(graph, kind, x.node, y.node), 2 * x.size + 2, 0);
 }
 
+/* Dividing by a power of two is exact, so even a tie is rounded as in float64. */
+static struct tensor
+step_dynamic_quantize(struct tensor x)
+{
+	if (x.error > 0 || x.node->type != FLOAT32)
+		return (struct tensor){0};
+
+	struct qnn_node *y = qnn_build_with_scalar(graph, QNN_BINARY_DIV, x.node, 0x1p-6);
+	struct qnn_node *zero_point = typed_input(INT8, PLAIN, broadcastable(x.node->shape));
+
+	y = BINARY(ADD, qnn_build_unary(graph, QNN_UNARY_ROUND, y),
+		   convert(zero_point, FLOAT32, PLAIN));
+	return stored(convert(y, UINT8, PLAIN), 1, 0);
+}
+
 static struct tensor
 step_one_hot(struct tensor x)
 {
@@ -326,6 +341,7 @@ step_cumsum(struct tensor x)
 }
 
 const struct step math_steps[] = {
+	{step_dynamic_quantize, 1, false},
 	{step_layer_norm, 1, false},
 	{step_jump, 2, true},
 	{step_one_hot, 1, true},

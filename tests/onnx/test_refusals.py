@@ -180,13 +180,11 @@ def unsupported():
         (parse("y = Reshape(x, x)"), "'shape' must be a constant"),
         (parse("y = Conv(x, x)"), "must be constant"),
         (parse("y = If(x)"), "'cond' must be a constant"),
-        (parse("y = Pow(x, x)", "(int32[4] x) => (int32[4] y)"), "whole exponent"),
         (parse("v, y = MaxPool<kernel_shape = [2]>(x)"), "optional output 'y'"),
         (parse("y = BatchNormalization<training_mode = 1>(x, x, x, x, x)"), "training mode"),
         (conv('<auto_pad = "SAME">'), "auto_pad 'SAME'"),
         (parse(constant("t", [1], "bool") + 'y = Dropout(x, "", t)'), "training mode"),
         (parse("y = Cast<to = 17>(x)"), "float8"),
-        (parse("y = Mod<fmod = 1>(x, x)"), "only integers"),
         (listed("Pad", [0, 0, -3, 0, 0, -3]), "crops"),
         (comb(1, post_transform="CUBE"), "post_transform 'CUBE'"),
     ]

@@ -396,7 +396,6 @@ BAD_OPERATORS = [
     ("FILL", [ints([-2]), constant(1, np.float32)], None, "invalid dimension is -2"),
     ("FILL", [ints([2**13] * 2), constant(1, np.float32)], None, "unsupported limit"),
     ("RANGE", [ints(0), ints(5), ints(0)], None, "invalid inf values"),
-    ("FLOOR_DIV", [X, X], None, "unsupported only integers"),
     ("SPACE_TO_BATCH_ND", [X, ints([0, 1]), ints([0] * 4)], None, "invalid block is 0 by 1"),
     ("BATCH_TO_SPACE_ND", [X, ints([1, 1]), ints([3] * 4)], None, "invalid cannot crop"),
     ("FULLY_CONNECTED", [X, X], options("FullyConnected", weightsFormat=1), "unsupported shuffled"),
@@ -409,10 +408,10 @@ def write_bad_operators(folder):
         file = Graph([X, COUNT], [Operator(name, inputs, [y], table)], [y]).file()
         cases.write(folder / f"bad-{number}-{name.lower()}", file, expect=[expectation])
 
-    names, y = ("SIN", "RELU", "CUSTOM", "SIN", "TOPK_V2"), Tensor(X.value)
+    names, y = ("SIN", "RELU", "CUSTOM", "SIN", "UNIQUE"), Tensor(X.value)
     model = Graph([X], [Operator(name, [X], [y]) for name in names], [y]).model()
     model.operatorCodes[2].customCode = "Flex\n%s"
-    expect = ["unsupported unsupported operators: SIN, custom 'Flex?%s', TOPK_V2"]
+    expect = ["unsupported unsupported operators: SIN, custom 'Flex?%s', UNIQUE"]
     expect += [cases.port(kind, "float32", X.shape) for kind in ("input", "output")]
     cases.write(folder / "several-unsupported", pack(model), expect=expect)
 

@@ -13,22 +13,26 @@
 #define BINARY(kind, a, b) qnn_build_binary(graph, QNN_BINARY_##kind, a, b)
 #define WITH(kind, x, value) qnn_build_with_scalar(graph, QNN_BINARY_##kind, x, value)
 
-/* Whole exponents up to this are a few multiplications. */
-#define MAX_SQUARING_EXPONENT 1024
-/* From here on, every float32 is a whole, even number. */
-#define FIRST_ALWAYS_EVEN 0x1p24F
+/* Exponents up to this are a few multiplications, whose rounding errors stay small. */
+#define MAX_SQUARING_EXPONENT 16
 
 struct qnn_node *
-qnn_build_like(struct qnn_graph *graph, const struct qnn_node *x, float value)
+qnn_build_like(struct qnn_graph *graph, const struct qnn_node *x, double value)
 {
 	if (x == NULL)
 		return NULL;
-	return qnn_build_convert(graph, qnn_build_scalar(graph, value), x->type, NULL);
+
+	const double *data = qnn_graph_copy_in(graph, &graph->arena, &value, 1, sizeof(value));
+
+	return qnn_build_convert(
+		graph,
+		qnn_build_constant(graph, QDEV_IO_TYPE_FLOAT64, &(struct qnn_shape){0}, data),
+		x->type, NULL);
 }
 
 struct qnn_node *
 qnn_build_with_scalar(struct qnn_graph *graph, enum qnn_binary kind, struct qnn_node *x,
-		      float value)
+		      double value)
 {
 	return qnn_build_binary(graph, kind, x, qnn_build_like(graph, x, value));
 }
@@ -208,70 +212,16 @@ power_by_products(struct qnn_graph *graph, struct qnn_node *x, double exponent)
 
 	if (exponent == 0)
 		return qnn_build_expand(graph, qnn_build_like(graph, x, 1), &x->shape);
+	if (exponent == -0.5)
+		return qnn_build_unary(graph, QNN_UNARY_RSQRT, x);
+	/* The reciprocal comes first, so that no step overflows where the result does not. */
+	if (exponent < 0)
+		x = qnn_build_reciprocal(graph, x);
 	if (exponent != trunc(exponent))
 		result = qnn_build_unary(graph, QNN_UNARY_SQRT, x);
 	if (whole > 0)
 		result = result != NULL ? BINARY(MUL, result, whole_power(graph, x, whole)) :
 					  whole_power(graph, x, whole);
-	return exponent < 0 ? qnn_build_reciprocal(graph, result) : result;
-}
-
-/* (-1)^exponent: 1 if it is even, -1 if it is odd, and NaN if it is not whole. */
-static struct qnn_node *
-power_of_minus_one(struct qnn_graph *graph, struct qnn_node *exponent)
-{
-	struct qnn_node *size =
-		WITH(MIN, qnn_build_unary(graph, QNN_UNARY_ABS, exponent), FIRST_ALWAYS_EVEN);
-	struct qnn_node *whole = qnn_build_convert(graph, size, QDEV_IO_TYPE_INT32, NULL);
-	struct qnn_node *is_odd =
-		qnn_build_remainder(graph, whole, qnn_build_like(graph, whole, 2), false);
-	struct qnn_node *sign =
-		qnn_build_convert(graph, WITH(ADD, WITH(MUL, is_odd, -2), 1), exponent->type, NULL);
-	struct qnn_node *is_whole =
-		BINARY(EQUAL, qnn_build_convert(graph, whole, exponent->type, NULL), size);
-
-	return qnn_build_where(graph, is_whole, sign, qnn_build_like(graph, exponent, NAN));
-}
-
-static struct qnn_node *
-exp_of_product(struct qnn_graph *graph, struct qnn_node *logarithm, struct qnn_node *exponent)
-{
-	return qnn_build_unary(graph, QNN_UNARY_EXP, BINARY(MUL, logarithm, exponent));
-}
-
-/* As C's pow(), for finite operands of any sign. */
-static struct qnn_node *
-any_power(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *exponent)
-{
-	struct qnn_node *size = qnn_build_unary(graph, QNN_UNARY_ABS, x);
-	struct qnn_node *one = qnn_build_like(graph, x, 1), *sign;
-
-	/* Anything to the power of 0 is 1, also a base whose logarithm is infinite. */
-	size = qnn_build_where(graph, qnn_build_not(graph, exponent), one, size);
-	size = exp_of_product(graph, qnn_build_unary(graph, QNN_UNARY_LOG, size), exponent);
-	sign = qnn_build_where(graph, WITH(LESS, x, 0), power_of_minus_one(graph, exponent), one);
-	return BINARY(MUL, size, sign);
-}
-
-static bool
-is_positive(double value)
-{
-	return value > 0;
-}
-
-static bool
-is_fraction(double value)
-{
-	return value != trunc(value);
-}
-
-static bool
-is_constant_where_all(const struct qnn_node *x, bool (*holds)(double))
-{
-	bool result = qnn_node_is_constant(x);
-
-	for (size_t i = 0; result && i < qnn_node_elements(x); i++)
-		result = holds(qnn_constant_real(x, i));
 	return result;
 }
 
@@ -281,72 +231,31 @@ qnn_build_power(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *ex
 	if (graph->status != 0)
 		return NULL;
 
-	bool is_integer = qnn_node_is_integer(x);
+	const bool is_integer = qnn_node_is_integer(x);
 
 	if (qnn_node_is_constant(exponent) && qnn_node_elements(exponent) == 1) {
-		double value = qnn_constant_real(exponent, 0);
+		const double value = qnn_constant_real(exponent, 0);
+		const double steps = is_integer ? value : 2 * value;
 
-		if (fabs(value) <= MAX_SQUARING_EXPONENT &&
-		    !is_fraction(is_integer ? value : 2 * value))
+		if (fabs(value) <= MAX_SQUARING_EXPONENT && steps == trunc(steps))
 			return qnn_build_expand(graph, power_by_products(graph, x, value),
 						&exponent->shape);
 	}
-	if (!QNN_SUPPORTED(graph, !is_integer, "an integer needs one constant, whole exponent"))
-		return NULL;
-	exponent = qnn_build_convert(graph, exponent, x->type, NULL);
-	if (exponent == NULL)
-		return NULL;
-	/* In these cases a negative base cannot occur, or rightly gives NaN. */
-	if (is_constant_where_all(x, is_positive) || is_constant_where_all(exponent, is_fraction))
-		return exp_of_product(graph, qnn_build_unary(graph, QNN_UNARY_LOG, x), exponent);
-	return any_power(graph, x, exponent);
+
+	const enum qdev_io_type type =
+		is_integer && !qnn_node_is_integer(exponent) ? QDEV_IO_TYPE_FLOAT64 : x->type;
+	struct qnn_node *base = qnn_build_convert(graph, x, type, NULL);
+
+	exponent = qnn_build_convert(graph, exponent, type, NULL);
+	return qnn_build_convert(graph, BINARY(POWER, base, exponent), x->type, NULL);
 }
 
 struct qnn_node *
-qnn_build_remainder(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b,
-		    bool is_floored)
+qnn_build_leaky(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *slope)
 {
-	struct qnn_node *rest, *must_move;
+	struct qnn_node *is_negative = WITH(LESS, x, 0);
 
-	if (graph->status != 0 ||
-	    !QNN_SUPPORTED(graph, qnn_node_is_integer(a), "only integers are supported"))
-		return NULL;
-	rest = BINARY(SUB, a, BINARY(MUL, BINARY(DIV, a, b), b));
-	if (!is_floored)
-		return rest;
-	must_move = qnn_build_compare(graph, QNN_COMPARE_NOT_EQUAL, WITH(LESS, rest, 0),
-				      WITH(LESS, b, 0));
-	must_move = BINARY(MIN, must_move, qnn_build_to_bool(graph, rest));
-	return BINARY(ADD, rest,
-		      BINARY(MUL, qnn_build_convert(graph, must_move, a->type, NULL), b));
-}
-
-/* Multiplies the halves of the axis until one element is left. */
-static struct qnn_node *
-product_along(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis)
-{
-	struct qnn_node *odd = NULL;
-
-	while (x != NULL && x->shape.dim[axis] > 1) {
-		uint32_t half = x->shape.dim[axis] / 2;
-		struct qnn_node *low = qnn_build_slice(graph, x, axis, 0, half);
-
-		if (x->shape.dim[axis] % 2 != 0) {
-			struct qnn_node *last = qnn_build_slice(graph, x, axis, 2 * half, 1);
-
-			odd = odd != NULL ? BINARY(MUL, odd, last) : last;
-		}
-		x = BINARY(MUL, low, qnn_build_slice(graph, x, axis, half, half));
-	}
-	return odd != NULL ? BINARY(MUL, x, odd) : x;
-}
-
-struct qnn_node *
-qnn_build_product(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes)
-{
-	for (; axes != 0; axes &= axes - 1)
-		x = product_along(graph, x, __builtin_ctz(axes));
-	return x;
+	return qnn_build_where(graph, is_negative, BINARY(MUL, x, slope), x);
 }
 
 static double

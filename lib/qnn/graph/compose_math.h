@@ -20,14 +20,14 @@ enum qnn_compare {
 };
 
 /* A constant of rank 0 in the type of x, without quantization. */
-struct qnn_node *qnn_build_like(struct qnn_graph *graph, const struct qnn_node *x, float value);
+struct qnn_node *qnn_build_like(struct qnn_graph *graph, const struct qnn_node *x, double value);
 
 /* A constant of rank 0 whose real value is 0, in the type and quantization of x. */
 struct qnn_node *qnn_build_zero(struct qnn_graph *graph, const struct qnn_node *x);
 
 /* x (kind) value */
 struct qnn_node *qnn_build_with_scalar(struct qnn_graph *graph, enum qnn_binary kind,
-				       struct qnn_node *x, float value);
+				       struct qnn_node *x, double value);
 
 /* With a NaN, only NOT_EQUAL is true. */
 struct qnn_node *qnn_build_compare(struct qnn_graph *graph, enum qnn_compare kind,
@@ -60,16 +60,13 @@ struct qnn_node *qnn_build_normalize(struct qnn_graph *graph, struct qnn_node *x
 
 struct qnn_node *qnn_build_reciprocal(struct qnn_graph *graph, struct qnn_node *x);
 
-/* In the type of x. An integer x needs one constant, whole exponent. */
+/* In the type of x. */
 struct qnn_node *qnn_build_power(struct qnn_graph *graph, struct qnn_node *x,
 				 struct qnn_node *exponent);
 
-/* Of integers. It has the sign of b if the quotient is floored, and else that of a. */
-struct qnn_node *qnn_build_remainder(struct qnn_graph *graph, struct qnn_node *a,
-				     struct qnn_node *b, bool is_floored);
-
-/* The product over the axes of a mask, which stay with size 1. */
-struct qnn_node *qnn_build_product(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes);
+/* x where it is not negative, and elsewhere x times the slope. */
+struct qnn_node *qnn_build_leaky(struct qnn_graph *graph, struct qnn_node *x,
+				 struct qnn_node *slope);
 
 /* start, start + step, ... up to but not including the limit. Each is one constant. */
 struct qnn_node *qnn_build_range(struct qnn_graph *graph, struct qnn_node *start,

@@ -42,23 +42,9 @@ qnn_onnx_square(struct qnn_graph *graph, struct qnn_node *x)
 }
 
 struct qnn_node *
-qnn_onnx_abs(struct qnn_graph *graph, struct qnn_node *x)
-{
-	if (x == NULL || onnx_is_float(x))
-		return ONNX_UNARY(graph, ABS, x);
-	return ONNX_BINARY(graph, MUL, x, qnn_onnx_sign(graph, x));
-}
-
-struct qnn_node *
 qnn_onnx_sign(struct qnn_graph *graph, struct qnn_node *x)
 {
-	struct qnn_node *is_negative = ONNX_WITH(graph, LESS, x, 0);
-	struct qnn_node *positive = qnn_onnx_step(graph, x, 0);
-
-	if (positive == NULL)
-		return NULL;
-	return ONNX_BINARY(graph, SUB, positive,
-			   qnn_build_convert(graph, is_negative, x->type, NULL));
+	return ONNX_UNARY(graph, SIGN, x);
 }
 
 struct qnn_node *
@@ -91,8 +77,7 @@ qnn_onnx_softmax(struct qnn_graph *graph, struct qnn_node *x, bool is_log)
 struct qnn_node *
 qnn_onnx_normalize(struct qnn_graph *graph, struct qnn_node *x, enum qnn_norm norm)
 {
-	return qnn_graph_add(
-		graph, &(struct qnn_node){.op = QNN_OP_NORMALIZE, QNN_INPUTS(x), .norm = norm});
+	return qnn_build_normalize(graph, x, norm, 0);
 }
 
 struct qnn_node *

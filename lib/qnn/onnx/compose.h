@@ -35,7 +35,6 @@ struct qnn_node *qnn_onnx_affine(struct qnn_graph *graph, struct qnn_node *x, fl
 				 float offset);
 
 struct qnn_node *qnn_onnx_square(struct qnn_graph *graph, struct qnn_node *x);
-struct qnn_node *qnn_onnx_abs(struct qnn_graph *graph, struct qnn_node *x);
 struct qnn_node *qnn_onnx_sign(struct qnn_graph *graph, struct qnn_node *x);
 
 /* For floats. */

@@ -36,7 +36,7 @@ read_fixed_bound(const struct qnn_node *bound, float *value)
 	if (!qnn_node_is_constant(bound) || qnn_node_elements(bound) != 1)
 		return false;
 	*value = (float)qnn_constant_real(bound, 0);
-	return !isnan(*value);
+	return *value == qnn_constant_real(bound, 0);
 }
 
 static struct qnn_node *
@@ -66,16 +66,15 @@ read_prelu(struct onnx_call *call)
 {
 	struct qnn_node *x = call->inputs[0], *slope = call->inputs[1];
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *below;
 
-	if (onnx_is_float(x) && qnn_node_is_constant(slope) && qnn_node_elements(slope) == 1)
+	if (x->type == QDEV_IO_TYPE_FLOAT32 && qnn_node_is_constant(slope) &&
+	    qnn_node_elements(slope) == 1)
 		return with_alpha(graph, QNN_UNARY_LEAKY_RELU, x,
 				  (float)qnn_constant_real(slope, 0));
 	/* Before operator set 7, a list of slopes ran along the channels. */
 	if (call->opset < 7 && slope->shape.rank == 1 && x->shape.rank > 2)
 		slope = qnn_build_add_axes(graph, slope, 0, x->shape.rank - 2);
-	below = ONNX_BINARY(graph, MUL, ONNX_WITH(graph, MIN, x, 0), slope);
-	return ONNX_BINARY(graph, ADD, relu(graph, x), below);
+	return qnn_build_leaky(graph, x, slope);
 }
 
 static struct qnn_node *
@@ -102,9 +101,12 @@ read_celu(struct onnx_call *call)
 	struct qnn_graph *graph = call->graph;
 	struct qnn_node *x = call->inputs[0], *power, *below;
 
+	if (alpha == 1)
+		return with_alpha(graph, QNN_UNARY_ELU, x, 1);
 	if (alpha > 0) {
-		x = qnn_onnx_affine(graph, x, 1 / alpha, 0);
-		return qnn_onnx_affine(graph, with_alpha(graph, QNN_UNARY_ELU, x, 1), alpha, 0);
+		/* A large x over a small alpha overflows, so that side keeps x itself. */
+		below = with_alpha(graph, QNN_UNARY_ELU, ONNX_WITH(graph, DIV, x, alpha), alpha);
+		return qnn_build_where(graph, ONNX_WITH(graph, LESS, x, 0), below, x);
 	}
 	if (alpha == 0)
 		return relu(graph, x);
@@ -130,10 +132,29 @@ read_thresholded_relu(struct onnx_call *call)
 {
 	float alpha = qnn_onnx_float(call, "alpha", 1);
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *step = qnn_onnx_step(graph, call->inputs[0], alpha);
+	struct qnn_node *x = call->inputs[0];
+	struct qnn_node *is_above = ONNX_BINARY(graph, LESS, qnn_build_like(graph, x, alpha), x);
 
-	return ONNX_BINARY(graph, MUL, qnn_onnx_clip(graph, call->inputs[0], alpha, INFINITY),
-			   step);
+	return qnn_build_where(graph, is_above, x, qnn_build_like(graph, x, 0));
+}
+
+/* Zero near zero, and elsewhere x moved toward zero by the bias. */
+static struct qnn_node *
+read_shrink(struct onnx_call *call)
+{
+	const float bias = qnn_onnx_float(call, "bias", 0),
+		    bound = qnn_onnx_float(call, "lambd", 0.5F);
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0], *is_above, *y;
+
+	if (!onnx_is_float(x))
+		x = qnn_build_convert(graph, x, QDEV_IO_TYPE_FLOAT64, NULL);
+	is_above = ONNX_BINARY(graph, LESS, qnn_build_like(graph, x, bound), x);
+	y = qnn_build_where(graph, is_above, qnn_onnx_affine(graph, x, 1, -bias),
+			    qnn_build_like(graph, x, 0));
+	y = qnn_build_where(graph, ONNX_WITH(graph, LESS, x, -bound),
+			    qnn_onnx_affine(graph, x, 1, bias), y);
+	return qnn_build_convert(graph, y, call->inputs[0]->type, NULL);
 }
 
 static struct qnn_node *
@@ -156,23 +177,12 @@ read_swish(struct onnx_call *call)
 	return ONNX_BINARY(graph, MUL, x, ONNX_UNARY(graph, SIGMOID, gate));
 }
 
-/* As max(x, 0) + log(1 + exp(-|x|)), which cannot overflow. */
-static struct qnn_node *
-read_softplus(struct onnx_call *call)
-{
-	struct qnn_graph *graph = call->graph;
-	struct qnn_node *x = call->inputs[0];
-	struct qnn_node *tail = ONNX_WITH(graph, MUL, ONNX_UNARY(graph, ABS, x), -1);
-
-	tail = ONNX_UNARY(graph, LOG, ONNX_WITH(graph, ADD, ONNX_UNARY(graph, EXP, tail), 1));
-	return ONNX_BINARY(graph, ADD, relu(graph, x), tail);
-}
-
 static struct qnn_node *
 read_mish(struct onnx_call *call)
 {
-	return ONNX_BINARY(call->graph, MUL, call->inputs[0],
-			   ONNX_UNARY(call->graph, TANH, read_softplus(call)));
+	return ONNX_BINARY(
+		call->graph, MUL, call->inputs[0],
+		ONNX_UNARY(call->graph, TANH, ONNX_UNARY(call->graph, SOFTPLUS, call->inputs[0])));
 }
 
 static struct qnn_node *
@@ -197,7 +207,7 @@ const struct onnx_operator qnn_onnx_activation_operators[] = {
 	{"Gelu", read_gelu, 1, 0, 0},
 	{"com.microsoft.Gelu", read_gelu, 1, 0, 0},
 	{"Swish", read_swish, 1, ONNX_WIDENS, 0},
-	{"Softplus", read_softplus, 1, ONNX_WIDENS, 0},
+	{"Shrink", read_shrink, 1, ONNX_WIDENS, 0},
 	{"Mish", read_mish, 1, ONNX_WIDENS, 0},
 	{"Softsign", read_softsign, 1, ONNX_WIDENS, 0},
 	{0},

@@ -3,6 +3,7 @@
 /* Comparisons, booleans and casts. A boolean is 0 or 1 in a uint8. */
 
 #include <errno.h>
+#include <math.h>
 
 #include "onnx/operator.h"
 #include "onnx/tensor.h"
@@ -43,6 +44,50 @@ read_is_nan(struct onnx_call *call)
 {
 	return qnn_build_compare(call->graph, QNN_COMPARE_NOT_EQUAL, call->inputs[0],
 				 call->inputs[0]);
+}
+
+static struct qnn_node *
+read_is_inf(struct onnx_call *call)
+{
+	const bool below = qnn_onnx_int(call, "detect_negative", 1) != 0;
+	const bool above = qnn_onnx_int(call, "detect_positive", 1) != 0;
+	struct qnn_node *x = call->inputs[0];
+
+	if (below && above)
+		x = ONNX_UNARY(call->graph, ABS, x);
+	/* Nothing equals a NaN. */
+	return ONNX_WITH(call->graph, EQUAL, x, above ? INFINITY : below ? -INFINITY : NAN);
+}
+
+/* A negative index counts from the end. */
+static struct qnn_node *
+read_one_hot(struct onnx_call *call)
+{
+	const struct qnn_node *depth_input = qnn_onnx_constant_input(call, 1, "depth");
+	struct qnn_node *indices = call->inputs[0], *values = call->inputs[2], *off_and_on[2];
+	const uint32_t axis = qnn_onnx_axis(call, -1, indices->shape.rank + 1);
+	struct qnn_graph *graph = call->graph;
+
+	if (graph->status != 0)
+		return NULL;
+	if (qnn_node_elements(depth_input) != 1 || qnn_node_elements(values) != 2)
+		return qnn_graph_fail(graph, -EINVAL, "it needs one depth and two values");
+
+	const double depth = trunc(fmin(fmax(qnn_constant_real(depth_input, 0), 0), 0x1p32));
+
+	values = qnn_build_flatten(graph, values);
+	for (uint32_t i = 0; i < QNN_DIM(off_and_on); i++)
+		off_and_on[i] = qnn_build_reshape(graph, qnn_build_slice(graph, values, 0, i, 1),
+						  &(struct qnn_shape){0});
+	if (indices->type != QDEV_IO_TYPE_INT32)
+		indices = qnn_build_convert(graph, indices, QDEV_IO_TYPE_INT64, NULL);
+
+	struct qnn_node *is_negative = ONNX_WITH(graph, LESS, indices, 0);
+
+	indices =
+		qnn_build_where(graph, is_negative, ONNX_WITH(graph, ADD, indices, depth), indices);
+	return qnn_build_one_hot(graph, indices, (int64_t)depth, axis, off_and_on[1],
+				 off_and_on[0]);
 }
 
 static struct qnn_node *
@@ -100,6 +145,8 @@ const struct onnx_operator qnn_onnx_logic_operators[] = {
 	{"Xor", read_compare, 2, 0, QNN_COMPARE_NOT_EQUAL},
 	{"Not", read_not, 1, 0, 0},
 	{"IsNaN", read_is_nan, 1, 0, 0},
+	{"IsInf", read_is_inf, 1, 0, 0},
+	{"OneHot", read_one_hot, 3, 0, 0},
 	{"Where", read_where, 3, 0, 0},
 	{0},
 };

@@ -2,15 +2,7 @@
 
 /* Elementwise arithmetic. */
 
-#include <math.h>
-
 #include "onnx/operator.h"
-
-enum rounding {
-	ROUND_DOWN,
-	ROUND_UP,
-	ROUND_NEAREST
-};
 
 /* Before operator set 7, an attribute could say where the second operand's axes start. */
 static struct qnn_node *
@@ -58,18 +50,6 @@ read_unary(struct onnx_call *call)
 }
 
 static struct qnn_node *
-read_abs(struct onnx_call *call)
-{
-	return qnn_onnx_abs(call->graph, call->inputs[0]);
-}
-
-static struct qnn_node *
-read_sign(struct onnx_call *call)
-{
-	return qnn_onnx_sign(call->graph, call->inputs[0]);
-}
-
-static struct qnn_node *
 read_neg(struct onnx_call *call)
 {
 	return ONNX_WITH(call->graph, MUL, call->inputs[0], -1);
@@ -90,28 +70,11 @@ read_pow(struct onnx_call *call)
 static struct qnn_node *
 read_mod(struct onnx_call *call)
 {
-	return qnn_build_remainder(call->graph, call->inputs[0], call->inputs[1],
-				   qnn_onnx_int(call, "fmod", 0) == 0);
-}
+	const bool truncates = qnn_onnx_int(call, "fmod", 0) != 0;
 
-/* For shape arithmetic. */
-static struct qnn_node *
-read_rounding(struct onnx_call *call)
-{
-	static double (*const functions[])(double) = {
-		[ROUND_DOWN] = floor, [ROUND_UP] = ceil, [ROUND_NEAREST] = nearbyint};
-	const struct qnn_node *x = qnn_onnx_constant_input(call, 0, "X");
-	struct qnn_graph *graph = call->graph;
-	double *values;
-
-	values = x != NULL ? qnn_graph_alloc(graph, qnn_node_elements(x), sizeof(*values)) : NULL;
-	if (values == NULL)
-		return NULL;
-	for (size_t i = 0; i < qnn_node_elements(x); i++)
-		values[i] = functions[call->variant](qnn_constant_real(x, i));
-	return qnn_build_convert(graph,
-				 qnn_build_constant(graph, QDEV_IO_TYPE_FLOAT64, &x->shape, values),
-				 x->type, NULL);
+	return qnn_build_binary(call->graph,
+				truncates ? QNN_BINARY_REMAINDER : QNN_BINARY_FLOOR_MOD,
+				call->inputs[0], call->inputs[1]);
 }
 
 const struct onnx_operator qnn_onnx_math_operators[] = {
@@ -130,14 +93,15 @@ const struct onnx_operator qnn_onnx_math_operators[] = {
 	{"Sigmoid", read_unary, 1, 0, QNN_UNARY_SIGMOID},
 	{"Tanh", read_unary, 1, 0, QNN_UNARY_TANH},
 	{"HardSwish", read_unary, 1, 0, QNN_UNARY_HARD_SWISH},
-	{"Abs", read_abs, 1, 0, 0},
-	{"Sign", read_sign, 1, 0, 0},
+	{"Softplus", read_unary, 1, 0, QNN_UNARY_SOFTPLUS},
+	{"Abs", read_unary, 1, 0, QNN_UNARY_ABS},
+	{"Sign", read_unary, 1, 0, QNN_UNARY_SIGN},
 	{"Neg", read_neg, 1, 0, 0},
 	{"Reciprocal", read_reciprocal, 1, 0, 0},
 	{"Pow", read_pow, 2, ONNX_WIDENS, 0},
 	{"Mod", read_mod, 2, 0, 0},
-	{"Floor", read_rounding, 1, 0, ROUND_DOWN},
-	{"Ceil", read_rounding, 1, 0, ROUND_UP},
-	{"Round", read_rounding, 1, 0, ROUND_NEAREST},
+	{"Floor", read_unary, 1, 0, QNN_UNARY_FLOOR},
+	{"Ceil", read_unary, 1, 0, QNN_UNARY_CEIL},
+	{"Round", read_unary, 1, 0, QNN_UNARY_ROUND},
 	{0},
 };

@@ -56,56 +56,55 @@ read_batch_norm(struct onnx_call *call)
 	return scale_channels(graph, call->inputs[0], scale, offset);
 }
 
-/* Divides by the root of the mean square, and offers the factor as the given output. */
+/* Over the axes from first on, which become one row for it. */
 static struct qnn_node *
-divide_by_rms(const struct onnx_call *call, struct qnn_node *x, uint32_t axes, uint32_t output)
+normalize_from(const struct onnx_call *call, struct qnn_node *x, uint32_t first, enum qnn_norm norm)
 {
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *factor =
-		inverse_deviation(call, mean(graph, qnn_onnx_square(graph, x), axes));
-
-	qnn_onnx_set_output(call, output, factor);
-	return ONNX_BINARY(graph, MUL, x, factor);
-}
-
-/* Gives mean 0 and variance 1 over the axes from first on. */
-static struct qnn_node *
-standardize(const struct onnx_call *call, struct qnn_node *x, uint32_t first)
-{
-	struct qnn_node *centre;
-	uint32_t axes;
 
 	if (x == NULL || first >= x->shape.rank)
-		return qnn_graph_fail(call->graph, -EINVAL, "its input has too few axes");
-	axes = onnx_axis_run(first, x->shape.rank);
-	centre = mean(call->graph, x, axes);
+		return qnn_graph_fail(graph, -EINVAL, "its input has too few axes");
+
+	struct qnn_shape rows = x->shape;
+
+	rows.rank = first + 1;
+	rows.dim[first] = qnn_shape_span(&x->shape, first, x->shape.rank);
+	return qnn_build_reshape(graph,
+				 qnn_build_normalize(graph, qnn_build_reshape(graph, x, &rows),
+						     norm, qnn_onnx_float(call, "epsilon", 1e-5F)),
+				 &x->shape);
+}
+
+/* The outputs that only training needs. */
+static void
+add_statistics(const struct onnx_call *call, struct qnn_node *x, uint32_t axes)
+{
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *centre = mean(graph, x, axes);
+	struct qnn_node *squares = ONNX_BINARY(graph, SQUARED_DIFFERENCE, x, centre);
+
 	qnn_onnx_set_output(call, 1, centre);
-	return divide_by_rms(call, ONNX_BINARY(call->graph, SUB, x, centre), axes, 2);
+	qnn_onnx_set_output(call, 2, inverse_deviation(call, mean(graph, squares, axes)));
 }
 
 static struct qnn_node *
 read_layer_norm(struct onnx_call *call)
 {
 	struct qnn_node *x = call->inputs[0];
+	const uint32_t first = qnn_onnx_axis(call, -1, x->shape.rank);
 
-	x = standardize(call, x, qnn_onnx_axis(call, -1, x->shape.rank));
-	return qnn_onnx_scale(call->graph, x, call->inputs[1], qnn_onnx_input(call, 2));
-}
-
-static struct qnn_node *
-read_rms_norm(struct onnx_call *call)
-{
-	struct qnn_node *x = call->inputs[0];
-	uint32_t axes = onnx_axis_run(qnn_onnx_axis(call, -1, x->shape.rank), x->shape.rank);
-
-	return qnn_onnx_scale(call->graph, divide_by_rms(call, x, axes, 1), call->inputs[1], NULL);
+	if (call->proto->n_output > 1)
+		add_statistics(call, x, onnx_axis_run(first, x->shape.rank));
+	return qnn_onnx_scale(call->graph, normalize_from(call, x, first, call->variant),
+			      call->inputs[1], qnn_onnx_input(call, 2));
 }
 
 static struct qnn_node *
 read_instance_norm(struct onnx_call *call)
 {
-	return scale_channels(call->graph, standardize(call, call->inputs[0], 2), call->inputs[1],
-			      call->inputs[2]);
+	return scale_channels(call->graph,
+			      normalize_from(call, call->inputs[0], 2, QNN_NORM_DEVIATION),
+			      call->inputs[1], call->inputs[2]);
 }
 
 static struct qnn_node *
@@ -119,7 +118,8 @@ read_group_norm(struct onnx_call *call)
 	if (shape->rank < 2 || groups <= 0 || shape->dim[1] % groups != 0)
 		return qnn_graph_fail(graph, -EINVAL,
 				      "%" PRId64 " groups do not divide the channels", groups);
-	x = standardize(call, ONNX_RESHAPE(graph, call->inputs[0], shape->dim[0], groups, -1), 2);
+	x = normalize_from(call, ONNX_RESHAPE(graph, call->inputs[0], shape->dim[0], groups, -1), 2,
+			   QNN_NORM_DEVIATION);
 	/* Before operator set 21, the parameters were for each group. */
 	if (qnn_node_elements(call->inputs[1]) == shape->dim[1])
 		x = qnn_build_reshape(graph, x, shape);
@@ -145,8 +145,8 @@ read_lp_norm(struct onnx_call *call)
 
 const struct onnx_operator qnn_onnx_norm_operators[] = {
 	{"BatchNormalization", read_batch_norm, 5, ONNX_WIDENS, 0},
-	{"LayerNormalization", read_layer_norm, 2, ONNX_WIDENS, 0},
-	{"RMSNormalization", read_rms_norm, 2, ONNX_WIDENS, 0},
+	{"LayerNormalization", read_layer_norm, 2, ONNX_WIDENS, QNN_NORM_DEVIATION},
+	{"RMSNormalization", read_layer_norm, 2, ONNX_WIDENS, QNN_NORM_RMS},
 	{"InstanceNormalization", read_instance_norm, 3, ONNX_WIDENS, 0},
 	{"GroupNormalization", read_group_norm, 3, ONNX_WIDENS, 0},
 	{"LpNormalization", read_lp_norm, 1, 0, 0},

@@ -355,15 +355,6 @@ read_integer_product(struct onnx_call *call)
 				 QDEV_IO_TYPE_INT32, NULL);
 }
 
-/* To the nearest integer, as plain integers of a type that it saturates to. */
-static struct qnn_node *
-round_to(struct qnn_graph *graph, struct qnn_node *x, enum qdev_io_type type)
-{
-	const struct qnn_quant unit = {.count = 1, .scale = &(const float){1}};
-
-	return qnn_onnx_plain(graph, qnn_build_convert(graph, x, type, &unit));
-}
-
 /* The scale spreads the sample's range, which always includes 0, over a uint8. */
 static struct qnn_node *
 read_dynamic_quantize(struct onnx_call *call)
@@ -379,17 +370,17 @@ read_dynamic_quantize(struct onnx_call *call)
 	max = qnn_onnx_clip(graph, max, 0, INFINITY);
 	scale = ONNX_WITH(graph, DIV, ONNX_BINARY(graph, SUB, max, min), UINT8_MAX);
 	/* A sample of zeros gets the scale 1. */
-	scale = ONNX_BINARY(graph, ADD, scale,
-			    qnn_onnx_to_float(graph, ONNX_WITH(graph, EQUAL, scale, 0)));
-	zero_point = round_to(graph, ONNX_BINARY(graph, DIV, ONNX_WITH(graph, MUL, min, -1), scale),
-			      QDEV_IO_TYPE_UINT8);
+	scale = qnn_build_where(graph, ONNX_WITH(graph, EQUAL, scale, 0),
+				qnn_build_like(graph, scale, 1), scale);
+	zero_point = ONNX_BINARY(graph, DIV, ONNX_WITH(graph, MUL, min, -1), scale);
+	zero_point = ONNX_UNARY(graph, ROUND, zero_point);
 	qnn_onnx_set_output(call, 1, scale);
-	qnn_onnx_set_output(call, 2, zero_point);
+	qnn_onnx_set_output(call, 2,
+			    qnn_build_convert(graph, zero_point, QDEV_IO_TYPE_UINT8, NULL));
 
-	x = round_to(graph, ONNX_BINARY(graph, DIV, x, scale), QDEV_IO_TYPE_INT16);
-	x = qnn_onnx_to_float(graph, x);
-	return round_to(graph, ONNX_BINARY(graph, ADD, x, qnn_onnx_to_float(graph, zero_point)),
-			QDEV_IO_TYPE_UINT8);
+	x = ONNX_UNARY(graph, ROUND, ONNX_BINARY(graph, DIV, x, scale));
+	return qnn_build_convert(graph, ONNX_BINARY(graph, ADD, x, zero_point), QDEV_IO_TYPE_UINT8,
+				 NULL);
 }
 
 const struct onnx_operator qnn_onnx_quant_operators[] = {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Reductions, and softmax. */
+/* Operators that work along an axis: reductions, running sums, top-k and softmax. */
 
 #include <errno.h>
 #include <float.h>
@@ -10,12 +10,10 @@
 
 /* They continue enum qnn_reduce. */
 enum composed_reduce {
-	REDUCE_L1 = QNN_REDUCE_ARGMIN + 1,
-	REDUCE_L2,
+	REDUCE_L1 = QNN_REDUCE_COUNT,
 	REDUCE_SUM_SQUARE,
 	REDUCE_LOG_SUM,
 	REDUCE_LOG_SUM_EXP,
-	REDUCE_PRODUCT,
 };
 
 static struct qnn_node *
@@ -28,9 +26,10 @@ static struct qnn_node *
 log_sum_exp(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes)
 {
 	struct qnn_node *max = qnn_onnx_reduce(graph, QNN_REDUCE_MAX, x, axes);
+	const double largest = x->type == QDEV_IO_TYPE_FLOAT64 ? DBL_MAX : FLT_MAX;
 
 	/* A finite shift, so that a row of infinities does not turn into NaN. */
-	max = qnn_onnx_clip(graph, max, -FLT_MAX, FLT_MAX);
+	max = ONNX_WITH(graph, MIN, ONNX_WITH(graph, MAX, max, -largest), largest);
 	x = sum(graph, ONNX_UNARY(graph, EXP, ONNX_BINARY(graph, SUB, x, max)), axes);
 	return ONNX_BINARY(graph, ADD, ONNX_UNARY(graph, LOG, x), max);
 }
@@ -40,17 +39,16 @@ reduce(struct qnn_graph *graph, int kind, struct qnn_node *x, uint32_t axes)
 {
 	switch (kind) {
 	case REDUCE_L1:
-		return sum(graph, qnn_onnx_abs(graph, x), axes);
-	case REDUCE_L2:
-		return ONNX_UNARY(graph, SQRT, sum(graph, qnn_onnx_square(graph, x), axes));
+		return sum(graph, ONNX_UNARY(graph, ABS, x), axes);
+	case QNN_REDUCE_L2:
+		return axes != 0 ? qnn_onnx_reduce(graph, kind, x, axes) :
+				   ONNX_UNARY(graph, ABS, x);
 	case REDUCE_SUM_SQUARE:
 		return sum(graph, qnn_onnx_square(graph, x), axes);
 	case REDUCE_LOG_SUM:
 		return ONNX_UNARY(graph, LOG, sum(graph, x, axes));
 	case REDUCE_LOG_SUM_EXP:
 		return log_sum_exp(graph, x, axes);
-	case REDUCE_PRODUCT:
-		return qnn_build_product(graph, x, axes);
 	default:
 		return qnn_onnx_reduce(graph, kind, x, axes);
 	}
@@ -108,6 +106,58 @@ read_arg_extreme(struct onnx_call *call)
 	return apply_keepdims(call, index, 1U << axis);
 }
 
+static struct qnn_node *
+read_top_k(struct onnx_call *call)
+{
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0], *values, *indices;
+	const uint32_t axis = qnn_onnx_axis(call, -1, x->shape.rank), last = x->shape.rank - 1;
+	const struct qnn_node *count = qnn_onnx_constant_input(call, 1, "K");
+	int64_t k = qnn_onnx_int(call, "k", -1);
+
+	if (count != NULL && qnn_node_is_integer(count) && qnn_node_elements(count) == 1)
+		k = qnn_constant_integer(count, 0);
+	indices =
+		qnn_build_top_k(graph, qnn_build_move_axis(graph, x, axis, last), k,
+				qnn_onnx_int(call, "largest", 1) == 0, QDEV_IO_TYPE_INT64, &values);
+	qnn_onnx_set_output(call, 1, qnn_build_move_axis(graph, indices, last, axis));
+	return qnn_build_move_axis(graph, values, last, axis);
+}
+
+static struct qnn_node *
+read_cumsum(struct onnx_call *call)
+{
+	const struct qnn_node *axis = qnn_onnx_constant_input(call, 1, "axis");
+	struct qnn_graph *graph = call->graph;
+	struct qnn_node *x = call->inputs[0];
+
+	if (axis == NULL || !qnn_node_is_integer(axis) || qnn_node_elements(axis) != 1)
+		return qnn_graph_fail(graph, -EINVAL, "its axis must be one integer");
+	return qnn_build_cumsum(
+		graph, x, qnn_build_axis(graph, qnn_constant_integer(axis, 0), x->shape.rank),
+		qnn_onnx_int(call, "exclusive", 0) != 0, qnn_onnx_int(call, "reverse", 0) != 0);
+}
+
+enum row_function {
+	SOFTMAX,
+	LOG_SOFTMAX,
+	HARDMAX,
+};
+
+static struct qnn_node *
+apply_to_rows(struct qnn_graph *graph, enum row_function function, struct qnn_node *x)
+{
+	if (x == NULL || function != HARDMAX)
+		return qnn_onnx_softmax(graph, x, function == LOG_SOFTMAX);
+
+	const uint32_t last = x->shape.rank - 1;
+	struct qnn_node *best = qnn_build_reduce(graph, QNN_REDUCE_ARGMAX, x, 1U << last, false,
+						 QDEV_IO_TYPE_INT32, NULL);
+
+	return qnn_build_one_hot(graph, best, x->shape.dim[last], last, qnn_build_like(graph, x, 1),
+				 qnn_build_like(graph, x, 0));
+}
+
 /* Before operator set 13, the axis and all that follow it made up one row. */
 static struct qnn_node *
 read_softmax(struct onnx_call *call)
@@ -120,16 +170,19 @@ read_softmax(struct onnx_call *call)
 
 	if (call->opset < 13 && axis != last) {
 		rows = ONNX_RESHAPE(graph, x, qnn_shape_span(&x->shape, 0, axis), -1);
-		return qnn_build_reshape(graph, qnn_onnx_softmax(graph, rows, call->variant),
+		return qnn_build_reshape(graph, apply_to_rows(graph, call->variant, rows),
 					 &x->shape);
 	}
 	rows = qnn_build_move_axis(graph, x, axis, last);
-	return qnn_build_move_axis(graph, qnn_onnx_softmax(graph, rows, call->variant), last, axis);
+	return qnn_build_move_axis(graph, apply_to_rows(graph, call->variant, rows), last, axis);
 }
 
 const struct onnx_operator qnn_onnx_reduce_operators[] = {
-	{"Softmax", read_softmax, 1, 0, false},
-	{"LogSoftmax", read_softmax, 1, 0, true},
+	{"Softmax", read_softmax, 1, 0, SOFTMAX},
+	{"LogSoftmax", read_softmax, 1, 0, LOG_SOFTMAX},
+	{"Hardmax", read_softmax, 1, 0, HARDMAX},
+	{"TopK", read_top_k, 1, 0, 0},
+	{"CumSum", read_cumsum, 2, 0, 0},
 	{"GlobalAveragePool", read_global_pool, 1, 0, QNN_REDUCE_MEAN},
 	{"GlobalMaxPool", read_global_pool, 1, 0, QNN_REDUCE_MAX},
 	{"ArgMax", read_arg_extreme, 1, 0, QNN_REDUCE_ARGMAX},
@@ -139,10 +192,10 @@ const struct onnx_operator qnn_onnx_reduce_operators[] = {
 	{"ReduceMax", read_reduce, 1, 0, QNN_REDUCE_MAX},
 	{"ReduceMin", read_reduce, 1, 0, QNN_REDUCE_MIN},
 	{"ReduceL1", read_reduce, 1, ONNX_WIDENS, REDUCE_L1},
-	{"ReduceL2", read_reduce, 1, ONNX_WIDENS, REDUCE_L2},
+	{"ReduceL2", read_reduce, 1, 0, QNN_REDUCE_L2},
 	{"ReduceSumSquare", read_reduce, 1, ONNX_WIDENS, REDUCE_SUM_SQUARE},
 	{"ReduceLogSum", read_reduce, 1, ONNX_WIDENS, REDUCE_LOG_SUM},
 	{"ReduceLogSumExp", read_reduce, 1, ONNX_WIDENS, REDUCE_LOG_SUM_EXP},
-	{"ReduceProd", read_reduce, 1, ONNX_WIDENS, REDUCE_PRODUCT},
+	{"ReduceProd", read_reduce, 1, 0, QNN_REDUCE_PRODUCT},
 	{0},
 };

@@ -28,7 +28,8 @@ qnn_is_plain_arithmetic(const struct qnn_node *node)
 	if (!qnn_node_is_integer(node) || !qnn_node_is_integer(node->inputs[0]))
 		return false;
 	if (node->op == QNN_OP_UNARY)
-		return node->unary.kind == QNN_UNARY_CLIP || node->unary.kind == QNN_UNARY_ABS;
+		return node->unary.kind == QNN_UNARY_CLIP || node->unary.kind == QNN_UNARY_ABS ||
+		       node->unary.kind == QNN_UNARY_SIGN;
 	if (node->op == QNN_OP_REDUCE)
 		return node->reduce.kind != QNN_REDUCE_L2;
 	return node->op == QNN_OP_BINARY || node->op == QNN_OP_CUMSUM || node->op == QNN_OP_TOP_K;
@@ -42,7 +43,9 @@ ignores_sign(const struct qnn_node *node)
 		return node->reduce.kind == QNN_REDUCE_SUM ||
 		       node->reduce.kind == QNN_REDUCE_PRODUCT;
 	if (node->op != QNN_OP_BINARY)
-		return node->op != QNN_OP_TOP_K && !node->range.is_set;
+		return node->op == QNN_OP_CUMSUM ||
+		       (node->op == QNN_OP_UNARY && node->unary.kind != QNN_UNARY_SIGN &&
+			!node->range.is_set);
 	return !node->range.is_set &&
 	       (node->binary <= QNN_BINARY_MUL || node->binary == QNN_BINARY_EQUAL ||
 		node->binary == QNN_BINARY_NOT_EQUAL);
@@ -123,6 +126,10 @@ qnn_plain_integer_form(struct qnn_graph *graph, const struct qnn_node *node)
 		y = qnn_build_binary(graph, QNN_BINARY_MAX, inputs[0],
 				     qnn_build_binary(graph, QNN_BINARY_SUB,
 						      qnn_build_zero(graph, inputs[0]), inputs[0]));
+	else if (node->unary.kind == QNN_UNARY_SIGN)
+		y = qnn_build_with_scalar(
+			graph, QNN_BINARY_MIN,
+			qnn_build_with_scalar(graph, QNN_BINARY_MAX, inputs[0], -1), 1);
 	else
 		y = inputs[0];
 	return clip(graph, qnn_convert_like(graph, y, node), node);

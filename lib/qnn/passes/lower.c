@@ -32,6 +32,9 @@ qnn_passes_lower(struct qnn_graph *graph)
 	qnn_join_forests(graph);
 	qnn_rewrite(graph, qnn_rule_legalize, false);
 	optimize(graph, qnn_rule_merge_converts);
+	optimize(graph, qnn_rule_recognise_functions);
+	optimize(graph, qnn_rule_recognise_norms);
+	optimize(graph, qnn_rule_look_up_one_hot);
 	optimize(graph, qnn_rule_sink_layout);
 	optimize(graph, qnn_rule_merge_scales);
 	optimize(graph, qnn_rule_fold_into_layers);

@@ -23,6 +23,9 @@ void qnn_rewrite(struct qnn_graph *graph, qnn_rule *rule, bool is_optional);
 
 qnn_rule qnn_rule_legalize;
 qnn_rule qnn_rule_merge_converts;
+qnn_rule qnn_rule_recognise_functions;
+qnn_rule qnn_rule_recognise_norms;
+qnn_rule qnn_rule_look_up_one_hot;
 qnn_rule qnn_rule_sink_layout;
 qnn_rule qnn_rule_merge_scales;
 qnn_rule qnn_rule_fold_into_layers;

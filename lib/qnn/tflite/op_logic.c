@@ -37,14 +37,11 @@ read_cast(const struct tflite_call *call)
 	return qnn_build_convert(call->graph, x, call->out.type, NULL);
 }
 
-/* Among stored values, whatever their scales. */
+/* TFLite chooses among stored values, whatever their scales. */
 static struct qnn_node *
-choose(const struct tflite_call *call, struct qnn_node *condition, struct qnn_node *yes,
-       struct qnn_node *no)
+stored_choice(const struct tflite_call *call, uint32_t input)
 {
-	yes = qnn_build_relabel(call->graph, yes, &call->out.quant);
-	no = qnn_build_relabel(call->graph, no, &call->out.quant);
-	return qnn_build_where(call->graph, condition, yes, no);
+	return qnn_build_relabel(call->graph, call->inputs[input], &call->out.quant);
 }
 
 static struct qnn_node *
@@ -57,27 +54,19 @@ read_select(const struct tflite_call *call)
 	/* There, a vector chooses along the first axis instead of the last. */
 	if (is_first_version && condition->shape.rank == 1 && rank > 1)
 		condition = qnn_build_add_axes(call->graph, condition, 0, rank - 1);
-	return choose(call, condition, call->inputs[1], call->inputs[2]);
+	return qnn_build_where(call->graph, condition, stored_choice(call, 1),
+			       stored_choice(call, 2));
 }
 
 static struct qnn_node *
 read_one_hot(const struct tflite_call *call)
 {
-	struct qnn_graph *graph = call->graph;
-	struct qnn_shape shape = call->inputs[0]->shape, classes = {0};
-	uint32_t axis =
-		qnn_build_axis(graph, qnn_fb_i32(call->options, ONE_HOT_AXIS, 0), shape.rank + 1);
-	int64_t depth = qnn_tflite_ints_of(call, 1, 1).values[0];
-	struct qnn_node *indices, *labels;
+	struct qnn_node *indices = call->inputs[0];
+	const uint32_t axis = qnn_build_axis(
+		call->graph, qnn_fb_i32(call->options, ONE_HOT_AXIS, 0), indices->shape.rank + 1);
 
-	qnn_tflite_insert_dim(graph, &shape, axis, 1);
-	for (uint32_t i = axis; i < shape.rank; i++)
-		qnn_tflite_insert_dim(graph, &classes, classes.rank, i == axis ? depth : 1);
-	indices = qnn_build_reshape(graph, call->inputs[0], &shape);
-	labels = qnn_build_convert(graph, qnn_build_sequence(graph, &classes, 0, 1),
-				   call->inputs[0]->type, NULL);
-	return choose(call, qnn_build_binary(graph, QNN_BINARY_EQUAL, indices, labels),
-		      call->inputs[2], call->inputs[3]);
+	return qnn_build_one_hot(call->graph, indices, qnn_tflite_ints_of(call, 1, 1).values[0],
+				 axis, stored_choice(call, 2), stored_choice(call, 3));
 }
 
 const struct tflite_operator qnn_tflite_logic_operators[TFLITE_OP_COUNT] = {

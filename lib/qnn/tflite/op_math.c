@@ -63,6 +63,8 @@ read_prelu(const struct tflite_call *call)
 	struct qnn_node below = {.op = QNN_OP_UNARY, QNN_INPUTS(call->inputs[0])};
 	struct qnn_node *scaled;
 
+	if (call->inputs[0]->type == QDEV_IO_TYPE_FLOAT32)
+		return qnn_build_leaky(call->graph, call->inputs[0], call->inputs[1]);
 	below.range = (struct qnn_range){true, -INFINITY, 0};
 	scaled = compute_binary(call, QNN_BINARY_MUL, qnn_graph_add(call->graph, &below),
 				call->inputs[1]);
@@ -101,20 +103,6 @@ read_power(const struct tflite_call *call)
 
 	return qnn_tflite_to_output(
 		call, qnn_build_power(call->graph, x, qnn_tflite_real_input(call, 1)));
-}
-
-static struct qnn_node *
-read_floor_divide(const struct tflite_call *call)
-{
-	struct qnn_node *a = call->inputs[0], *b = call->inputs[1];
-	struct qnn_graph *graph = call->graph;
-	struct qnn_node *remainder = qnn_build_remainder(graph, a, b, true);
-	bool wants_remainder = call->variant;
-
-	if (wants_remainder)
-		return remainder;
-	return qnn_build_binary(graph, QNN_BINARY_DIV,
-				qnn_build_binary(graph, QNN_BINARY_SUB, a, remainder), b);
 }
 
 static struct qnn_node *
@@ -163,6 +151,10 @@ const struct tflite_operator qnn_tflite_math_operators[TFLITE_OP_COUNT] = {
 	[TFLITE_OP_NEG] = {read_negate, .nb_required = 1},
 	[TFLITE_OP_SQUARE] = {read_square, .nb_required = 1},
 	[TFLITE_OP_RSQRT] = {read_unary, 1, .variant = QNN_UNARY_RSQRT},
+	[TFLITE_OP_FLOOR] = {read_unary, 1, .variant = QNN_UNARY_FLOOR},
+	[TFLITE_OP_CEIL] = {read_unary, 1, .variant = QNN_UNARY_CEIL},
+	[TFLITE_OP_ROUND] = {read_unary, 1, .variant = QNN_UNARY_ROUND},
+	[TFLITE_OP_SIGN] = {read_unary, 1, .variant = QNN_UNARY_SIGN},
 	[TFLITE_OP_POW] = {read_power, .nb_required = 2},
 
 	[TFLITE_OP_ADD] = {read_binary, 2, TFLITE_OPTIONS_ADD, .variant = QNN_BINARY_ADD},
@@ -173,6 +165,6 @@ const struct tflite_operator qnn_tflite_math_operators[TFLITE_OP_COUNT] = {
 	[TFLITE_OP_MINIMUM] = {read_extreme, 2, .variant = QNN_BINARY_MIN},
 	[TFLITE_OP_ADD_N] = {read_add_n, .nb_required = TFLITE_ALL_INPUTS},
 	[TFLITE_OP_SQUARED_DIFFERENCE] = {read_binary, 2, .variant = QNN_BINARY_SQUARED_DIFFERENCE},
-	[TFLITE_OP_FLOOR_DIV] = {read_floor_divide, .nb_required = 2},
-	[TFLITE_OP_FLOOR_MOD] = {read_floor_divide, 2, .variant = true},
+	[TFLITE_OP_FLOOR_DIV] = {read_binary, 2, .variant = QNN_BINARY_FLOOR_DIV},
+	[TFLITE_OP_FLOOR_MOD] = {read_binary, 2, .variant = QNN_BINARY_FLOOR_MOD},
 };

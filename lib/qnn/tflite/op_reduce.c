@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Reductions, and the operators that normalize a row. */
+/* Operators that work along an axis: reductions, running sums, top-k and normalization. */
 
 #include "tflite/operator.h"
 
-/* The options of each of these operators have one field, which is their first. */
+/* The options of most of these operators have one field, which is their first. */
 #define OPTION 0
+#define CUMSUM_EXCLUSIVE 0
+#define CUMSUM_REVERSE 1
 
 static struct qnn_node *
 read_softmax(const struct tflite_call *call)
@@ -21,16 +23,9 @@ read_softmax(const struct tflite_call *call)
 static struct qnn_node *
 read_l2_normalize(const struct tflite_call *call)
 {
-	struct qnn_graph *graph = call->graph;
-	uint32_t axis = qnn_build_axis(graph, -1, call->inputs[0]->shape.rank);
-	struct qnn_node *x = qnn_tflite_real_input(call, 0), *norm;
-
-	norm = qnn_build_reduce(graph, QNN_REDUCE_SUM,
-				qnn_build_binary(graph, QNN_BINARY_MUL, x, x), 1U << axis, true,
-				QDEV_IO_TYPE_UNKNOWN, NULL);
-	norm = qnn_build_with_scalar(graph, QNN_BINARY_MAX,
-				     qnn_build_unary(graph, QNN_UNARY_SQRT, norm), 1e-6F);
-	return qnn_tflite_to_output(call, qnn_build_binary(graph, QNN_BINARY_DIV, x, norm));
+	return qnn_tflite_to_output(call,
+				    qnn_build_normalize(call->graph, qnn_tflite_real_input(call, 0),
+							QNN_NORM_L2, 1e-6F));
 }
 
 static struct qnn_node *
@@ -60,17 +55,26 @@ read_arg_extreme(const struct tflite_call *call)
 }
 
 static struct qnn_node *
-read_product(const struct tflite_call *call)
+read_cumsum(const struct tflite_call *call)
 {
-	struct qnn_node *x = qnn_tflite_real_input(call, 0);
-	struct tflite_ints list = qnn_tflite_ints(call, 1);
-	uint32_t rank = call->inputs[0]->shape.rank;
-	uint32_t axes = rank > 0 ? qnn_tflite_axes(call->graph, &list, rank) : 0;
+	struct qnn_node *x = call->inputs[0];
+	const int64_t axis = qnn_tflite_ints_of(call, 1, 1).values[0];
 
-	x = qnn_build_product(call->graph, x, axes);
-	if (!qnn_fb_u8(call->options, OPTION))
-		x = qnn_build_drop_axes(call->graph, x, axes);
-	return qnn_tflite_to_output(call, x);
+	return qnn_build_cumsum(call->graph, x, qnn_build_axis(call->graph, axis, x->shape.rank),
+				qnn_fb_u8(call->options, CUMSUM_EXCLUSIVE),
+				qnn_fb_u8(call->options, CUMSUM_REVERSE));
+}
+
+static struct qnn_node *
+read_top_k(const struct tflite_call *call)
+{
+	struct qnn_node *stored = qnn_build_relabel(call->graph, call->inputs[0], NULL), *values;
+
+	qnn_tflite_set_output(call, 1,
+			      qnn_build_top_k(call->graph, stored,
+					      qnn_tflite_ints_of(call, 1, 1).values[0], false,
+					      QDEV_IO_TYPE_INT32, &values));
+	return qnn_build_relabel(call->graph, values, &call->out.quant);
 }
 
 const struct tflite_operator qnn_tflite_reduce_operators[TFLITE_OP_COUNT] = {
@@ -89,5 +93,8 @@ const struct tflite_operator qnn_tflite_reduce_operators[TFLITE_OP_COUNT] = {
 				  .variant = QNN_REDUCE_MIN},
 	[TFLITE_OP_ARG_MAX] = {read_arg_extreme, 2, .variant = QNN_REDUCE_ARGMAX},
 	[TFLITE_OP_ARG_MIN] = {read_arg_extreme, 2, .variant = QNN_REDUCE_ARGMIN},
-	[TFLITE_OP_REDUCE_PROD] = {read_product, 2, .options = TFLITE_OPTIONS_REDUCER},
+	[TFLITE_OP_REDUCE_PROD] = {read_reduce, 2, TFLITE_OPTIONS_REDUCER,
+				   .variant = QNN_REDUCE_PRODUCT},
+	[TFLITE_OP_CUMSUM] = {read_cumsum, 2, .options = TFLITE_OPTIONS_CUMSUM},
+	[TFLITE_OP_TOPK_V2] = {read_top_k, 2, .has_many_outputs = true},
 };

@@ -7,6 +7,11 @@
 
 #include "kernels/math/map.h"
 
+enum {
+	CAST,
+	QUANTIZE,
+};
+
 VEC_INLINE double
 lowest_of(enum qdev_io_type type)
 {
@@ -23,6 +28,14 @@ end_of(enum qdev_io_type type)
 VEC_INLINE vec_i32
 truncate_floats(enum qdev_io_type type, vec_f32 x)
 {
+	/* A float holds the highest value of the smaller types. */
+	if (size_of(type) < 4)
+		return __builtin_convertvector(
+			vec_f32_clamp((vec_f32)((vec_i32)x & (x >= -INFINITY)),
+				      vec_f32_splat((float)lowest_of(type)),
+				      vec_f32_splat((float)end_of(type) - 1)),
+			vec_i32);
+
 	const vec_i32 is_high = x >= (float)end_of(type);
 	const vec_f32 inside = vec_f32_max(vec_f32_splat((float)lowest_of(type)),
 					   (vec_f32)((vec_i32)x & (x < (float)end_of(type))));
@@ -49,6 +62,10 @@ compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x
 	const enum qdev_io_type from = recipe.operands[0];
 
 	(void)how;
+	if (recipe.kind == QUANTIZE)
+		return truncate_floats(recipe.result, vec_f32_round((vec_f32)x[0] / (vec_f32)x[1],
+								    VEC_TO_NEAREST) +
+							      (vec_f32)x[2]);
 	if (is_real(from))
 		return recipe.lane_size == 4 ? truncate_floats(recipe.result, (vec_f32)x[0]) :
 					       truncate_doubles(recipe.result, (vec_f64)x[0]);
@@ -77,10 +94,14 @@ lane_size_of(enum qdev_io_type from, enum qdev_io_type to)
 /* clang-format on */
 
 #define DEFINE(from, to) \
-	DEFINE_MAP(from##_to_##to, 0, lane_size_of(from, to), to, {from}, \
+	DEFINE_MAP(from##_to_##to, CAST, lane_size_of(from, to), to, {from}, \
 		   !is_real(from) || lane_size_of(from, to) == 4)
 #define ENTRY(from, to) [from][to] = from##_to_##to,
 
 FOR_EACH_CAST(DEFINE)
+DEFINE_MAP(quantize_u8, QUANTIZE, 4, U8, {F32, F32, F32}, true)
 
-const struct qnn_cast_kernels SIMD_NAME(qnn_cast_kernels) = {{FOR_EACH_CAST(ENTRY)}};
+const struct qnn_cast_kernels SIMD_NAME(qnn_cast_kernels) = {
+	.of = {FOR_EACH_CAST(ENTRY)},
+	.quantize_u8 = quantize_u8,
+};

@@ -177,6 +177,8 @@ SIMD_DECLARE_TABLE(qnn_divide_kernels);
 /* From the first type to the second. Between integers, only signed results are listed. */
 struct qnn_cast_kernels {
 	qnn_plane_fn of[QNN_NB_TYPES][QNN_NB_TYPES];
+	qnn_plane_fn
+		quantize_u8; /* The cast of round(x / scale) + zero_point, all three float32. */
 };
 
 SIMD_DECLARE_TABLE(qnn_cast_kernels);

@@ -32,6 +32,8 @@ const struct qnn_algorithm *const qnn_math_algorithms[] = {
 	QNN_ALGORITHM("binary", QNN_OP_BINARY, .pack = qnn_pack_binary),
 	QNN_ALGORITHM("scale", QNN_OP_SCALE, .pack = qnn_pack_scale),
 	QNN_ALGORITHM("convert", QNN_OP_CONVERT, .pack = qnn_pack_convert),
+	QNN_ALGORITHM("dynamic quantization", QNN_OP_CONVERT, qnn_dynamic_quantize_applies,
+		      .pack = qnn_pack_dynamic_quantize),
 	QNN_ALGORITHM("select", QNN_OP_SELECT, .pack = qnn_pack_select),
 	QNN_ALGORITHM("compare and replace", QNN_OP_SELECT, qnn_replace_applies,
 		      .pack = qnn_pack_replace),

@@ -158,3 +158,43 @@ qnn_pack_convert(struct qnn_builder *builder, const struct qnn_node *node)
 	else
 		add_through_float32(builder, node);
 }
+
+static bool
+is_float_binary(const struct qnn_node *node, enum qnn_binary kind)
+{
+	return node->op == QNN_OP_BINARY && node->binary == kind &&
+	       node->type == QDEV_IO_TYPE_FLOAT32 && !node->range.is_set;
+}
+
+/* The cast of round(x / scale) + zero_point, where each sample may have its own parameters. */
+bool
+qnn_dynamic_quantize_applies(const struct qnn_builder *builder, struct qnn_match *match)
+{
+	const struct qnn_node *node = match->node, *sum = node->inputs[0];
+
+	(void)builder;
+	if (!qnn_node_is_integer(node) || node->type != QDEV_IO_TYPE_UINT8 ||
+	    !is_float_binary(sum, QNN_BINARY_ADD))
+		return false;
+
+	const struct qnn_node *whole = sum->inputs[0];
+
+	return whole->op == QNN_OP_UNARY && whole->unary.kind == QNN_UNARY_ROUND &&
+	       !whole->range.is_set && whole != sum->inputs[1] &&
+	       is_float_binary(whole->inputs[0], QNN_BINARY_DIV) &&
+	       whole->inputs[0] != sum->inputs[1] && qnn_match_absorb(match, sum) &&
+	       qnn_match_absorb(match, whole) && qnn_match_absorb(match, whole->inputs[0]);
+}
+
+void
+qnn_pack_dynamic_quantize(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_node *sum = node->inputs[0], *quotient = sum->inputs[0]->inputs[0];
+	const struct qnn_elementwise how = {0};
+
+	qnn_pack_map(builder, node,
+		     &(struct qnn_map){SIMD_TABLE(qnn_cast_kernels, builder->isa)->quantize_u8,
+				       &how,
+				       sizeof(how),
+				       {quotient->inputs[0], quotient->inputs[1], sum->inputs[1]}});
+}

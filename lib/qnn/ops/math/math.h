@@ -11,12 +11,14 @@
 typedef bool qnn_applies_fn(const struct qnn_builder *builder, struct qnn_match *match);
 typedef void qnn_pack_fn(struct qnn_builder *builder, const struct qnn_node *node);
 
-qnn_pack_fn qnn_pack_unary, qnn_pack_binary, qnn_pack_scale, qnn_pack_convert;
+qnn_pack_fn qnn_pack_unary, qnn_pack_binary, qnn_pack_scale, qnn_pack_convert,
+	qnn_pack_dynamic_quantize;
 qnn_pack_fn qnn_pack_select, qnn_pack_replace, qnn_pack_one_hot;
 qnn_pack_fn qnn_pack_pool, qnn_pack_reduce, qnn_pack_cumsum, qnn_pack_top_k;
 qnn_pack_fn qnn_pack_softmax, qnn_pack_normalize, qnn_pack_layer_norm;
 
-qnn_applies_fn qnn_replace_applies, qnn_one_hot_applies, qnn_layer_norm_applies;
+qnn_applies_fn qnn_replace_applies, qnn_one_hot_applies, qnn_layer_norm_applies,
+	qnn_dynamic_quantize_applies;
 
 /* A call of an elementwise kernel, which writes the node's result. */
 struct qnn_map {
