@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Plans and runs the graph under test, and draws the values that kernel tests share. */
+
 #include "engine.h"
 
 #include <math.h>

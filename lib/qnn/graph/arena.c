@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Hands out memory from blocks that grow with the arena. */
+
 #include "graph/arena.h"
 
 #include <stdlib.h>

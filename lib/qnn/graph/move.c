@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Moves data with plain strided loops, for constant folding and precise mode. */
+
 #include "graph/move.h"
 
 #include <string.h>
