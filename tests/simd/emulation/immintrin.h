@@ -37,6 +37,12 @@ EMULATE(from_i8, __m512i, int32_t, 16, ((__v16qs)x)[i], __m128i x)
 EMULATE(from_u8, __m512i, int32_t, 16, ((__v16qu)x)[i], __m128i x)
 EMULATE(from_i16, __m512i, int32_t, 16, ((__v16hi)x)[i], __m256i x)
 EMULATE(from_u16, __m512i, int32_t, 16, ((__v16hu)x)[i], __m256i x)
+EMULATE(i8_to_i64, __m512i, int64_t, 8, ((__v16qs)x)[i], __m128i x)
+EMULATE(u8_to_i64, __m512i, int64_t, 8, ((__v16qu)x)[i], __m128i x)
+EMULATE(u8_to_i16, __m512i, int16_t, 32, ((__v32qu)x)[i], __m256i x)
+EMULATE(i16_to_i64, __m512i, int64_t, 8, ((__v8hi)x)[i], __m128i x)
+EMULATE(u16_to_i64, __m512i, int64_t, 8, ((__v8hu)x)[i], __m128i x)
+EMULATE(u32_to_i64, __m512i, int64_t, 8, ((__v8su)x)[i], __m256i x)
 EMULATE(from_i32, __m512i, int64_t, 8, ((__v8si)x)[i], __m256i x)
 EMULATE(from_u64, __m256, float, 8, (float)((__v8du)x)[i], __m512i x)
 EMULATE(from_4_u64, __m128, float, 4, (float)((__v4du)x)[i], __m256i x)
@@ -91,9 +97,12 @@ masked_store(char *to, uint64_t mask, __m512i x)
 #undef _mm512_mul_round_ps
 
 #define _bzhi_u64(x, bits) ((bits) < 64 ? (x) & ((UINT64_C(1) << (bits)) - 1) : (x))
+#define _mm256_cmpgt_epi8_mask(a, b) ((uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(a, b)))
 #define _mm256_cvtepu64_ps from_4_u64
 #define _mm256_cvttps_epu32 to_8_u32
 #define _mm256_cvttps_epu64 to_4_u64
+#define _mm256_mask_cmpeq_epi8_mask(mask, a, b) \
+	((mask) & (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)))
 #define _mm256_mask_shuffle_epi8(kept, mask, x, order) \
 	_mm256_mask_mov_epi8(kept, mask, _mm256_shuffle_epi8(x, order))
 #define _mm256_mask_shuffle_epi32(kept, mask, x, order) \
@@ -109,6 +118,12 @@ masked_store(char *to, uint64_t mask, __m512i x)
 #define _mm512_cvtepi8_epi32 from_i8
 #define _mm512_cvtepu16_epi32 from_u16
 #define _mm512_cvtepu8_epi32 from_u8
+#define _mm512_cvtepi16_epi64 i16_to_i64
+#define _mm512_cvtepi8_epi64 i8_to_i64
+#define _mm512_cvtepu16_epi64 u16_to_i64
+#define _mm512_cvtepu32_epi64 u32_to_i64
+#define _mm512_cvtepu8_epi16 u8_to_i16
+#define _mm512_cvtepu8_epi64 u8_to_i64
 #define _mm512_cvtpd_ps from_f64
 #define _mm512_cvtph_ps(x) \
 	_mm512_insertf32x8(_mm512_castps256_ps512(_mm256_cvtph_ps(_mm256_castsi256_si128(x))), \
