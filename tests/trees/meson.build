@@ -16,7 +16,7 @@ trees_env = onnx_env + {
 test('trees_releases', find_program('sh'),
         args: ['-c', '"$0" "$1"/*/', qnn_check, meson.current_source_dir() / 'releases'])
 
-foreach name : ['frameworks', 'onnx']
+foreach name : ['frameworks', 'onnx', 'sklearn']
     test('trees_' + name, env_program,
             args: ['python3', files('test_' + name + '.py')],
             depends: [qnn_check, print_metadata],
