@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_kernel_sources += files(
-        'gemm.c',
+        'depthwise.c',
         'matmul.c',
+        'network.c',
+        'product.c',
+        'sparse_row.c',
         'stage.c',
+        'winograd.c',
 )

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Brings activations into the form that the matrix kernel reads: padded, and made of words. */
+/* Brings activations into the form that a product reads: padded, and in words. */
 
-#include "kernels/layers/layers.h"
-#include "vec.h"
+#include "kernels/layers/stage.h"
+#include "vec_layers.h"
 
 #define OPERAND_SIZE (4 / VEC_DOT_GROUP)
 
@@ -15,13 +15,13 @@ fill(char *out, vec_i32 value, size_t size)
 	return out + size;
 }
 
-/* Every operand of every lane stands for the value. */
-VEC_INLINE vec_i32
-splat_operand(int8_t value)
+VEC_INLINE void
+stage_vector(bool is_float, const char *line, char *out, size_t at)
 {
-	if (VEC_DOT_GROUP == 4)
-		return (vec_i32)vec_i8_splat((int8_t)(value + VEC_DOT_BIAS));
-	return vec_i32_splat((int32_t)((uint16_t)value * 0x10001u));
+	if (is_float)
+		vec_i8_store(out + at, vec_i8_load(line + at));
+	else
+		vec_dot_stage(out + at * OPERAND_SIZE, (const int8_t *)line + at);
 }
 
 VEC_INLINE void
@@ -31,18 +31,16 @@ frame_images(bool is_float, const struct qnn_frame *shared, const char *in, char
 	const struct qnn_frame frame = *shared;
 	const size_t out_size = is_float ? sizeof(float) : OPERAND_SIZE;
 	const size_t line_size = frame.line * (is_float ? sizeof(float) : 1);
-	vec_i32 padding = is_float ? vec_i32_splat(0) : splat_operand(frame.zero_point);
+	/* The last vector of a line ends with it, and overlaps the one before. */
+	const size_t last = QNN_MAX(line_size, VEC_BYTES) - VEC_BYTES;
+	vec_i32 padding = is_float ? vec_i32_splat(0) : vec_dot_splat(frame.zero_point);
 
 	for (size_t image = 0; image < nb_images; image++) {
 		for (size_t line = 0; line < frame.nb_lines; line++, in += line_size) {
 			out = fill(out, padding, (line == 0 ? frame.before : frame.gap) * out_size);
-			for (size_t at = 0; at < line_size; at += VEC_BYTES) {
-				if (is_float)
-					vec_i8_store(out + at, vec_i8_load(in + at));
-				else
-					vec_dot_stage(out + at * OPERAND_SIZE,
-						      (const int8_t *)in + at);
-			}
+			for (size_t at = 0; at < last; at += VEC_BYTES)
+				stage_vector(is_float, in, out, at);
+			stage_vector(is_float, in, out, last);
 			out += frame.line * out_size;
 		}
 		out = fill(out, padding, frame.after * out_size);
@@ -67,7 +65,7 @@ interleave_lines(const struct qnn_interleave *shared, const int8_t *in, char *ou
 {
 	const struct qnn_interleave how = *shared;
 	const int8_t *image = in + first_line / how.out_height * how.height * how.line;
-	vec_i32 padding = splat_operand(how.padding[0]);
+	vec_i32 padding = vec_dot_splat(how.padding[0]);
 	size_t out_y = first_line % how.out_height;
 
 	for (size_t line = 0; line < nb_lines; line++) {

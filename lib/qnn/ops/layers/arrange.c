@@ -1,101 +1,142 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/*
- * Finds a use for the lanes that a layer's output channels would leave idle. Each arrangement
- * gives the same sums, so a rough model of the matrix kernel is enough to choose among them.
- */
+/* Lists the arrangements of a layer, and estimates their cost by a rough model of the kernel. */
 
-#include "ops/layers/layer.h"
+#include "ops/layers/arrange.h"
 
-#define MAX_FOLD 16
+#include <math.h>
 
-/* Costs are in steps: the time of one vector multiply-add. */
-#define FINISH_COST_F32 2
-#define FINISH_COST_S8 4
-#define LONE_PANEL_STEP_COST \
-	1.25		   /* It loads a word for every product, and waits for the cache. \
-			    */
-#define LEAST_ROW_COST 6   /* A tile's latency, which little work cannot hide. */
-#define COPY_COST 4	   /* For each line of a result that is moved into place, */
-#define COPY_START_COST 30 /* and for each sample that has any. */
-#define WORTHWHILE 0.9	   /* Of the cost of a simpler arrangement. */
+#include "ops/layers/constants.h"
+
+#define MAX_ROW_PIXELS 16
+#define MAX_JOINED_PANELS 4
+
+/* These count the time of one term of one vector. */
+#define LONE_PANEL_TERM 1.25 /* It loads a word for every multiplication, */
+#define DEPTHWISE_TERM 1.5   /* and this a whole vector. */
+#define LEAST_ROW 6	     /* A block's latency, which little work cannot hide. */
+#define TRIM_LINE 4	     /* For each line of a result that is copied into place, */
+#define TRIM_SAMPLE 30	     /* and for each sample that has any. */
+/* Split and joined products run this much slower than their counts say. */
+#define UNUSUAL_FACTOR 1.11
+
+/* A split vector is added up in about the time of a term, and then shares a finish with others. */
+static double
+cost_of(const struct qnn_layer *layer, const struct qnn_arrangement *how)
+{
+	const double unit = qnn_term_cost(layer);
+	const double term = layer->is_depthwise ? DEPTHWISE_TERM :
+			    how->nb_panels == 1 ? LONE_PANEL_TERM :
+						  1;
+	const double finish = qnn_finish_cost(layer) / unit / how->split + (how->split > 1);
+	const double row = how->nb_panels * (term * how->nb_runs * how->run_terms + finish);
+	const double nb_lines = (double)layer->nb_images * layer->out_height;
+	double total = nb_lines * how->line_rows * QNN_MAX(row, LEAST_ROW);
+
+	if (layer->out_width % how->row_pixels != 0)
+		total += nb_lines * (how->line_rows / 2.0 * how->nb_panels + TRIM_LINE) +
+			 TRIM_SAMPLE;
+	return total * unit * (how->split * how->row_pixels > 1 ? UNUSUAL_FACTOR : 1);
+}
 
 static void
-arrange(struct qnn_layer *layer, uint32_t fold, uint32_t span)
+consider(const struct qnn_layer *layer, uint32_t row_pixels, uint32_t split,
+	 struct qnn_arrangement *best)
 {
 	const bool is_dilated = layer->x.dilation > 1;
 	const size_t run_pixels =
-		is_dilated ? 1 : (size_t)(fold - 1) * layer->x.stride + layer->x.size;
+		is_dilated ? 1 : (size_t)(row_pixels - 1) * layer->x.stride + layer->x.size;
+	struct qnn_arrangement how = {
+		.split = split,
+		.row_pixels = row_pixels,
+		.nb_panels =
+			QNN_DIV_UP(layer->out_channels * row_pixels * split, layer->kernels->lanes),
+		.line_rows = QNN_DIV_UP(layer->out_width, row_pixels),
+		.nb_runs = layer->y.size * (is_dilated ? layer->x.size : 1),
+		.run_words = QNN_DIV_UP(run_pixels * layer->channels, layer->group),
+	};
 
-	layer->fold = fold;
-	layer->span = span;
 	if (layer->is_depthwise) {
-		layer->nb_runs = QNN_DIV_UP(layer->y.size, layer->group) * layer->x.size;
-		layer->run_words = 1;
-	} else {
-		layer->nb_runs = layer->y.size * (is_dilated ? layer->x.size : 1);
-		layer->run_words = QNN_DIV_UP(run_pixels * layer->channels, layer->group);
+		how.nb_runs = QNN_DIV_UP(layer->y.size, layer->group) * layer->x.size;
+		how.run_words = 1;
 	}
-	layer->run_steps = QNN_DIV_UP(layer->run_words, span);
+	how.run_terms = QNN_DIV_UP(how.run_words, split);
+	how.cost = cost_of(layer, &how);
+	if ((split <= how.run_words || !layer->is_float) && how.cost < best->cost)
+		*best = how;
 }
 
-/* For one sample. With a span, a vector is merged in about a step, and then shares a finish. */
-static double
-cost(const struct qnn_layer *layer, uint32_t lanes)
+/* The kernel has every split on one panel, and the smallest on two. */
+static bool
+can_split(const struct qnn_layer *layer, uint32_t split)
 {
-	const uint32_t nb_panels = qnn_layer_panels(layer, lanes);
-	const double nb_lines = (double)layer->nb_images * layer->out_height;
-	const double step = nb_panels == 1 ? LONE_PANEL_STEP_COST : 1;
-	const double finish =
-		(double)(layer->is_float ? FINISH_COST_F32 : FINISH_COST_S8) / layer->span +
-		(layer->span > 1);
-	const double row = nb_panels * (step * layer->nb_runs * layer->run_steps + finish);
-	const double line = qnn_layer_rows(layer) * QNN_MAX(row, LEAST_ROW_COST);
-
-	if (!qnn_layer_writes_in_place(layer))
-		return nb_lines * (line + qnn_layer_rows(layer) * nb_panels / 2.0 + COPY_COST) +
-		       COPY_START_COST;
-	return nb_lines * line;
+	return !layer->is_depthwise && (size_t)split * layer->out_channels <=
+					       (split == 2 ? 2 : 1) * (size_t)layer->kernels->lanes;
 }
 
-static void
-try_arrangement(struct qnn_layer *layer, uint32_t fold, uint32_t span, uint32_t lanes)
+/* Joined windows are filled up with zero weights, which would turn a float's infinity into NaN. */
+static bool
+can_join(const struct qnn_layer *layer, uint32_t row_pixels)
 {
-	struct qnn_layer trial = *layer;
-
-	arrange(&trial, fold, span);
-	if ((span <= trial.run_words || !layer->is_float) &&
-	    cost(&trial, lanes) < WORTHWHILE * cost(layer, lanes))
-		*layer = trial;
+	if (row_pixels > MAX_ROW_PIXELS ||
+	    (size_t)row_pixels * layer->out_channels >
+		    (size_t)MAX_JOINED_PANELS * layer->kernels->lanes)
+		return false;
+	if (layer->is_depthwise)
+		return layer->x.stride == 1;
+	return !layer->is_float && layer->x.dilation == 1 && layer->x.stride <= layer->x.size;
 }
 
-/* The kernel has every span on one panel, and the smallest on two. */
-static void
-try_spans(struct qnn_layer *layer, uint32_t lanes)
+struct qnn_arrangement
+qnn_arrange(const struct qnn_layer *layer, enum qnn_arrangement_kind kind)
 {
-	for (uint32_t span = 2; span * layer->out_channels <= (span == 2 ? 2 * lanes : lanes);
-	     span *= 2)
-		if (!layer->is_depthwise)
-			try_arrangement(layer, 1, span, lanes);
+	struct qnn_arrangement best = {.cost = INFINITY};
+
+	if (kind == QNN_ARRANGE_PLAIN)
+		consider(layer, 1, 1, &best);
+	for (uint32_t split = 2; kind == QNN_ARRANGE_SPLIT && can_split(layer, split); split *= 2)
+		consider(layer, 1, split, &best);
+	for (uint32_t pixels = 2; kind == QNN_ARRANGE_JOINED && can_join(layer, pixels); pixels++)
+		consider(layer, pixels, 1, &best);
+	return best;
 }
 
-static void
-try_folds(struct qnn_layer *layer, uint32_t lanes)
+struct qnn_arrangement
+qnn_arrange_cheapest(const struct qnn_layer *layer)
 {
-	/* An ordinary fold pads with zero weights, which would turn a float's infinity into NaN. */
-	const bool can_fold = layer->is_depthwise ? layer->x.stride == 1 :
-						    !layer->is_float && layer->x.dilation == 1 &&
-							    layer->x.stride <= layer->x.size;
+	const struct qnn_arrangement others[] = {qnn_arrange(layer, QNN_ARRANGE_SPLIT),
+						 qnn_arrange(layer, QNN_ARRANGE_JOINED)};
+	struct qnn_arrangement best = qnn_arrange(layer, QNN_ARRANGE_PLAIN);
 
-	for (uint32_t fold = 2;
-	     can_fold && fold <= MAX_FOLD && fold * layer->out_channels <= 4 * lanes; fold++)
-		try_arrangement(layer, fold, 1, lanes);
+	for (size_t i = 0; i < QNN_DIM(others); i++)
+		if (others[i].cost < best.cost)
+			best = others[i];
+	return best;
 }
 
-void
-qnn_layer_arrange(struct qnn_layer *layer, uint32_t lanes)
+/*
+ * Floats must not be read past their run, since a zero weight would not cancel a NaN there. So the
+ * last term of a split run ends with the run, and takes some words that the term before has taken.
+ */
+uint32_t
+qnn_term_start(const struct qnn_layer *layer, const struct qnn_arrangement *arrangement,
+	       uint32_t term)
 {
-	arrange(layer, 1, 1);
-	try_spans(layer, lanes);
-	try_folds(layer, lanes);
+	const uint32_t start = term * arrangement->split;
+
+	return layer->is_float ? QNN_MIN(start, arrangement->run_words - arrangement->split) :
+				 start;
+}
+
+/* Each of two terms that take the same word gets half of its weight. */
+uint32_t
+qnn_term_pick(const struct qnn_layer *layer, const struct qnn_arrangement *arrangement,
+	      uint32_t term, uint32_t lane)
+{
+	const uint32_t last = arrangement->run_terms - 1;
+	const uint32_t word = qnn_term_start(layer, arrangement, term) + lane;
+	const bool is_taken_twice = word >= qnn_term_start(layer, arrangement, last) &&
+				    word < last * arrangement->split;
+
+	return word + (is_taken_twice ? QNN_PICK_HALF : 0);
 }

@@ -1,73 +1,68 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* A DENSE or CONV node as one product of the matrix kernel. */
+/* A DENSE or CONV node as every algorithm of layers sees it, and what its arithmetic costs. */
 
-#ifndef QNN_LAYER_H
-#define QNN_LAYER_H
+#ifndef QNN_OPS_LAYERS_LAYER_H
+#define QNN_OPS_LAYERS_LAYER_H
 
-#include "ops/layers/layers.h"
+#include "kernels/layers/panel.h"
+#include "ops/algorithm.h"
 
-#define WORD_SIZE sizeof(uint32_t) /* See struct qnn_gemm. */
+/* Cycles that calling a step adds to each sample of a full burst. */
+#define QNN_STEP_COST 2
 
-/* A dense layer is a 1 by 1 convolution over one line of pixels. */
+/* A dense layer is a 1 by 1 convolution over one line of pixels, and so is a pointwise one. */
 struct qnn_layer {
 	const struct qnn_node *node;
+	const struct qnn_kernels *kernels;
 	bool is_float, is_depthwise;
 	uint32_t nb_images, height, width, channels;
 	uint32_t out_height, out_width, out_channels;
 	struct qnn_window y, x;
-
-	uint32_t group; /* Operands in a word. */
-	/* Neighbouring pixels that share a row, so that few channels fill a vector. */
-	uint32_t fold;
-	uint32_t span; /* Words in a step; see struct qnn_gemm. */
-	/*
-	 * A row's words come in runs that are consecutive in memory: a line of the window, or one
-	 * tap of it if it is dilated. A depthwise layer has a run for each word.
-	 */
-	uint32_t nb_runs, run_words, run_steps;
+	size_t nb_weights; /* Of one output channel. */
+	uint32_t group;	   /* Operands in a word. */
 };
 
-/* Rows of the product for one line of the result. The last may reach past the line. */
-static inline uint32_t
-qnn_layer_rows(const struct qnn_layer *layer)
-{
-	return QNN_DIV_UP(layer->out_width, layer->fold);
-}
+struct qnn_layer qnn_layer_describe(const struct qnn_builder *builder, const struct qnn_node *node);
 
-/* If not, the product goes to a buffer of its own, and is trimmed into the result. */
+/* The same, but a pointwise convolution keeps the lines of its images. */
+struct qnn_layer qnn_layer_describe_image(const struct qnn_builder *builder,
+					  const struct qnn_node *node);
+
+/* The convolution that a POOL node takes maxima of, if its sums can be pooled in its place. */
+const struct qnn_node *qnn_pooled_convolution(const struct qnn_node *pool);
+
+/* Where one tap of a pooling window falls. A tap in the padding repeats one that is inside. */
+uint32_t qnn_pooled_position(const struct qnn_window *window, uint32_t position, uint32_t tap,
+			     uint32_t length);
+
+/* Cycles for one vector of sums: to add a term, and to finish and store it. */
+double qnn_term_cost(const struct qnn_layer *layer);
+double qnn_finish_cost(const struct qnn_layer *layer);
+
 static inline bool
-qnn_layer_writes_in_place(const struct qnn_layer *layer)
+qnn_layer_is_padded(const struct qnn_layer *layer)
 {
-	return layer->out_width % layer->fold == 0;
+	return (layer->y.pad_before | layer->y.pad_after | layer->x.pad_before |
+		layer->x.pad_after) != 0;
 }
 
-static inline uint32_t
-qnn_layer_panels(const struct qnn_layer *layer, uint32_t lanes)
+static inline size_t
+qnn_padded_length(const struct qnn_window *window, uint32_t length)
 {
-	return QNN_DIV_UP(layer->out_channels * layer->fold * layer->span, lanes);
+	return (size_t)window->pad_before + length + window->pad_after;
 }
 
-/*
- * The first word that a step takes from its run. Floats must not be read past the run, as a zero
- * weight would not cancel a NaN. So the last step backs up, and words taken twice weigh half.
- */
-static inline uint32_t
-qnn_layer_step_start(const struct qnn_layer *layer, uint32_t step)
+static inline size_t
+qnn_layer_operand_size(const struct qnn_layer *layer)
 {
-	uint32_t start = step * layer->span;
-
-	return layer->is_float ? QNN_MIN(start, layer->run_words - layer->span) : start;
+	return QNN_WORD_SIZE / layer->group;
 }
 
-/* Chooses the fold and the span, and sets what follows from them. */
-void qnn_layer_arrange(struct qnn_layer *layer, uint32_t lanes);
+static inline size_t
+qnn_layer_out_pixels(const struct qnn_layer *layer)
+{
+	return (size_t)layer->nb_images * layer->out_height * layer->out_width;
+}
 
-/*
- * Fills in the panels, their sizes and the finish. A weight less its zero point may not fit an
- * operand, and is then split into parts: the product goes over the row's words once for each.
- */
-void qnn_layer_pack(struct qnn_builder *builder, const struct qnn_layer *layer,
-		    struct qnn_gemm *gemm);
-
-#endif /* QNN_LAYER_H */
+#endif /* QNN_OPS_LAYERS_LAYER_H */

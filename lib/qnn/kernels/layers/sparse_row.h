@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * A dense layer for one row, which is bound by reading the weights. It reads fewer: none for a word
+ * of the row that is zero, and the others in the narrowest type that holds them. Its sums are those
+ * of the product kernel, bit for bit.
+ */
+
+#ifndef QNN_KERNELS_LAYERS_SPARSE_ROW_H
+#define QNN_KERNELS_LAYERS_SPARSE_ROW_H
+
+#include "kernels/layers/panel.h"
+
+#define QNN_SPARSE_MAX_VECTORS 8
+
+/* How one word of weights is stored. */
+enum qnn_weight_type {
+	QNN_WEIGHTS_F32,
+	QNN_WEIGHTS_F16,
+	QNN_WEIGHTS_SCALED_S8, /* A byte, times the column's QNN_HEADER_SCALE. */
+	QNN_WEIGHTS_S8,	       /* A byte for each operand of the dot product. */
+};
+
+/*
+ * The columns are cut into strips of equally many vectors. A strip has each vector's header, with
+ * all its slots, and then for each word of the row the weights of all its vectors.
+ */
+struct qnn_sparse_row {
+	const char *strips;
+	size_t strip_size;
+	uint32_t nb_strips, nb_vectors, nb_words;
+	enum qnn_weight_type type;
+	/* 16-bit operands have this taken from them, so that a real zero is a zero word. */
+	int8_t zero_point;
+	struct qnn_finish finish;
+};
+
+struct qnn_sparse_row_kernels {
+	/* The list has room for nb_words entries. Whole strips are written. */
+	void (*multiply)(const struct qnn_sparse_row *layer, const char *row, uint32_t *list,
+			 char *out);
+};
+
+SIMD_DECLARE_TABLE(qnn_sparse_row_kernels);
+
+#endif /* QNN_KERNELS_LAYERS_SPARSE_ROW_H */

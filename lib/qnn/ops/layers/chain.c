@@ -1,0 +1,360 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Finds a chain of small layers, estimates its cost with a sample in each lane, and packs it. */
+
+#include "ops/layers/chain.h"
+
+#include "ops/layers/constants.h"
+
+/* A team's input and result of one link, and all weights, share a second-level cache. */
+#define MAX_LINK_WORDS ((size_t)12 * 1024)
+#define MAX_WEIGHTS_SIZE ((size_t)256 * 1024)
+#define FIRST_CACHE_SIZE ((size_t)32 * 1024)
+#define BAND_SIZE (FIRST_CACHE_SIZE / 3)
+
+/* Cycles: until a multiply-add can be repeated, and for the parts of the work around it. */
+#define LATENCY 4
+#define LONE_VECTOR_FACTOR 1.2
+#define PASS_COST 9
+#define BLOCK_COST 25
+#define TURN_COST 2.2	      /* For each vector of the input. */
+#define SECOND_CACHE_COST 1.0 /* For each vector of a result that leaves the first-level cache. */
+
+static uint32_t
+pixel_words(const struct qnn_layer *layer)
+{
+	return QNN_DIV_UP(layer->out_channels, layer->group);
+}
+
+static size_t
+count_input_words(const struct qnn_layer *layer)
+{
+	return qnn_padded_length(&layer->x, layer->width) * layer->channels / layer->group + 1;
+}
+
+static bool
+find_link(const struct qnn_builder *builder, const struct qnn_node *result, struct qnn_link *link)
+{
+	const bool is_pool = result->op == QNN_OP_POOL;
+	const struct qnn_node *node = is_pool ? qnn_pooled_convolution(result) : result;
+
+	if (node == NULL || !qnn_is_layer(node) || qnn_node_is_integer(node) || node->scan != NULL)
+		return false;
+	if (is_pool && (result->pool.y.size > 1 || result->shape.dim[1] > 1 ||
+			result->pool.x.size > QNN_MAX_POOLED ||
+			qnn_builder_tensor(builder, node)->nb_readers > 1))
+		return false;
+
+	const struct qnn_layer layer = qnn_layer_describe_image(builder, node);
+
+	*link = (struct qnn_link){layer, result, is_pool ? result->shape.dim[2] : layer.out_width,
+				  .nb_pooled = is_pool ? result->pool.x.size : 1};
+	if (layer.is_depthwise || layer.nb_images > 1 || layer.x.dilation > 1 ||
+	    qnn_padded_length(&layer.y, layer.height) > 1 ||
+	    count_input_words(&layer) + (size_t)link->nb_pixels * pixel_words(&layer) >
+		    MAX_LINK_WORDS)
+		return false;
+	link->rows =
+		is_pool ? qnn_arrange(&layer, QNN_ARRANGE_PLAIN) : qnn_arrange_cheapest(&layer);
+	return true;
+}
+
+/* The result that a layer reads, if only reshapes lie between and nothing else reads any of it. */
+static const struct qnn_node *
+find_source(const struct qnn_builder *builder, const struct qnn_layer *layer)
+{
+	const struct qnn_node *x = layer->node->inputs[0];
+
+	for (int depth = 0; qnn_builder_tensor(builder, x)->nb_readers == 1; depth++) {
+		if (x->op != QNN_OP_RESHAPE)
+			return x;
+		if (depth == 2 || !qnn_node_same_format(x, x->inputs[0]))
+			break;
+		x = x->inputs[0];
+	}
+	return NULL;
+}
+
+/* A layer reads the pixels of the one before, or else all of them as its one row. */
+static bool
+can_follow(const struct qnn_layer *layer, const struct qnn_link *before)
+{
+	return layer->channels == before->layer.out_channels ||
+	       (layer->width == 1 && !qnn_layer_is_padded(layer));
+}
+
+struct qnn_chain
+qnn_chain_find(const struct qnn_builder *builder, const struct qnn_node *last)
+{
+	struct qnn_link backwards[QNN_MAX_LINKS];
+	struct qnn_chain chain;
+	size_t weights_size = 0;
+	uint32_t count = 0;
+
+	for (; last != NULL && count < QNN_MAX_LINKS && find_link(builder, last, &backwards[count]);
+	     count++) {
+		const struct qnn_layer *layer = &backwards[count].layer;
+
+		weights_size +=
+			layer->out_channels * layer->nb_weights * qnn_layer_operand_size(layer);
+		if (weights_size > MAX_WEIGHTS_SIZE || qnn_layer_count_pieces(layer) > 1 ||
+		    (count > 0 && !can_follow(&backwards[count - 1].layer, &backwards[count])))
+			break;
+		last = find_source(builder, layer);
+	}
+	chain.nb_links = count;
+	for (uint32_t i = 0; i < count; i++)
+		chain.links[i] = backwards[count - 1 - i];
+	return chain;
+}
+
+/* A block needs two vectors. If no layer has two pixels, they are two teams. */
+uint32_t
+qnn_chain_teams(const struct qnn_chain *chain)
+{
+	for (uint32_t i = 0; i < chain->nb_links; i++)
+		if (chain->links[i].nb_pixels > 1)
+			return 1;
+	return 2;
+}
+
+/*
+ * Where in a window the operand is that meets a weight. The first link's input is one run of
+ * operands, but a later one's pixels are filled up to whole words.
+ */
+static size_t
+operand_position(const struct qnn_chain *chain, uint32_t link, size_t weight)
+{
+	if (link == 0)
+		return weight;
+
+	const struct qnn_layer *before = &chain->links[link - 1].layer;
+
+	return weight / before->out_channels * pixel_words(before) * before->group +
+	       weight % before->out_channels;
+}
+
+static uint32_t
+split_of(const struct qnn_link *link)
+{
+	return link->layer.is_float ? link->rows.split : 1;
+}
+
+/* Of one part of a split sum. */
+static uint32_t
+count_terms(const struct qnn_chain *chain, uint32_t link)
+{
+	const struct qnn_layer *layer = &chain->links[link].layer;
+
+	if (layer->is_float)
+		return chain->links[link].rows.run_terms;
+	return operand_position(chain, link, layer->nb_weights - 1) / layer->group + 1;
+}
+
+static uint32_t
+count_blocks(const struct qnn_builder *builder, const struct qnn_layer *layer)
+{
+	const struct qnn_network_kernels *kernels = SIMD_TABLE(qnn_network_kernels, builder->isa);
+
+	return QNN_DIV_UP(pixel_words(layer),
+			  layer->is_float ? kernels->max_channels : kernels->max_words);
+}
+
+/* The blocks share the words of a pixel evenly. */
+static uint32_t
+block_start(const struct qnn_layer *layer, uint32_t block, uint32_t nb_blocks)
+{
+	const uint32_t word = QNN_DIV_UP(block * pixel_words(layer), nb_blocks);
+
+	return QNN_MIN(word * layer->group, layer->out_channels);
+}
+
+/* For a team. */
+static double
+cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index)
+{
+	const struct qnn_link *link = &chain->links[index];
+	const struct qnn_layer *layer = &link->layer;
+	const uint32_t nb_blocks = count_blocks(builder, layer);
+	const double vectors = link->nb_pixels > 1 ? 2 : qnn_chain_teams(chain);
+	const double term = qnn_term_cost(layer) * (vectors == 1 ? LONE_VECTOR_FACTOR : 1);
+	const double latency = layer->group == 2 ? 1 : LATENCY;
+	const double nb_passes = link->nb_pooled * split_of(link);
+	const size_t nb_words = (size_t)link->nb_pixels * pixel_words(layer);
+	double cost = 0;
+
+	for (uint32_t block = 0; block < nb_blocks; block++) {
+		const double channels = block_start(layer, block + 1, nb_blocks) -
+					block_start(layer, block, nb_blocks);
+		const double pass =
+			count_terms(chain, index) * QNN_MAX(channels * term, latency / vectors) +
+			PASS_COST / vectors;
+
+		cost += link->nb_pixels * (nb_passes * pass + channels * qnn_finish_cost(layer)) +
+			BLOCK_COST / vectors;
+	}
+	if (nb_words * qnn_builder_vector_size(builder) > FIRST_CACHE_SIZE)
+		cost += (double)nb_words * SECOND_CACHE_COST;
+	return cost;
+}
+
+double
+qnn_chain_cost(const struct qnn_builder *builder, const struct qnn_chain *chain)
+{
+	const struct qnn_link *last = &chain->links[chain->nb_links - 1];
+	const size_t pixel_size = last->layer.out_channels * qdev_io_type_size(last->result->type);
+	/* Each sample's result is stored 16 bytes at a time. */
+	const size_t nb_stores = last->nb_pixels * QNN_DIV_UP(pixel_size, 16);
+	double cost = (double)count_input_words(&chain->links[0].layer) * TURN_COST;
+
+	for (uint32_t i = 0; i < chain->nb_links; i++)
+		cost += cost_of_link(builder, chain, i);
+	return cost / builder->kernels->lanes + 1.5 * (double)nb_stores;
+}
+
+/* Lists the terms, and returns the picks that go with them. */
+static const uint32_t *
+list_terms(struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index,
+	   struct qnn_network_layer *packed)
+{
+	const struct qnn_link *link = &chain->links[index];
+	const struct qnn_layer *layer = &link->layer;
+	const uint32_t count = packed->split * packed->nb_terms;
+	uint32_t *offsets = qnn_builder_alloc(builder, count, sizeof(*offsets));
+	uint32_t *picks = qnn_picks_create(builder, (size_t)count * layer->group);
+
+	if (qnn_builder_failed(builder))
+		return NULL;
+	for (uint32_t i = 0; i < count; i++) {
+		const uint32_t part = i / packed->nb_terms, term = i % packed->nb_terms;
+		const uint32_t word =
+			layer->is_float ? qnn_term_start(layer, &link->rows, term) + part : term;
+
+		offsets[i] = word * qnn_builder_vector_size(builder);
+		if (layer->is_float)
+			picks[i] = qnn_term_pick(layer, &link->rows, term, part);
+	}
+	for (size_t i = 0; !layer->is_float && i < layer->nb_weights; i++)
+		picks[operand_position(chain, index, i)] = i;
+	packed->term_offsets = offsets;
+	return picks;
+}
+
+static void
+pack_blocks(struct qnn_builder *builder, const struct qnn_layer *layer, const uint32_t *picks,
+	    struct qnn_network_layer *packed)
+{
+	const size_t nb_slots = layer->is_float ? 1 : QNN_HEADER_SLOTS;
+	const size_t nb_words = (size_t)packed->split * packed->nb_terms;
+	uint32_t *to = qnn_builder_alloc(builder, layer->out_channels * (nb_slots + nb_words),
+					 QNN_WORD_SIZE);
+	uint8_t *channels = qnn_builder_alloc(builder, packed->nb_blocks, sizeof(*channels));
+	void *words = qnn_graph_alloc(builder->graph, nb_words, QNN_WORD_SIZE);
+	uint32_t header[QNN_HEADER_SLOTS];
+
+	if (qnn_builder_failed(builder))
+		return;
+	packed->constants = (const char *)to;
+	packed->block_channels = channels;
+	for (uint32_t block = 0; block < packed->nb_blocks; block++) {
+		const uint32_t first = block_start(layer, block, packed->nb_blocks);
+		const size_t count = block_start(layer, block + 1, packed->nb_blocks) - first;
+
+		for (size_t i = 0; i < count; i++) {
+			qnn_layer_header(layer, &packed->finish, first + i,
+					 (int32_t)builder->kernels->dot_bias, header);
+			qnn_layer_pick(layer, first + i, 0, picks, nb_words * layer->group, words);
+			qnn_deal_words(to + i * nb_slots, 1, header, nb_slots);
+			qnn_deal_words(to + count * nb_slots + i, count, words, nb_words);
+		}
+		channels[block] = count;
+		to += count * (nb_slots + nb_words);
+	}
+}
+
+/* The link's padded input starts at the given offset. */
+static void
+list_windows(struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index,
+	     const struct qnn_network *network, size_t start, struct qnn_network_layer *packed)
+{
+	const struct qnn_link *link = &chain->links[index];
+	const struct qnn_layer *layer = &link->layer;
+	const size_t vector_size = qnn_builder_vector_size(builder);
+	const size_t step =
+		operand_position(chain, index, (size_t)layer->x.stride * layer->channels);
+	const size_t count = (size_t)link->nb_pixels * link->nb_pooled;
+	uint32_t *windows = qnn_builder_alloc(builder, count, sizeof(*windows));
+
+	for (size_t i = 0; windows != NULL && i < count; i++) {
+		const size_t pixel =
+			link->result == layer->node ?
+				i :
+				qnn_pooled_position(&link->result->pool.x, i / link->nb_pooled,
+						    i % link->nb_pooled, layer->out_width);
+		const size_t phase =
+			pixel * step % layer->group * network->nb_phases / layer->group;
+
+		windows[i] = start + phase * network->phase_size +
+			     pixel * step / layer->group * vector_size;
+	}
+	packed->windows = windows;
+	/* An even number, since pixels go in pairs. */
+	packed->band_pixels =
+		BAND_SIZE * layer->group / (step * link->nb_pooled * vector_size) / 2 * 2 + 2;
+}
+
+/* Each result goes to the half of the work area that does not hold its input. */
+static void
+lay_out(const struct qnn_builder *builder, const struct qnn_chain *chain,
+	struct qnn_network *network, struct qnn_network_layer *layers)
+{
+	const size_t vector_size = qnn_builder_vector_size(builder);
+	size_t halves[2] = {network->nb_phases * network->phase_size};
+
+	for (uint32_t i = 0; i < chain->nb_links; i++) {
+		const size_t pixel_size = pixel_words(&chain->links[i].layer) * vector_size;
+		struct qnn_network_layer *layer = &layers[i];
+
+		if (i + 1 < chain->nb_links) {
+			layer->before = chain->links[i + 1].layer.x.pad_before * pixel_size;
+			layer->after = chain->links[i + 1].layer.x.pad_after * pixel_size;
+		}
+		layer->out_pixel_size = pixel_size;
+		halves[(i + 1) % 2] = QNN_MAX(
+			halves[(i + 1) % 2],
+			layer->before + chain->links[i].nb_pixels * pixel_size + layer->after);
+	}
+	for (uint32_t i = 0; i < chain->nb_links; i++)
+		layers[i].out = (i % 2 == 0 ? halves[0] : 0) + layers[i].before;
+	/* Turning the result back reads 16 bytes of each sample at a time. */
+	network->work_size = halves[0] + halves[1] + 8 * vector_size;
+}
+
+void
+qnn_chain_pack(struct qnn_builder *builder, const struct qnn_chain *chain,
+	       struct qnn_network *network)
+{
+	struct qnn_network_layer *layers =
+		qnn_builder_alloc(builder, chain->nb_links, sizeof(*layers));
+
+	if (layers == NULL)
+		return;
+	network->layers = layers;
+	network->nb_layers = chain->nb_links;
+	network->max_teams = qnn_chain_teams(chain);
+	lay_out(builder, chain, network, layers);
+	for (uint32_t i = 0; i < chain->nb_links; i++) {
+		const struct qnn_link *link = &chain->links[i];
+		struct qnn_network_layer *packed = &layers[i];
+
+		packed->nb_blocks = count_blocks(builder, &link->layer);
+		packed->split = split_of(link);
+		packed->nb_terms = count_terms(chain, i);
+		packed->nb_pixels = link->nb_pixels;
+		packed->nb_pooled = link->nb_pooled;
+		packed->finish = qnn_layer_finish(builder, &link->layer, link->result);
+		pack_blocks(builder, &link->layer, list_terms(builder, chain, i, packed), packed);
+		list_windows(builder, chain, i, network,
+			     i == 0 ? 0 : layers[i - 1].out - layers[i - 1].before, packed);
+	}
+}

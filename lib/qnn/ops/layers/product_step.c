@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* Lists a product's rows at load, and runs the product over a tile. */
+
+#include "ops/layers/product_step.h"
+
+#include "ops/layers/constants.h"
+#include "ops/nest.h"
+
+/* A list this long makes the call of the kernel, and its last rows, a small share of the work. */
+#define ENOUGH_ROWS 1024
+
+void
+qnn_product_step_run(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct qnn_product_step *self = (const void *)step;
+	const char *in = qnn_tile_at(tile, self->in);
+	char *out = qnn_tile_at(tile, self->out);
+	size_t left = tile->nb_samples;
+
+	for (; left > self->listed_samples; left -= self->listed_samples) {
+		self->kernels->multiply(&self->product, in, self->row_offsets,
+					self->listed_samples * self->nb_rows, out);
+		in += self->listed_samples * self->in->sample_size;
+		out += self->listed_samples * self->out->sample_size;
+	}
+	self->kernels->multiply(&self->product, in, self->row_offsets, left * self->nb_rows, out);
+}
+
+struct qnn_product_step
+qnn_product_step_start(const struct qnn_builder *builder, const struct qnn_layer *layer,
+		       const struct qnn_node *result)
+{
+	return (struct qnn_product_step){
+		.step.run = qnn_product_step_run,
+		.kernels = SIMD_TABLE(qnn_product_kernels, builder->isa),
+		.product.finish = qnn_layer_finish(builder, layer, result),
+	};
+}
+
+void
+qnn_list_offsets(const struct qnn_shape *shape, const struct qnn_view *view, uint32_t *offsets)
+{
+	size_t count = 1;
+
+	offsets[0] = view->start;
+	for (uint32_t axis = shape->rank; axis-- > 0; count *= shape->dim[axis])
+		for (size_t i = count; i < count * shape->dim[axis]; i++)
+			offsets[i] = offsets[i - count] + (uint32_t)view->stride[axis];
+}
+
+size_t
+qnn_find_pair_distance(const uint32_t *offsets, size_t nb_rows, size_t nb_pooled)
+{
+	if (nb_rows < 2 || offsets[nb_pooled] < offsets[0])
+		return 0;
+
+	const uint32_t distance = offsets[nb_pooled] - offsets[0];
+
+	for (size_t row = 0; row + 1 < nb_rows; row += 2)
+		for (size_t i = row * nb_pooled; i < (row + 1) * nb_pooled; i++)
+			if (offsets[i + nb_pooled] - offsets[i] != distance)
+				return 0;
+	return distance;
+}
+
+void
+qnn_product_step_set_rows(struct qnn_builder *builder, struct qnn_product_step *step,
+			  const uint32_t *offsets, size_t nb_rows)
+{
+	const size_t count = nb_rows * step->product.nb_pooled;
+	const uint32_t nb_samples = QNN_MIN(QNN_DIV_UP(ENOUGH_ROWS, nb_rows), QNN_MAX_BATCH);
+	uint32_t *all = qnn_builder_alloc(builder, nb_samples * count, sizeof(*all));
+
+	if (qnn_builder_failed(builder))
+		return;
+	for (size_t i = 0; i < nb_samples * count; i++)
+		all[i] = i < count ? offsets[i] : all[i - count] + step->in->sample_size;
+	step->nb_rows = nb_rows;
+	step->listed_samples = nb_samples;
+	step->row_offsets = all;
+	step->product.pair_distance =
+		qnn_find_pair_distance(all, nb_samples * nb_rows, step->product.nb_pooled);
+}
+
+void
+qnn_product_step_view_rows(struct qnn_builder *builder, struct qnn_product_step *step,
+			   const struct qnn_shape *shape, const struct qnn_view *view)
+{
+	const size_t nb_rows = qnn_shape_span(shape, 0, shape->rank);
+	uint32_t *offsets = qnn_graph_alloc(builder->graph, nb_rows, sizeof(*offsets));
+
+	if (offsets == NULL)
+		return;
+	qnn_list_offsets(shape, view, offsets);
+	step->in = view->buffer;
+	qnn_product_step_set_rows(builder, step, offsets, nb_rows);
+}
+
+void
+qnn_product_step_add(struct qnn_builder *builder, const struct qnn_node *result,
+		     const struct qnn_arrangement *arrangement, struct qnn_product_step *step,
+		     size_t step_size)
+{
+	const size_t size = qdev_io_type_size(result->type), row_size = step->product.out_row_size;
+	const bool is_trimmed = step->nb_rows * row_size != qnn_node_size(result);
+	struct qnn_buffer *buffer = qnn_builder_write(builder, result);
+
+	step->out =
+		is_trimmed ? qnn_builder_temporary(builder, step->nb_rows * row_size, 0) : buffer;
+	if (qnn_builder_failed(builder))
+		return;
+	step->out->extra_size += (step->kernels->max_rows - 1) * row_size;
+	qnn_builder_add_step(builder, &step->step, step_size);
+	if (!is_trimmed)
+		return;
+
+	const uint32_t nb_lines = step->nb_rows / arrangement->line_rows;
+	const struct qnn_shape kept = {2, {nb_lines, qnn_node_elements(result) / nb_lines}};
+	const struct qnn_shape computed = {2, {nb_lines, arrangement->line_rows * row_size / size}};
+
+	qnn_builder_copy(builder, &kept, size, qnn_view_broadcast(buffer, &kept, size, 2),
+			 qnn_view_broadcast(step->out, &computed, size, 2));
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/* The step that runs a layer as one product, and the list of where that product's rows start. */
+
+#ifndef QNN_OPS_LAYERS_PRODUCT_STEP_H
+#define QNN_OPS_LAYERS_PRODUCT_STEP_H
+
+#include "ops/layers/arrange.h"
+
+struct qnn_product_step {
+	struct qnn_step step;
+	const struct qnn_product_kernels *kernels;
+	struct qnn_buffer *in, *out;
+	size_t nb_rows;		 /* Of one sample. */
+	uint32_t listed_samples; /* The offsets cover this many, and then serve the next as many. */
+	const uint32_t *row_offsets;
+	struct qnn_product product;
+};
+
+/* A step with its kernels, its finish and qnn_product_step_run(). The result is as for a finish. */
+struct qnn_product_step qnn_product_step_start(const struct qnn_builder *builder,
+					       const struct qnn_layer *layer,
+					       const struct qnn_node *result);
+
+void qnn_product_step_run(const struct qnn_step *step, struct qnn_tile *tile);
+
+/* The offset of each element of a shape in a view, in row-major order. */
+void qnn_list_offsets(const struct qnn_shape *shape, const struct qnn_view *view,
+		      uint32_t *offsets);
+
+/* What a product's pair_distance is for these rows. */
+size_t qnn_find_pair_distance(const uint32_t *offsets, size_t nb_rows, size_t nb_pooled);
+
+/* Sets the rows from the offsets of one sample, for a step whose input and product are set. */
+void qnn_product_step_set_rows(struct qnn_builder *builder, struct qnn_product_step *step,
+			       const uint32_t *offsets, size_t nb_rows);
+
+/* The same for rows that are the elements of a shape in a view, which becomes the input. */
+void qnn_product_step_view_rows(struct qnn_builder *builder, struct qnn_product_step *step,
+				const struct qnn_shape *shape, const struct qnn_view *view);
+
+/* Gives a step its output and adds it. Joined rows that reach past their line are trimmed after. */
+void qnn_product_step_add(struct qnn_builder *builder, const struct qnn_node *result,
+			  const struct qnn_arrangement *arrangement, struct qnn_product_step *step,
+			  size_t step_size);
+
+#endif /* QNN_OPS_LAYERS_PRODUCT_STEP_H */

@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+
+/*
+ * A dense layer with a second, narrower copy of its weights for tiles of a few samples. Larger
+ * tiles share each weight among many rows, and run the plain product.
+ */
+
+#include <math.h>
+
+#include "kernels/layers/sparse_row.h"
+#include "ops/layers/constants.h"
+#include "ops/layers/layers.h"
+#include "ops/quantized.h"
+
+/* With fewer vectors a row waits for its sums, and with fewer weights they stay in the cache. */
+#define MIN_VECTORS 4
+#define MIN_SIZE ((size_t)8 * 1024)
+#define MAX_ROWS 2
+/* A lone sample's saving counts this much in the cost, which is that of a full burst. */
+#define LONE_SHARE 0.01
+
+struct sparse_step {
+	struct qnn_product_step product;
+	const struct qnn_sparse_row_kernels *kernels;
+	const struct qnn_buffer *list;
+	size_t max_rows;
+	struct qnn_sparse_row sparse;
+};
+
+static void
+run_sparse(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct sparse_step *self = (const void *)step;
+	const struct qnn_product_step *product = &self->product;
+
+	if (tile->nb_samples > self->max_rows) {
+		qnn_product_step_run(step, tile);
+		return;
+	}
+	for (uint32_t i = 0; i < tile->nb_samples; i++)
+		self->kernels->multiply(
+			&self->sparse, qnn_tile_at(tile, product->in) + product->row_offsets[i],
+			(uint32_t *)qnn_tile_at(tile, self->list),
+			qnn_tile_at(tile, product->out) + i * product->out->sample_size);
+}
+
+static bool
+is_all(const struct qnn_layer *layer, bool (*test)(double weight))
+{
+	for (uint32_t channel = 0; channel < layer->out_channels; channel++)
+		for (size_t i = 0; i < layer->nb_weights; i++)
+			if (!test(qnn_layer_weight(layer, channel, i)))
+				return false;
+	return true;
+}
+
+/* Skipping a zero would lose the NaN that it makes of an infinite weight. */
+static bool
+is_finite(double weight)
+{
+	return isfinite(weight);
+}
+
+static bool
+is_byte(double weight)
+{
+	return weight >= INT8_MIN && weight <= INT8_MAX;
+}
+
+static const struct qnn_node half_format = {.type = QDEV_IO_TYPE_FLOAT16};
+
+static uint16_t
+to_half(double weight)
+{
+	uint16_t bits;
+
+	qnn_values_store(&half_format, &(union qnn_value){.real = weight}, 0, 1, &bits);
+	return bits;
+}
+
+/* Float16 has 11 digits, none of them below 2^-24. */
+static bool
+is_half(double weight)
+{
+	int exponent;
+	const double digits = ldexp(frexp(weight, &exponent), 11);
+
+	return exponent <= 16 && digits == rint(digits) && weight * 0x1p24 == rint(weight * 0x1p24);
+}
+
+static float
+largest_weight(const struct qnn_layer *layer, uint32_t first, uint32_t end)
+{
+	const float *weights = layer->node->inputs[1]->data;
+	float largest = 0;
+
+	for (size_t i = first * layer->nb_weights; i < end * layer->nb_weights; i++)
+		largest = QNN_MAX(largest, fabsf(weights[i]));
+	return largest;
+}
+
+static bool
+is_scale_of(const struct qnn_layer *layer, uint32_t channel, float scale)
+{
+	for (size_t i = 0; i < layer->nb_weights; i++) {
+		const float weight = (float)qnn_layer_weight(layer, channel, i);
+		const float steps = rintf(weight / scale);
+
+		if (!is_byte(steps) || steps * scale != weight)
+			return false;
+	}
+	return isnormal(scale);
+}
+
+/*
+ * The scale whose multiples a channel's weights are, or 0. Exporters give the value 127 to the
+ * largest weight of a channel or of the layer, so the scale is within a last digit of a guess.
+ */
+static float
+find_scale(const struct qnn_layer *layer, uint32_t channel, float layer_largest)
+{
+	const float guesses[] = {largest_weight(layer, channel, channel + 1) / INT8_MAX,
+				 layer_largest / INT8_MAX};
+
+	for (size_t i = 0; i < QNN_DIM(guesses); i++) {
+		const float near[] = {guesses[i], nextafterf(guesses[i], 0),
+				      nextafterf(guesses[i], INFINITY)};
+
+		for (size_t j = 0; j < QNN_DIM(near); j++)
+			if (is_scale_of(layer, channel, near[j]))
+				return near[j];
+	}
+	return 0;
+}
+
+static enum qnn_weight_type
+choose_type(const struct qnn_layer *layer)
+{
+	if (!layer->is_float)
+		return QNN_WEIGHTS_S8;
+
+	const float largest = largest_weight(layer, 0, layer->out_channels);
+	uint32_t channel = 0;
+
+	while (channel < layer->out_channels && find_scale(layer, channel, largest) != 0)
+		channel++;
+	if (channel == layer->out_channels)
+		return QNN_WEIGHTS_SCALED_S8;
+	/* Without instructions for it, which came with the fused ones, widening is too slow. */
+	return layer->kernels->fuses_multiply_add && is_all(layer, is_half) ? QNN_WEIGHTS_F16 :
+									      QNN_WEIGHTS_F32;
+}
+
+/* Of one word. */
+static size_t
+stored_size(const struct qnn_layer *layer, enum qnn_weight_type type)
+{
+	return type == QNN_WEIGHTS_F32 ? sizeof(float) :
+	       type == QNN_WEIGHTS_F16 ? sizeof(uint16_t) :
+					 layer->group;
+}
+
+/* Whether a ReLU has made many of the layer's input words zero. Four bytes seldom all are. */
+static bool
+has_zeros(const struct qnn_layer *layer)
+{
+	const struct qnn_node *x = layer->node->inputs[0];
+
+	while (x->op == QNN_OP_RESHAPE)
+		x = x->inputs[0];
+	return layer->group < 4 && x->range.is_set && x->range.min == 0;
+}
+
+static bool
+can_multiply(const struct qnn_layer *layer)
+{
+	return layer->width == 1 && is_all(layer, layer->is_float ? is_finite : is_byte);
+}
+
+static bool
+gains(const struct qnn_layer *layer)
+{
+	return layer->out_channels > (MIN_VECTORS - 1) * layer->kernels->lanes &&
+	       layer->out_channels * layer->nb_weights * qnn_layer_operand_size(layer) >=
+		       MIN_SIZE &&
+	       (has_zeros(layer) || stored_size(layer, choose_type(layer)) < QNN_WORD_SIZE);
+}
+
+bool
+qnn_sparse_row_pays(const struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_layer layer = qnn_layer_describe(builder, node);
+
+	return node->op == QNN_OP_DENSE && gains(&layer) && can_multiply(&layer);
+}
+
+bool
+qnn_sparse_row_applies(const struct qnn_builder *builder, struct qnn_match *match)
+{
+	const struct qnn_layer layer = qnn_layer_describe(builder, match->node);
+
+	return qnn_plain_applies(builder, match) && can_multiply(&layer);
+}
+
+double
+qnn_sparse_row_cost(const struct qnn_builder *builder, const struct qnn_match *match)
+{
+	const struct qnn_layer layer = qnn_layer_describe(builder, match->node);
+
+	return qnn_plain_cost(builder, match) * (gains(&layer) ? 1 - LONE_SHARE : 1 + LONE_SHARE);
+}
+
+/* Writes one channel's weights to places that are a distance apart. */
+static void
+write_weights(const struct qnn_layer *layer, enum qnn_weight_type type, uint32_t channel,
+	      float scale, char *to, size_t distance)
+{
+	for (size_t i = 0; i < layer->nb_weights; i++) {
+		const double weight = qnn_layer_weight(layer, channel, i);
+
+		if (type == QNN_WEIGHTS_F32)
+			*(float *)(to + i * distance) = (float)weight;
+		else if (type == QNN_WEIGHTS_F16)
+			*(uint16_t *)(to + i * distance) = to_half(weight);
+		else if (type == QNN_WEIGHTS_SCALED_S8)
+			*(int8_t *)(to + i * distance) = (int8_t)rintf((float)weight / scale);
+		else
+			((int8_t *)to)[(i >> layer->group / 2) * distance +
+				       (i & (layer->group - 1))] = (int8_t)weight;
+	}
+}
+
+/* Spare lanes repeat real channels, which keeps their estimates out of doubt. */
+static void
+write_strips(const struct qnn_layer *layer, const struct qnn_sparse_row *sparse, char *strips)
+{
+	const size_t lanes = layer->kernels->lanes, width = sparse->nb_vectors * lanes;
+	const size_t size = stored_size(layer, sparse->type);
+	const bool is_scaled = sparse->type == QNN_WEIGHTS_SCALED_S8;
+	const float largest = is_scaled ? largest_weight(layer, 0, layer->out_channels) : 0;
+	const int32_t operand_bias =
+		layer->group == 2 ? -sparse->zero_point : (int32_t)layer->kernels->dot_bias;
+
+	for (size_t i = 0; i < sparse->nb_strips * width; i++) {
+		const size_t channel = i % layer->out_channels, column = i % width;
+		const float scale = is_scaled ? find_scale(layer, channel, largest) : 0;
+		uint32_t *strip = (uint32_t *)(strips + i / width * sparse->strip_size);
+		uint32_t header[QNN_HEADER_SLOTS];
+
+		qnn_layer_header(layer, &sparse->finish, channel, operand_bias, header);
+		if (is_scaled)
+			memcpy(&header[QNN_HEADER_SCALE], &scale, sizeof(scale));
+		qnn_deal_words(strip + column / lanes * QNN_HEADER_SLOTS * lanes + column % lanes,
+			       lanes, header, QNN_HEADER_SLOTS);
+		write_weights(layer, sparse->type, channel, scale,
+			      (char *)(strip + QNN_HEADER_SLOTS * width) + column * size,
+			      width * size);
+	}
+}
+
+void
+qnn_sparse_row_pack(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	const struct qnn_layer layer = qnn_layer_describe(builder, node);
+	const struct qnn_arrangement plain = qnn_arrange(&layer, QNN_ARRANGE_PLAIN);
+	struct sparse_step step = {
+		.product = qnn_product_prepare(builder, &layer, &plain),
+		.kernels = SIMD_TABLE(qnn_sparse_row_kernels, builder->isa),
+		.list = qnn_builder_temporary(builder, 0, plain.run_words * sizeof(uint32_t)),
+		.max_rows = 1,
+		.sparse = {.nb_strips = QNN_DIV_UP(plain.nb_panels, QNN_SPARSE_MAX_VECTORS),
+			   .nb_words = plain.run_words,
+			   .type = choose_type(&layer),
+			   .zero_point =
+				   (int8_t)(layer.is_float ? 0 : qnn_zero_point(node->inputs[0]))},
+	};
+	struct qnn_sparse_row *sparse = &step.sparse;
+
+	sparse->finish = step.product.product.finish;
+	sparse->nb_vectors = QNN_DIV_UP(plain.nb_panels, sparse->nb_strips);
+	sparse->strip_size = QNN_ROUND_UP((QNN_HEADER_SLOTS * QNN_WORD_SIZE +
+					   sparse->nb_words * stored_size(&layer, sparse->type)) *
+						  sparse->nb_vectors * builder->kernels->lanes,
+					  QNN_ALIGN);
+
+	char *strips = qnn_builder_alloc(builder, sparse->nb_strips, sparse->strip_size);
+
+	if (strips == NULL)
+		return;
+	write_strips(&layer, sparse, strips);
+	sparse->strips = strips;
+	step.product.step.run = run_sparse;
+	qnn_product_step_add(builder, node, &plain, &step.product, sizeof(step));
+}
