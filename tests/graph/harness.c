@@ -166,7 +166,10 @@ assert_lowered_int8(const struct qnn_node *node)
 	const struct qnn_node *x = node->inputs[0];
 
 	assert_int_equal(x->quant.count, 1);
-	if (!qnn_node_finds_index(node)) {
+	if (qnn_node_is_integer(node) && !qnn_node_finds_index(node)) {
+		assert_true(node->type == INT32 && x->quant.scale[0] == 1 &&
+			    (qnn_is_layer(node) || node->op == QNN_OP_MATMUL));
+	} else if (!qnn_node_finds_index(node)) {
 		assert_int_equal(node->type, INT8);
 		assert_int_equal(node->quant.count, 1);
 	}
@@ -215,7 +218,7 @@ assert_lowered_arithmetic(const struct qnn_node *node)
 	if (x->type != FLOAT32)
 		assert_true(node->op == QNN_OP_UNARY || node->op == QNN_OP_BINARY ||
 			    node->op == QNN_OP_REDUCE || node->op == QNN_OP_CUMSUM ||
-			    node->op == QNN_OP_TOP_K);
+			    node->op == QNN_OP_TOP_K || node->op == QNN_OP_MATMUL);
 	for (uint32_t i = 1; i < node->nb_inputs; i++)
 		assert_true(qnn_node_same_format(node->inputs[i], x));
 	assert_true(qnn_node_is_comparison(node) || qnn_node_finds_index(node) ||

@@ -333,16 +333,17 @@ centred_operand(const struct onnx_call *call, uint32_t index, uint32_t nb_axes_a
 {
 	struct qnn_node *zero_point = qnn_onnx_input(call, index + 2);
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *x = qnn_onnx_to_float(graph, call->inputs[index]);
+	struct qnn_node *x = qnn_build_convert(graph, call->inputs[index], QDEV_IO_TYPE_INT32, NULL);
 
 	if (zero_point == NULL)
 		return x;
 	if (zero_point->shape.rank == 1 && zero_point->shape.dim[0] > 1)
 		zero_point = qnn_build_add_axes(graph, zero_point, 0, nb_axes_after);
-	return ONNX_BINARY(graph, SUB, x, qnn_onnx_to_float(graph, zero_point));
+	return ONNX_BINARY(graph, SUB, x,
+			   qnn_build_convert(graph, zero_point, QDEV_IO_TYPE_INT32, NULL));
 }
 
-/* The sums are float32, and so exact up to 2^24. */
+/* The operator that the variant names, on int32. The passes find the bytes behind those. */
 static struct qnn_node *
 read_integer_product(struct onnx_call *call)
 {
@@ -351,8 +352,7 @@ read_integer_product(struct onnx_call *call)
 
 	operands[0] = centred_operand(call, 0, 1);
 	operands[1] = centred_operand(call, 1, call->variant == AS_CONV ? weight_rank - 1 : 0);
-	return qnn_build_convert(call->graph, apply_float_form(call, operands, 2),
-				 QDEV_IO_TYPE_INT32, NULL);
+	return apply_float_form(call, operands, 2);
 }
 
 /* The scale spreads the sample's range, which always includes 0, over a uint8. */

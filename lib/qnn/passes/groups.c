@@ -2,35 +2,8 @@
 
 /* Leaves only the convolutions that have kernels: those with one group, and depthwise ones. */
 
+#include "passes/channels.h"
 #include "passes/rewrite.h"
-
-/* Output channels of a layer's weights or bias, with their share of the quantization. */
-static struct qnn_node *
-slice_rows(struct qnn_graph *graph, struct qnn_node *constant, uint32_t first, uint32_t count)
-{
-	struct qnn_quant quant = constant->quant;
-
-	if (quant.count <= 1)
-		return qnn_build_slice(graph, constant, 0, first, count);
-	quant = (struct qnn_quant){count, 0, quant.scale + first, quant.zero_point + first};
-	constant =
-		qnn_build_slice(graph, qnn_build_relabel(graph, constant, NULL), 0, first, count);
-	return qnn_build_relabel(graph, constant, &quant);
-}
-
-static const struct qnn_fixed_point *
-slice_multipliers(struct qnn_graph *graph, const struct qnn_node *layer, uint32_t first,
-		  uint32_t count)
-{
-	const struct qnn_fixed_point *fixed = layer->arithmetic.fixed;
-
-	if (fixed == NULL || fixed->nb_multipliers == 1)
-		return fixed;
-
-	const struct qnn_fixed_point part = {count, .multipliers = fixed->multipliers + first};
-
-	return qnn_graph_copy_in(graph, &graph->arena, &part, 1, sizeof(part));
-}
 
 /* With each input channel repeated for its outputs, the layer is depthwise. */
 static struct qnn_node *
@@ -65,6 +38,7 @@ qnn_rule_split_groups(struct qnn_graph *graph, struct qnn_node *node)
 		return width > 1 ? repeat_channels(graph, node, width) : NULL;
 
 	struct qnn_node concat = {.op = QNN_OP_CONCAT, .nb_inputs = groups, .axis = 3};
+	uint32_t *channels = qnn_graph_alloc(graph, width, sizeof(*channels));
 
 	concat.inputs = qnn_graph_alloc(graph, groups, sizeof(struct qnn_node *));
 	for (uint32_t group = 0; group < groups && graph->status == 0; group++) {
@@ -72,10 +46,10 @@ qnn_rule_split_groups(struct qnn_graph *graph, struct qnn_node *node)
 		struct qnn_node conv = qnn_draft(node, inputs);
 
 		conv.conv.groups = 1;
-		conv.arithmetic.fixed = slice_multipliers(graph, node, group * width, width);
+		for (uint32_t i = 0; i < width; i++)
+			channels[i] = group * width + i;
+		qnn_keep_channels(graph, &conv, channels, width);
 		inputs[0] = qnn_build_slice(graph, inputs[0], 3, group * depth, depth);
-		for (uint32_t i = 1; i < conv.nb_inputs; i++)
-			inputs[i] = slice_rows(graph, inputs[i], group * width, width);
 		concat.inputs[group] = qnn_graph_add(graph, &conv);
 	}
 	return qnn_graph_add(graph, &concat);

@@ -13,6 +13,12 @@
  */
 struct qnn_node *qnn_integer_form(struct qnn_graph *graph, const struct qnn_node *draft);
 
+/*
+ * A DENSE, CONV or MATMUL of plain integers or of float64, as nodes whose kernels give its sums
+ * without rounding them to float32. NULL for any other node.
+ */
+struct qnn_node *qnn_exact_product_form(struct qnn_graph *graph, const struct qnn_node *node);
+
 /* The same real values, exactly, of a tensor that is quantized to int8 or uint8. */
 struct qnn_node *qnn_to_int8(struct qnn_graph *graph, struct qnn_node *x);
 

@@ -1,12 +1,20 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Folds the constant SCALE before or after a DENSE or CONV into its weights, and padding too. */
+/*
+ * Folds the constant SCALE before or after a DENSE or CONV into its weights, and padding too. A
+ * product with constant weights on the left becomes a layer first.
+ */
 
 #include <math.h>
 
 #include "graph/check.h"
+#include "graph/compose.h"
+#include "passes/channels.h"
 #include "passes/rewrite.h"
 #include "passes/scales.h"
+
+/* Fewer columns than this would leave lanes of a MATMUL idle, on the widest vectors. */
+#define MIN_COLUMNS 16
 
 /* A SCALE as one factor and one offset for each channel of a layer. */
 struct channels {
@@ -160,15 +168,6 @@ fold_scale_after(struct qnn_graph *graph, const struct qnn_node *node)
 		add_layer(graph, layer, layer->inputs[0], weights, bias, node->range));
 }
 
-static bool
-is_padded(const struct qnn_node *layer)
-{
-	const struct qnn_window *y = &layer->conv.y, *x = &layer->conv.x;
-
-	return layer->op == QNN_OP_CONV &&
-	       (y->pad_before | y->pad_after | x->pad_before | x->pad_after) != 0;
-}
-
 /* Also adds what the offsets contribute to the bias. NULL if too much of that might cancel. */
 static struct qnn_node *
 scale_columns(struct qnn_graph *graph, const struct qnn_node *layer,
@@ -215,7 +214,7 @@ fold_scale_before(struct qnn_graph *graph, const struct qnn_node *layer,
 	/* Padding is added after the offset, and would not get it. */
 	if (node->range.is_set || !qnn_is_movable_scale(node) ||
 	    !channels_of(graph, node, run, x->dim[x->rank - 1], &channels) ||
-	    (channels.has_offset && is_padded(layer)))
+	    (channels.has_offset && qnn_pads_input(layer)))
 		return NULL;
 
 	float *bias = copy_bias(graph, layer);
@@ -258,6 +257,25 @@ fold_pad(struct qnn_graph *graph, const struct qnn_node *layer, const struct qnn
 	return qnn_with_input(graph, &conv, qnn_reshaped_apply(graph, &unpadded, pad->inputs[0]));
 }
 
+/* Constant weights on the left are a layer on the columns of the other operand. */
+static struct qnn_node *
+dense_on_columns(struct qnn_graph *graph, const struct qnn_node *node)
+{
+	struct qnn_node *weights = node->inputs[0], *inputs[QNN_MAX_OPERANDS];
+	struct qnn_node dense = qnn_draft(node, inputs);
+	const uint32_t rank = node->shape.rank, *dim = weights->shape.dim;
+
+	if (!qnn_node_is_constant(weights) || qnn_shape_span(&weights->shape, 0, rank - 2) != 1 ||
+	    node->shape.dim[rank - 1] >= QNN_MIN(MIN_COLUMNS, dim[rank - 2]) ||
+	    !(qnn_is_float32(weights) || qnn_is_8bit(weights)))
+		return NULL;
+	dense.op = QNN_OP_DENSE;
+	inputs[0] = qnn_build_swap_last_axes(graph, node->inputs[1]);
+	inputs[1] = qnn_build_reshape(graph, weights,
+				      &(struct qnn_shape){2, {dim[rank - 2], dim[rank - 1]}});
+	return qnn_build_swap_last_axes(graph, qnn_graph_add(graph, &dense));
+}
+
 struct qnn_node *
 qnn_rule_fold_into_layers(struct qnn_graph *graph, struct qnn_node *node)
 {
@@ -265,6 +283,8 @@ qnn_rule_fold_into_layers(struct qnn_graph *graph, struct qnn_node *node)
 
 	if (node->op == QNN_OP_SCALE)
 		return fold_scale_after(graph, node);
+	if (node->op == QNN_OP_MATMUL)
+		return dense_on_columns(graph, node);
 	if (!qnn_is_layer(node) || !qnn_reshaped_find(node->inputs[0], &reshaped))
 		return NULL;
 	if (reshaped.source->op == QNN_OP_SCALE)

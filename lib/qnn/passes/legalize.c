@@ -184,9 +184,11 @@ legalize_arithmetic(struct qnn_graph *graph, struct qnn_node *node)
 	    qnn_node_same_format(node->inputs[0], node->inputs[1]))
 		return compare_stored(graph, node);
 
-	struct qnn_node *integer = qnn_integer_form(graph, node);
+	struct qnn_node *form = qnn_exact_product_form(graph, node);
 
-	return integer != NULL || graph->status != 0 ? integer : through_float(graph, node);
+	if (form == NULL)
+		form = qnn_integer_form(graph, node);
+	return form != NULL || graph->status != 0 ? form : through_float(graph, node);
 }
 
 /* A product with one constant matrix on the right is a layer, whose weights can be packed. */

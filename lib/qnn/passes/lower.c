@@ -53,6 +53,7 @@ qnn_passes_lower(struct qnn_graph *graph)
 	optimize(graph, qnn_rule_hoist);
 
 	qnn_rewrite(graph, qnn_rule_split_groups, false);
+	optimize(graph, qnn_rule_drop_dead_channels);
 	materialize_constants(graph);
 	return qnn_passes_prune(graph);
 }

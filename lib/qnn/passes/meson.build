@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
+        'channels.c',
         'clip.c',
         'converts.c',
         'forests.c',
         'functions.c',
+        'dead_channels.c',
+        'exact_products.c',
         'groups.c',
         'integer.c',
         'layers.c',

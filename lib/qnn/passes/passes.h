@@ -24,6 +24,8 @@ int qnn_passes_prune(struct qnn_graph *graph);
  * - Float32 DENSE and CONV have float32 weights and bias. The int8 ones have int8 weights,
  *   quantized per tensor or along axis 0 with any zero points, and an int32 bias that adds to the
  *   raw sum.
+ * - An int8 DENSE, CONV or MATMUL whose scales are 1 may give its sums, as plain int32. MATMUL also
+ *   works on plain int32 and int64, and on float64.
  * - A CONV has one group, or as many groups as it has inputs and outputs.
  * - An int8 REDUCE for MAX or MIN keeps its input's quantization. Plain integers have no range.
  * - A gather's indices are int32 or int64. Every constant has its data.
