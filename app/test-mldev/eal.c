@@ -12,6 +12,7 @@
 #include <rte_errno.h>
 
 #include "eal.h"
+#include "extensions.h"
 #include "report.h"
 
 #define MAX_ARGUMENTS 256
@@ -97,12 +98,24 @@ add_layer_stats(struct arguments *arguments)
 	}
 }
 
+static void
+add_driver(struct arguments *arguments)
+{
+	char *plugin = getenv("QDEV_PLUGIN");
+
+	if (plugin != NULL && *plugin != '\0') {
+		add(arguments, "-d");
+		add(arguments, plugin);
+	} else {
+		extensions_load_installed_driver();
+	}
+}
+
 int
 eal_start(int argc, char **argv, struct eal_needs needs)
 {
 	unsigned int nb_vdevs = count_option(argc, argv, "--vdev");
 	bool use_defaults = leaves_machine_open(argc, argv);
-	char *plugin = getenv("QDEV_PLUGIN");
 	static struct arguments arguments;
 	int used;
 
@@ -120,10 +133,8 @@ eal_start(int argc, char **argv, struct eal_needs needs)
 		add(&arguments, "--vdev=ml_qdev_reference,precise=1");
 	if (needs.layer_stats)
 		add_layer_stats(&arguments);
-	if (plugin != NULL && *plugin != '\0' && count_option(argc, argv, "-d") == 0) {
-		add(&arguments, "-d");
-		add(&arguments, plugin);
-	}
+	if (count_option(argc, argv, "-d") == 0)
+		add_driver(&arguments);
 	if (report_first_error() != NULL)
 		return -1;
 

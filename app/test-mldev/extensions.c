@@ -15,6 +15,13 @@
 #define PLUGIN_SONAME "librte_ml_qdev.so"
 #define FIND(function) ((typeof(function) *)find_symbol(#function))
 
+/* The search finds nothing if the driver is in DPDK's own folder, from which EAL loads it. */
+void
+extensions_load_installed_driver(void)
+{
+	dlopen(PLUGIN_SONAME, RTLD_NOW);
+}
+
 static void *
 find_symbol(const char *name)
 {

@@ -16,4 +16,7 @@ json_t *extensions_metadata(int16_t dev_id, uint16_t model_id);
 int extensions_steps(int16_t dev_id, uint16_t model_id, struct rte_pmd_qdev_step *steps,
 		     unsigned int size);
 
+/* Loads the driver that was installed with this program, if there is one. Call it before EAL. */
+void extensions_load_installed_driver(void);
+
 #endif /* TEST_MLDEV_EXTENSIONS_H */

@@ -56,4 +56,5 @@ test_mldev = executable('qdev-test-mldev',
         ),
         include_directories: [histogram_inc, '../../drivers/ml/qdev'],
         dependencies: [test_mldev_deps, npy_dep, csv_dep],
-        install: true)
+        install: true,
+        kwargs: program_linking)
