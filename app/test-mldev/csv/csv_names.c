@@ -59,7 +59,7 @@ numbers_repeats(json_t *wanted, const char *name)
 	return found;
 }
 
-/* A table from each name in the row to the columns that have it. */
+/* A table from each name in the row that the model may want to the columns that have it. */
 static json_t *
 index_row(const struct csv_rows *row, json_t *wanted, bool is_loose)
 {
@@ -67,18 +67,20 @@ index_row(const struct csv_rows *row, json_t *wanted, bool is_loose)
 
 	for (size_t column = 0; column < row->nb_cells; column++) {
 		const char *name = csv_rows_cell(row, column);
-		json_t *earlier = look_up(seen, name, false, true);
-		size_t nb_earlier = json_array_size(earlier);
+		bool is_numbered = numbers_repeats(wanted, name);
 		char *numbered = NULL;
+		size_t nb_earlier;
 
-		json_array_append_new(earlier, json_null());
-		if (nb_earlier > 0 && numbers_repeats(wanted, name) &&
+		if (*name == '\0' || (!is_numbered && look_up(wanted, name, true, false) == NULL))
+			continue;
+		nb_earlier = json_array_size(look_up(seen, name, false, true));
+		json_array_append_new(look_up(seen, name, false, true), json_null());
+		if (nb_earlier > 0 && is_numbered &&
 		    asprintf(&numbered, "%s.%zu", name, nb_earlier) < 0)
 			numbered = NULL;
-		if (*name != '\0')
-			json_array_append_new(
-				look_up(table, numbered != NULL ? numbered : name, is_loose, true),
-				json_integer((json_int_t)column));
+		json_array_append_new(
+			look_up(table, numbered != NULL ? numbered : name, is_loose, true),
+			json_integer((json_int_t)column));
 		free(numbered);
 	}
 	json_decref(seen);

@@ -134,7 +134,7 @@ refuse_text(struct csv_table *table, const struct csv_rows *row, size_t field)
 {
 	const char *cell = field_cell(table, row, field);
 	bool is_grouped =
-		strpbrk(cell, ",. ") != NULL && cell[strspn(cell, "+-., 0123456789")] == '\0';
+		strpbrk(cell, ",. ") != NULL && cell[1 + strspn(cell + 1, "., 0123456789")] == '\0';
 
 	if (table->request->fields[field].categories != NULL)
 		return refuse_cell(table, place_of(table, row, field),
