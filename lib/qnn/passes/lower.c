@@ -2,6 +2,7 @@
 
 /* The order of the passes. */
 
+#include "passes/distances.h"
 #include "passes/forests.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
@@ -30,6 +31,7 @@ qnn_passes_lower(struct qnn_graph *graph)
 	qnn_passes_prune(graph);
 	qnn_drop_unused_results(graph);
 	qnn_join_forests(graph);
+	optimize(graph, qnn_rule_batch_distances);
 	qnn_rewrite(graph, qnn_rule_legalize, false);
 	optimize(graph, qnn_rule_merge_converts);
 	optimize(graph, qnn_rule_recognise_functions);

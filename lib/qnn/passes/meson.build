@@ -4,6 +4,7 @@ qnn_sources += files(
         'channels.c',
         'clip.c',
         'converts.c',
+        'distances.c',
         'forests.c',
         'functions.c',
         'dead_channels.c',
