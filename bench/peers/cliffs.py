@@ -32,7 +32,7 @@ class Cliffs:
 
 def _with_subnormal_weights(model: Model) -> bytes | None:
     """The model with every second float weight subnormal, if it has such weights to change."""
-    if model.is_tflite:
+    if model.format != "onnx":
         return None
     proto = onnx.load_from_string(model.content)
     floats = [t for t in proto.graph.initializer if t.data_type == onnx.TensorProto.FLOAT]
@@ -45,8 +45,8 @@ def _with_subnormal_weights(model: Model) -> bytes | None:
 
 
 def _contenders(device: Device, model: Model) -> dict[int | str, Contender]:
-    reals = model.random_reals(max(model.pool_size, *_BURSTS))
-    pool = model.quantize(reals)
+    pool = model.pool(max(_BURSTS))
+    reals = [port.dequantize(tensor) for port, tensor in zip(model.inputs, pool, strict=True)]
     model_id, _ = device.load_checked(model, _BURSTS)
     ops = device.create_ops(model, model_id, pool)
     contenders: dict[int | str, Contender] = {n: device.bursts(ops, n) for n in _BURSTS}
@@ -69,7 +69,7 @@ def _contenders(device: Device, model: Model) -> dict[int | str, Contender]:
 
 
 def measure(model: Model, setup: Setup) -> Cliffs:
-    with Device(setup.widths[0].bits) as device:
+    with Device() as device:
         times = race(_contenders(device, model), setup.rounds)
     return Cliffs(
         model.name,
@@ -78,10 +78,10 @@ def measure(model: Model, setup: Setup) -> Cliffs:
     )
 
 
-def table(results: list[Cliffs], setup: Setup) -> Table:
+def table(results: list[Cliffs], _: Setup) -> Table:
     headings = [("Model", ""), *(("ns per op", f"at {n}") for n in _BURSTS), *_VARIANTS.values()]
     return Table(
-        f"{setup.widths[0].label}: time by burst size, and relative to a plain burst of {_USUAL}",
+        f"Time by burst size, and relative to a plain burst of {_USUAL}",
         [list(line) for line in zip(*headings, strict=True)],
         [
             [

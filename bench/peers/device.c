@@ -11,7 +11,6 @@
 #include <rte_eal.h>
 #include <rte_malloc.h>
 #include <rte_mldev.h>
-#include <rte_vect.h>
 
 #include "host.h"
 
@@ -24,7 +23,6 @@ struct request {
 	struct buffer input, output, real_input, real_output;
 };
 
-static unsigned int default_bitwidth;
 static uint64_t failures;
 
 int
@@ -36,25 +34,19 @@ bench_eal_init(const char *plugin, unsigned int cpu)
 			"--lcores",    lcores,		 "-d",		(char *)plugin};
 
 	snprintf(lcores, sizeof(lcores), "0@%u", cpu);
-	if (rte_eal_init(RTE_DIM(args), args) < 0)
-		return -1;
-	default_bitwidth = rte_vect_get_max_simd_bitwidth();
-	return 0;
+	return rte_eal_init(RTE_DIM(args), args) < 0 ? -1 : 0;
 }
 
 int
-bench_device_open(const char *name, unsigned int *bitwidth)
+bench_device_open(const char *name)
 {
 	const struct rte_ml_dev_config config = {.nb_models = 4, .nb_queue_pairs = 1};
 	const struct rte_ml_dev_qp_conf queue = {.nb_desc = BENCH_MAX_BURST};
 
-	if (*bitwidth == 0)
-		*bitwidth = default_bitwidth;
 	/* Devices close in the reverse of the order in which they open, so this one comes last. */
 	int16_t device = (int16_t)rte_ml_dev_count();
 
-	if (rte_vect_set_max_simd_bitwidth(*bitwidth) != 0 || rte_vdev_init(name, "") != 0 ||
-	    rte_ml_dev_configure(device, &config) != 0 ||
+	if (rte_vdev_init(name, "") != 0 || rte_ml_dev_configure(device, &config) != 0 ||
 	    rte_ml_dev_queue_pair_setup(device, 0, &queue, 0) != 0 || rte_ml_dev_start(device) != 0)
 		return -ENODEV;
 	return device;

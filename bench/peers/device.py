@@ -5,7 +5,6 @@ import ctypes
 import itertools
 import os
 from contextlib import ExitStack
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,24 +12,9 @@ from model import Model, Refused, Tensors, pack, unpack
 from native import address, host
 from timing import Contender, Loop, race
 
-_DPDK_DEFAULT = 0
-_WIDEST = 512
-
 
 class Failure(Exception):
     """qdev did something wrong, so its times mean nothing."""
-
-
-@dataclass(frozen=True)
-class Width:
-    """A cap on vector width, and the instruction set that qdev picks under it."""
-
-    bits: int
-    isa: str
-
-    @property
-    def label(self) -> str:
-        return f"qdev {self.bits}"
 
 
 class Device(ExitStack):
@@ -38,14 +22,12 @@ class Device(ExitStack):
 
     _serial = itertools.count()
 
-    def __init__(self, max_bitwidth: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self._name = f"ml_qdev{next(self._serial)}".encode()
-        bits = ctypes.c_uint(max_bitwidth)
-        self._id = host.bench_device_open(self._name, ctypes.byref(bits))
+        self._id = host.bench_device_open(self._name)
         if self._id < 0:
             raise Failure("cannot start a device")
-        self.width = Width(bits.value, host.bench_isa_name(bits).decode())
         self._failures = host.bench_failures()
         self._op_lists: list[np.ndarray] = []
         self.callback(self._remove)
@@ -109,26 +91,23 @@ class Device(ExitStack):
         for burst in bursts:
             outputs = self._infer(model, model_id, burst)
             if model.expected is not None and not model.matches_reference(outputs):
-                raise Failure(f"{model.name}: wrong on {self.width.isa} in bursts of {burst}")
+                raise Failure(f"{model.name}: wrong in bursts of {burst}")
         return model_id, outputs
 
 
-def start_dpdk() -> list[Width]:
-    """Pins this thread to one core. Returns DPDK's default width, then a wider one if any."""
+def start_dpdk() -> str:
+    """Pins this thread to one core. Returns the instruction set that qdev picks by default."""
     cpu = max(os.sched_getaffinity(0))
     if host.bench_eal_init(os.environ["QDEV_PLUGIN"].encode(), cpu) != 0:
         raise Failure("cannot start DPDK")
-    with Device(_DPDK_DEFAULT) as default, Device(_WIDEST) as widest:
-        return [default.width] + ([widest.width] if widest.width.isa != default.width.isa else [])
+    return host.bench_isa_name().decode()
 
 
-def measure_peaks(widths: list[Width], rounds: int) -> dict[str, dict[str, float]]:
-    """Multiply-accumulates per nanosecond, by width and then by kind of arithmetic."""
-    kinds = ("f32", "int8")
+def measure_peaks(isa: str, rounds: int) -> dict[str, float]:
+    """Multiply-accumulates per nanosecond, by kind of arithmetic."""
     contenders = {}
-    for width, kind in itertools.product(widths, kinds):
-        function = getattr(host, f"bench_peak_{kind}_{width.isa}")
+    for kind in "f32", "int8":
+        function = getattr(host, f"bench_peak_{kind}_{isa}")
         function.restype = ctypes.c_uint64
-        contenders[width, kind] = Contender(Loop([[(address(function),)]]), function())
-    times = race(contenders, rounds)
-    return {width.label: {kind: 1 / times[width, kind] for kind in kinds} for width in widths}
+        contenders[kind] = Contender(Loop([[(address(function),)]]), function())
+    return {kind: 1 / ns for kind, ns in race(contenders, rounds).items()}

@@ -10,7 +10,7 @@
 #include "host.h"
 #include "passes/passes.h"
 #include "plan/plan.h"
-#include "qnn_format.h"
+#include "qnn_read.h"
 
 static uint64_t
 count_macs(const struct qnn_node *node)
@@ -62,10 +62,12 @@ print_graph(FILE *json, const struct qnn_graph *graph, size_t scratch_size)
 	for (uint32_t i = 0; i < graph->nb_nodes; i++) {
 		const struct qnn_node *node = graph->nodes[i];
 
-		*(node->type == QDEV_IO_TYPE_INT8 ? &int8_macs : &f32_macs) += count_macs(node);
+		*(node->type == QDEV_IO_TYPE_INT8 ? &int8_macs : &f32_macs) +=
+			count_macs(node) * (node->scan != NULL ? node->scan->total_trips : 1);
 		weight_bytes += count_weight_bytes(node);
 	}
-	fprintf(json, "{\"scratch\": %zu, ", scratch_size);
+	fprintf(json, "{\"format\": \"%s\", \"scratch\": %zu, ",
+		qnn_format_name(graph->signature.format), scratch_size);
 	print_ports(json, "inputs", graph->signature.inputs, graph->signature.nb_inputs);
 	print_ports(json, "outputs", graph->signature.outputs, graph->signature.nb_outputs);
 	/* Lowering may widen weights, which must not raise the memory that a model is allowed. */
@@ -73,19 +75,26 @@ print_graph(FILE *json, const struct qnn_graph *graph, size_t scratch_size)
 		f32_macs, int8_macs, QNN_MIN(weight_bytes, graph->file_size));
 }
 
-static const struct qnn_plan *
-read_and_plan(struct qnn_graph *graph, const void *file, enum simd_isa isa, struct qnn_arena *arena)
+static enum simd_isa
+default_isa(void)
 {
-	const struct qnn_reader *reader = qnn_format_find_reader(graph, file, graph->file_size);
+	return simd_isa_best(simd_isa_default_bitwidth());
+}
 
-	if (reader == NULL || reader->read(graph, file, graph->file_size) != 0 ||
-	    qnn_passes_lower(graph) != 0)
-		return NULL;
-	return qnn_plan_create(graph, isa, arena);
+static void
+describe(FILE *json, struct qnn_graph *graph, const void *file, struct qnn_arena *arena)
+{
+	const struct qnn_plan *plan;
+
+	if (qnn_read(graph, file, graph->file_size) != 0 || qnn_passes_lower(graph) != 0)
+		return;
+	plan = qnn_plan_create(graph, default_isa(), arena);
+	if (graph->status == 0)
+		print_graph(json, graph, qnn_plan_scratch_size(plan));
 }
 
 int
-bench_describe(const void *file, size_t size, unsigned int bitwidth, char **text)
+bench_describe(const void *file, size_t size, char **text)
 {
 	struct qnn_arena arena = {0};
 	struct qnn_error error;
@@ -96,12 +105,8 @@ bench_describe(const void *file, size_t size, unsigned int bitwidth, char **text
 	if (stream == NULL)
 		return -ENOMEM;
 	qnn_graph_init(&graph, size, &error);
-
-	const struct qnn_plan *plan = read_and_plan(&graph, file, simd_isa_best(bitwidth), &arena);
-
-	if (graph.status == 0)
-		print_graph(stream, &graph, qnn_plan_scratch_size(plan));
-	else
+	describe(stream, &graph, file, &arena);
+	if (graph.status != 0)
 		fputs(error.text, stream);
 	fclose(stream);
 	qnn_arena_free(&arena);
@@ -110,7 +115,7 @@ bench_describe(const void *file, size_t size, unsigned int bitwidth, char **text
 }
 
 const char *
-bench_isa_name(unsigned int bitwidth)
+bench_isa_name(void)
 {
-	return simd_isa_name(simd_isa_best(bitwidth));
+	return simd_isa_name(default_isa());
 }

@@ -16,8 +16,8 @@ struct rte_ml_op;
 
 int bench_eal_init(const char *plugin, unsigned int cpu);
 
-/* A started device. A bitwidth of 0 leaves DPDK's default, which *bitwidth then receives. */
-int bench_device_open(const char *name, unsigned int *bitwidth);
+/* A started device, with no devargs. */
+int bench_device_open(const char *name);
 int bench_device_close(const char *name, int device);
 
 int bench_model_start(int device, void *file, size_t size);
@@ -66,8 +66,8 @@ void bench_time_each(const struct bench_call *calls, size_t nb_calls, uint64_t *
 /* facts.c: what the engine knows of a model file and of the CPU. */
 
 /* Returns 0 with a JSON object in the text, or else -errno with a message. free() the text. */
-int bench_describe(const void *file, size_t size, unsigned int bitwidth, char **text);
-const char *bench_isa_name(unsigned int bitwidth);
+int bench_describe(const void *file, size_t size, char **text);
+const char *bench_isa_name(void);
 
 /* peak.c: loops of nothing but arithmetic. Each returns how many multiply-accumulates it did. */
 #define BENCH_DECLARE_PEAKS(isa, ISA, bits) \

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from device import Device
 from model import Model, Refused
 from native import host
-from speed import Setup
+from speed import QDEV, Setup
 from table import Table, number, ratio
 
-_ROUNDS = 7
+_ROUNDS = 3
 
 
 @dataclass
@@ -31,13 +31,12 @@ def _elapsed(action: Callable[..., object], *arguments: object) -> int:
 
 
 def measure(model: Model, setup: Setup) -> Loading:
-    width = setup.widths[0]
-    times: dict[str, list[int]] = {width.label: []}
+    times: dict[str, list[int]] = {QDEV: []}
     growth = []
     for _ in range(_ROUNDS):
-        with Device(width.bits) as device:
+        with Device() as device:
             before = host.bench_heap_in_use()
-            times[width.label].append(_elapsed(device.load, model.content))
+            times[QDEV].append(_elapsed(device.load, model.content))
             growth.append(host.bench_heap_in_use() - before)
         for kind in setup.peers:
             if kind.reads(model):
@@ -54,26 +53,26 @@ def measure(model: Model, setup: Setup) -> Loading:
     )
 
 
-def _row(result: Loading, labels: list[str]) -> list[str]:
-    own = result.ns[labels[0]]
-    rivals = [result.ns[label] for label in labels[1:] if label in result.ns]
+def _row(result: Loading) -> list[str]:
+    own = result.ns[QDEV]
+    rivals = sorted((ns, label) for label, ns in result.ns.items() if label != QDEV)
+    best = [[label, number(ns / 1e3), ratio(ns / own)] for ns, label in rivals]
     held = result.heap_bytes - result.scratch_bytes
     return [
         result.model,
-        *(number(result.ns[label] / 1e3) if label in result.ns else "" for label in labels),
-        ratio(min(rivals) / own) if rivals else "no peer",
+        number(own / 1e3),
+        *(best[0] if best else ["none", "", ""]),
         *(number(size / 1024) for size in (result.weight_bytes, result.scratch_bytes, held)),
         ratio(held / result.weight_bytes) if result.weight_bytes else "",
     ]
 
 
-def table(results: list[Loading], setup: Setup) -> Table:
-    labels = [setup.widths[0].label, *(kind.label for kind in setup.peers)]
+def table(results: list[Loading], _: Setup) -> Table:
     return Table(
         "Time to load, and the memory that qdev then holds beside its scratch",
         [
-            ["Model", *labels, "Speed over", "Weights", "Scratch", "Held", "Held over"],
-            ["", *["us"] * len(labels), "best peer", "KiB", "KiB", "KiB", "weights"],
+            ["Model", QDEV, "Fastest", "Its", "Speed", "Weights", "Scratch", "Held", "Held over"],
+            ["", "us", "peer", "us", "over it", "KiB", "KiB", "KiB", "weights"],
         ],
-        [_row(result, labels) for result in results],
+        [_row(result) for result in results],
     )

@@ -11,12 +11,14 @@ from pathlib import Path
 import numpy as np
 from native import host, libc
 
+ROOT = Path(__file__).resolve().parents[2]
 Tensors = list[np.ndarray]  # For each input or output, an array with a row per sample.
 
 # These references round activations that qdev keeps in float32, or the other way round.
 _EXTRA_TOLERANCE = {"kws_hybrid": 0.04, "kws_qdq_onnx": 0.02}
 # The peers' fast int8 kernels stray by up to a fifth of the range and still count as working.
 _PEER_TOLERANCE = 0.25
+_FEW_SAMPLES = 8
 
 
 class Refused(Exception):
@@ -53,6 +55,9 @@ class Port:
             raise Refused("the model has no batch dimension")
         return [batch, *self.shape[1:]]
 
+    def dequantize(self, levels: np.ndarray) -> np.ndarray:
+        return ((levels.astype(np.float64) - self.zero_point) * self.scale).astype(np.float32)
+
     def quantize(self, real: np.ndarray) -> np.ndarray:
         if self.is_float:
             return real.astype(self.type)
@@ -74,12 +79,12 @@ def unpack(data: bytes, ports: list[Port]) -> Tensors:
 
 
 def find_file(folder: Path) -> Path | None:
-    return next((f for f in (folder / "model.tflite", folder / "model.onnx") if f.exists()), None)
+    return next(folder.glob("model.*"), None)
 
 
-def _describe(content: bytes, bitwidth: int) -> dict:
+def _describe(content: bytes) -> dict:
     text = ctypes.c_char_p()
-    status = host.bench_describe(content, len(content), bitwidth, ctypes.byref(text))
+    status = host.bench_describe(content, len(content), ctypes.byref(text))
     answer = (text.value or b"out of memory").decode()
     libc.free(text)
     if status != 0:
@@ -88,30 +93,43 @@ def _describe(content: bytes, bitwidth: int) -> dict:
 
 
 class Model:
-    """A model file. One named model.tflite or model.onnx may have reference files beside it."""
+    """A model file. One whose stem is "model" may have reference files beside it."""
 
-    def __init__(self, file: Path, bitwidth: int) -> None:
+    def __init__(self, file: Path) -> None:
         self.name = file.resolve().parent.name if file.stem == "model" else file.stem
         self.file = file
         self.content = file.read_bytes()
-        self.is_tflite = self.content[4:8] == b"TFL3"
-        facts = _describe(self.content, bitwidth)
+        self.is_own = file.is_relative_to(ROOT)
+        facts = _describe(self.content)
+        self.format: str = facts["format"]
         self.inputs = [Port(**port) for port in facts["inputs"]]
         self.outputs = [Port(**port) for port in facts["outputs"]]
         self.macs: dict[str, int] = facts["macs"]
         self.weight_bytes: int = facts["weights"]
-        self.scratch_bytes: int = facts["scratch"]  # At this vector width.
+        self.scratch_bytes: int = facts["scratch"]
+        self.input_size = sum(port.size for port in self.inputs)
+        tolerance = file.with_name("tolerance")
+        self._tolerance = _EXTRA_TOLERANCE.get(self.name, 0.0)
+        if file.stem == "model" and tolerance.exists():
+            self._tolerance = float(tolerance.read_text())
 
         # Too many for a branch predictor to learn, and few enough to stay in the cache.
-        input_size = sum(port.size for port in self.inputs)
-        self.pool_size = 64 if input_size > 4096 else 256 if input_size > 400 else 4096
+        self.pool_size = 64 if self.input_size > 4096 else 256 if self.input_size > 400 else 4096
 
         self.expected: Tensors | None = None
         if file.stem == "model" and file.with_name("output.q.bin").exists():
             self.samples = unpack(file.with_name("input.q.bin").read_bytes(), self.inputs)
             self.expected = unpack(file.with_name("output.q.bin").read_bytes(), self.outputs)
         else:
-            self.samples = self.quantize(self.random_reals(8))
+            self.samples = self.quantize(self.random_reals(_FEW_SAMPLES))
+
+    def pool(self, at_least: int = 0) -> Tensors:
+        """The inputs to time: the model's own samples if it has many or takes indices."""
+        count = len(self.samples[0])
+        takes_indices = any(not port.is_float and port.scale == 1 for port in self.inputs)
+        if count <= _FEW_SAMPLES and not takes_indices:
+            return self.quantize(self.random_reals(max(self.pool_size, at_least)))
+        return [tensor[np.arange(max(count, at_least, 64)) % count] for tensor in self.samples]
 
     def random_reals(self, count: int) -> Tensors:
         """Bell-shaped values between -3 and 3."""
@@ -130,7 +148,7 @@ class Model:
         for port, got, want in zip(self.outputs, outputs, self.expected, strict=True):
             if port.is_float:
                 largest = np.abs(want).max(axis=1, keepdims=True)
-                tolerance = 1e-6 + 1e-4 * largest + _EXTRA_TOLERANCE.get(self.name, 0)
+                tolerance = 1e-6 + 1e-4 * largest + self._tolerance
                 if not (np.abs(got - want) <= tolerance).all():
                     return False
             elif not np.array_equal(got, want):

@@ -9,7 +9,7 @@ from typing import Any
 
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bench_eal_init": (c_int, c_char_p, c_uint),
-    "bench_device_open": (c_int, c_char_p, c_void_p),
+    "bench_device_open": (c_int, c_char_p),
     "bench_device_close": (c_int, c_char_p, c_int),
     "bench_model_start": (c_int, c_int, c_char_p, c_size_t),
     "bench_model_stop": (c_int, c_int, c_int),
@@ -20,8 +20,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bench_heap_in_use": (c_size_t,),
     "bench_time_calls": (c_uint64, c_void_p, c_size_t, c_size_t, c_size_t),
     "bench_time_each": (None, c_void_p, c_size_t, c_void_p, c_size_t),
-    "bench_describe": (c_int, c_char_p, c_size_t, c_uint, c_void_p),
-    "bench_isa_name": (c_char_p, c_uint),
+    "bench_describe": (c_int, c_char_p, c_size_t, c_void_p),
+    "bench_isa_name": (c_char_p,),
 }
 
 # PyDLL keeps Python's lock, which the timed calls into LiteRT's binding need.

@@ -19,6 +19,8 @@ class Peer(ExitStack, ABC):
 
     label: ClassVar[str]
     package: ClassVar[str]
+    batch_sizes: ClassVar[tuple[int, ...]] = (1, 32, 256, 4096)
+    pool: Tensors  # Kept here for as long as the timed calls point into it.
 
     def __init__(self, model: Model, batch: int) -> None:
         super().__init__()
@@ -28,9 +30,9 @@ class Peer(ExitStack, ABC):
     def __enter__(self) -> Self:
         return self
 
-    @staticmethod
+    @classmethod
     @abstractmethod
-    def reads(model: Model) -> bool:
+    def reads(cls, model: Model) -> bool:
         """Whether the model is in a format of this runtime's."""
 
     @abstractmethod

@@ -38,9 +38,9 @@ class LiteRt(Peer):
     label = "LiteRT"
     package = "ai-edge-litert"
 
-    @staticmethod
-    def reads(model: Model) -> bool:
-        return model.is_tflite
+    @classmethod
+    def reads(cls, model: Model) -> bool:
+        return model.format == "tflite"
 
     def load(self) -> None:
         try:

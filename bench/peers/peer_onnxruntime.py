@@ -103,9 +103,9 @@ class OnnxRuntime(Peer):
     label = "ONNX Runtime"
     package = "onnxruntime"
 
-    @staticmethod
-    def reads(model: Model) -> bool:
-        return not model.is_tflite
+    @classmethod
+    def reads(cls, model: Model) -> bool:
+        return model.format == "onnx"
 
     def _own(self, kind: str, handle: c_void_p) -> c_void_p:
         self.callback(_api().functions[f"Release{kind}"], handle)
@@ -127,10 +127,21 @@ class OnnxRuntime(Peer):
             "CreateSessionFromArray", api.environment, content, c_size_t(len(content)), api.options
         )
         self._session = self._own("Session", session)
+        self._tensors: Tensors = []  # The runtime's values only point to these.
+
+    @functools.cached_property
+    def _dtypes(self) -> list[np.dtype]:
+        """The file's own types: qdev offers float64 as float32, and bool as uint8."""
+        graph = onnx.load_from_string(self.model.content).graph
+        constants = {tensor.name for tensor in graph.initializer}
+        types = [port.type.tensor_type for port in graph.input if port.name not in constants]
+        return [onnx.helper.tensor_dtype_to_np_dtype(each.elem_type) for each in types]
 
     def _wrap(self, inputs: Tensors) -> ctypes.Array:
         api, values = _api(), []
-        for port, tensor in zip(self.model.inputs, inputs, strict=True):
+        for port, dtype, given in zip(self.model.inputs, self._dtypes, inputs, strict=True):
+            tensor = given.astype(dtype, copy=False)
+            self._tensors.append(tensor)
             shape = port.batched_shape(self.batch)
             value = api.get(
                 "CreateTensorWithDataAsOrtValue",
@@ -139,7 +150,7 @@ class OnnxRuntime(Peer):
                 c_size_t(tensor.nbytes),
                 (c_int64 * len(shape))(*shape),
                 c_size_t(len(shape)),
-                _TYPES[port.type],
+                _TYPES[tensor.dtype.name],
             )
             values.append(self._own("Value", value))
         return (c_void_p * len(values))(*values)

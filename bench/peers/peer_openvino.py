@@ -60,9 +60,9 @@ class OpenVino(Peer):
     label = "OpenVINO"
     package = "openvino"
 
-    @staticmethod
-    def reads(model: Model) -> bool:
-        return True
+    @classmethod
+    def reads(cls, model: Model) -> bool:
+        return model.format in ("tflite", "onnx")
 
     def _own(self, kind: str, handle: c_void_p) -> c_void_p:
         self.callback(getattr(_library(), f"ov_{kind}_free"), handle)

@@ -2,185 +2,190 @@
 """qdev beside its peers."""
 
 import statistics
-from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-from device import Device, Width
+from device import Device
+from families import TARGETS
 from model import Model, Refused, Tensors, roughly_equal
 from peer import Peer
 from table import Table, number, ratio
 from timing import Contender, race
 
-BURSTS = (1, 32)
+QDEV = "qdev"
+BURST = 32
+BURSTS = (1, BURST)
 
-# The design's goal for bursts of 32, over the best peer at its better batch size.
-TARGETS = {
-    "mlp_s_f32": 2.5,
-    "mlp_m_f32": 1.35,
-    "cnn1d_f32": 2.0,
-    "forest": 5.0,
-    "mlp_s_int8": 2.0,
-    "mlp_m_int8": 1.8,
-    "cnn1d_int8": 3.0,
-    "ids_mlp_int8": 1.6,
-    "ad01_int8": 1.6,
-    "kws_int8": 2.0,
-    "vww_int8": 1.6,
-    "resnet8_int8": 1.5,
-}
-# The same for bursts of 1, over the best peer at batch 1. Any other model is not to be behind.
-_SINGLE_TARGETS = dict.fromkeys(("mlp_s_f32", "mlp_m_f32", "cnn1d_f32", "forest"), 3.0)
+# Past either of these, a larger batch has nothing left to gain.
+_LONG_CALL_NS = 3e6
+_MAX_BATCH_BYTES = 1 << 25
+_TRIAL_ROUNDS = 3
 
 
 @dataclass
 class Setup:
     """What all sections of a run share."""
 
-    widths: list[Width]
     peers: list[type[Peer]]
-    peaks: dict[str, dict[str, float]]
+    peaks: dict[str, float]
     rounds: int
 
 
 @dataclass
 class Speed:
-    """One model's results. The inner keys are burst or batch sizes."""
+    """One model's results. The keys that are numbers are burst or batch sizes."""
 
     model: str
     has_reference: bool
+    is_own: bool  # Part of the repository.
     macs: dict[str, int]
-    ns: dict[str, dict[int, float]]  # Per sample, by runtime.
-    problems: dict[str, dict[int, str]]  # Why a peer has no time.
-    speedup: dict[str, dict[int, float]]  # By width; empty if no peer runs the model.
-    share_of_peak: dict[str, float]  # By width, in bursts of 32; empty without arithmetic.
+    ns: dict[str, dict[int, float]] = field(default_factory=dict)  # Per sample, by runtime.
+    problems: dict[str, dict[int, str]] = field(default_factory=dict)  # Why a peer has no time.
+    speedup: dict[int, float] = field(default_factory=dict)  # Empty if no peer runs the model.
+    share_of_peak: float = 0  # In full bursts.
+
+    def best_peer(self) -> tuple[float, str, int] | None:
+        """Its time, its label and its batch size."""
+        peers = {label: times for label, times in self.ns.items() if label != QDEV}
+        entries = [(ns, label, n) for label, times in peers.items() for n, ns in times.items()]
+        return min(entries, default=None)
 
 
-def agrees(peer: Peer, expected: Tensors) -> bool:
-    """Runs the model's samples, repeated as needed to fill a batch."""
-    nb_samples = len(expected[0])
-    order = np.arange(np.lcm(nb_samples, peer.batch)) % nb_samples
-    batches = peer.batches([tensor[order] for tensor in peer.model.samples])
-    outputs = zip(*map(peer.infer, batches), strict=True)
+def _repeated(tensors: Tensors, count: int) -> Tensors:
+    order = np.arange(count) % len(tensors[0])
+    return [tensor[order] for tensor in tensors]
+
+
+def _agrees(peer: Peer, expected: Tensors) -> bool:
+    """Runs the model's samples, repeated as needed to fill whole batches."""
+    count = -(-len(expected[0]) // peer.batch) * peer.batch
+    outputs = zip(*map(peer.infer, peer.batches(_repeated(peer.model.samples, count))), strict=True)
     return all(
-        parts[0] is None or roughly_equal(np.concatenate(parts, axis=None), want[order])
-        for parts, want in zip(outputs, expected, strict=True)
+        parts[0] is None or roughly_equal(np.concatenate(parts, axis=None), want)
+        for parts, want in zip(outputs, _repeated(expected, count), strict=True)
     )
 
 
 def _enter_peer(peer: Peer, expected: Tensors, pool: Tensors) -> Contender | str:
     try:
         peer.load()
-        return peer.contender(pool) if agrees(peer, expected) else "wrong"
+        if not _agrees(peer, expected):
+            return "wrong"
+        peer.pool = pool if len(pool[0]) >= peer.batch else _repeated(pool, peer.batch)
+        return peer.contender(peer.pool)
     except Refused as error:
         return f"refuses: {error}"
 
 
-def _speedups(own: dict[int, float], peers: list[dict[int, float]]) -> dict[int, float]:
-    """A burst is compared with the best time of any peer at any batch size up to its own."""
-    rivals = {
-        burst: [ns for times in peers for batch, ns in times.items() if batch <= burst]
-        for burst in BURSTS
-    }
-    return {burst: min(rivals[burst]) / own[burst] for burst in BURSTS if rivals[burst]}
+def _try_batches(
+    kind: type[Peer], model: Model, expected: Tensors, pool: Tensors, stack: ExitStack
+) -> dict[int, Contender | str]:
+    """A peer at batch 1 and at its best batch size, and why it has no time at another."""
+    entries: dict[int, Contender | str] = {}
+    times = {}
+    for batch in kind.batch_sizes:
+        entry = entries[batch] = _enter_peer(
+            stack.enter_context(kind(model, batch)), expected, pool
+        )
+        if isinstance(entry, str):
+            break
+        times[batch] = race({batch: entry}, _TRIAL_ROUNDS)[batch]
+        if times[batch] * batch > _LONG_CALL_NS or batch * 8 * model.input_size > _MAX_BATCH_BYTES:
+            break
+    kept = 1, min(times, key=times.__getitem__, default=1)
+    return {n: entry for n, entry in entries.items() if n in kept or n not in times}
 
 
 def measure(model: Model, setup: Setup) -> Speed:
-    pool = model.quantize(model.random_reals(model.pool_size))
-    contenders: dict[tuple[str, int], Contender] = {}
-    result = Speed(model.name, model.expected is not None, model.macs, {}, {}, {}, {})
+    pool = model.pool()
+    result = Speed(model.name, model.expected is not None, model.is_own, model.macs)
     with ExitStack() as stack:
-        for width in setup.widths:
-            device = stack.enter_context(Device(width.bits))
-            model_id, outputs = device.load_checked(model, BURSTS)
-            ops = device.create_ops(model, model_id, pool)
-            contenders |= {(width.label, burst): device.bursts(ops, burst) for burst in BURSTS}
-        peers = [
-            kind(model, batch) for kind in setup.peers if kind.reads(model) for batch in BURSTS
-        ]
-        for peer in map(stack.enter_context, peers):
-            entry = _enter_peer(peer, model.expected or outputs, pool)
-            if isinstance(entry, str):
-                result.problems.setdefault(peer.label, {})[peer.batch] = entry
-            else:
-                contenders[peer.label, peer.batch] = entry
+        device = stack.enter_context(Device())
+        model_id, outputs = device.load_checked(model, BURSTS)
+        ops = device.create_ops(model, model_id, pool)
+        contenders = {(QDEV, burst): device.bursts(ops, burst) for burst in BURSTS}
+        for kind in (kind for kind in setup.peers if kind.reads(model)):
+            entries = _try_batches(kind, model, model.expected or outputs, pool, stack)
+            for batch, entry in entries.items():
+                if isinstance(entry, str):
+                    result.problems.setdefault(kind.label, {})[batch] = entry
+                else:
+                    contenders[kind.label, batch] = entry
         for (label, size), ns in race(contenders, setup.rounds).items():
             result.ns.setdefault(label, {})[size] = ns
 
-    peer_times = [result.ns[kind.label] for kind in setup.peers if kind.label in result.ns]
-    for label, peak in setup.peaks.items():
-        result.speedup[label] = _speedups(result.ns[label], peer_times)
-        if limit := sum(count / peak[kind] for kind, count in model.macs.items()):
-            result.share_of_peak[label] = limit / result.ns[label][BURSTS[-1]]
+    own = result.ns[QDEV]
+    if best := result.best_peer():
+        result.speedup[BURST] = best[0] / own[BURST]
+    if alone := [times[1] for label, times in result.ns.items() if label != QDEV and 1 in times]:
+        result.speedup[1] = min(alone) / own[1]
+    limit = sum(count / setup.peaks[kind] for kind, count in model.macs.items())
+    result.share_of_peak = limit / own[BURST]
     return result
 
 
-def mean_speedup(results: list[Speed], label: str, burst: int) -> float | None:
-    known = [r.speedup[label][burst] for r in results if burst in r.speedup[label]]
-    return statistics.geometric_mean(known) if known else None
+def speedups(results: list[Speed], burst: int) -> list[float]:
+    return [result.speedup[burst] for result in results if burst in result.speedup]
 
 
-def _name(result: Speed) -> str:
-    return result.model if result.has_reference else f"{result.model} (no reference)"
+def mean_speedup(results: list[Speed], burst: int) -> str:
+    known = speedups(results, burst)
+    return ratio(statistics.geometric_mean(known)) if known else ""
 
 
-def times_table(results: list[Speed], setup: Setup) -> Table:
-    labels = [runtime.label for runtime in setup.widths] + [kind.label for kind in setup.peers]
-    columns = [(label, size) for label in labels for size in BURSTS]
-
-    def cell(result: Speed, label: str, size: int) -> str:
-        if size in result.ns.get(label, {}):
-            return number(result.ns[label][size])
-        return result.problems.get(label, {}).get(size, "").partition(":")[0]
-
-    return Table(
-        "Nanoseconds per sample, by burst or batch size",
-        [["Model", *(label for label, _ in columns)], ["", *(f"at {n}" for _, n in columns)]],
-        [[_name(result), *(cell(result, *column) for column in columns)] for result in results],
-    )
-
-
-@dataclass
-class _Column:
-    heading: tuple[str, str]
-    cell: Callable[[Speed], str]
-    footer: str = ""
-
-
-def _speedup_columns(results: list[Speed], setup: Setup, burst: int) -> list[_Column]:
-    targets = _SINGLE_TARGETS if burst == 1 else TARGETS
-
-    def speedup_column(label: str) -> _Column:
-        def cell(result: Speed) -> str:
-            value = result.speedup[label].get(burst)
-            if value is None:
-                return "no peer"
-            return ratio(value) + ("" if value >= targets.get(result.model, 1) else " (short)")
-
-        mean = mean_speedup(results, label, burst)
-        return _Column((label, f"at {burst}"), cell, ratio(mean) if mean else "")
-
-    target = _Column(("Target", f"at {burst}"), lambda r: f"{targets.get(r.model, 1):g}x")
-    return [target, *(speedup_column(width.label) for width in setup.widths)]
-
-
-def _share_column(label: str) -> _Column:
-    return _Column(
-        (label, "of peak"),
-        lambda r: f"{r.share_of_peak[label]:.0%}" if r.share_of_peak else "",
-    )
-
-
-def ratios_table(results: list[Speed], setup: Setup) -> Table:
-    columns = [
-        _Column(("Model", ""), _name, "geometric mean"),
-        *(c for burst in reversed(BURSTS) for c in _speedup_columns(results, setup, burst)),
-        *(_share_column(width.label) for width in setup.widths),
+def _row(result: Speed) -> list[str]:
+    best, target = result.best_peer(), TARGETS.get(result.model)
+    speedup = result.speedup.get(BURST)
+    is_short = speedup is not None and target is not None and speedup < target
+    return [
+        result.model if result.has_reference else f"{result.model} (no reference)",
+        *(number(result.ns[QDEV][burst]) for burst in reversed(BURSTS)),
+        *((best[1], str(best[2]), number(best[0])) if best else ("none", "", "")),
+        ratio(speedup) + (" (short)" if is_short else "") if speedup else "",
+        f"{target:g}x" if target else "",
+        ratio(result.speedup[1]) if 1 in result.speedup else "",
+        f"{result.share_of_peak:.0%}" if result.share_of_peak >= 0.005 else "",
     ]
+
+
+def table(results: list[Speed], _: Setup) -> Table:
+    at_burst = f"at {BURST}"
+    headings = [
+        ("Model", "", "geometric mean"),
+        ("qdev ns", at_burst, ""),
+        ("qdev ns", "at 1", ""),
+        ("Fastest", "peer", ""),
+        ("Its", "batch", ""),
+        ("Its", "ns", ""),
+        ("Speed", at_burst, mean_speedup(results, BURST)),
+        ("Target", at_burst, ""),
+        ("Speed", "at 1", mean_speedup(results, 1)),
+        ("Share", "of peak", ""),
+    ]
+    rows = [_row(result) for result in results]
+    used = [i for i in range(len(headings)) if any(row[i] for row in rows)]
+    first, second, footer = ([headings[i][line] for i in used] for line in range(3))
     return Table(
-        "Speed over the fastest peer, by burst size, and share of the core's peak at 32",
-        [[column.heading[line] for column in columns] for line in range(2)],
-        [[column.cell(result) for column in columns] for result in results]
-        + [[column.footer for column in columns]],
+        "Time for each sample, and speed over the fastest peer, by burst size",
+        [first, second],
+        [*([row[i] for i in used] for row in rows), footer],
+    )
+
+
+def headline(families: dict[str, list[Speed]]) -> Table:
+    """One figure for each family of models, over those that some peer runs."""
+    return Table(
+        f"Speed over each model's fastest peer, in bursts of {BURST} with default options",
+        [["Family", "Models", "Geometric mean", "Lowest", "Highest"]],
+        [
+            [
+                name,
+                str(len(known)),
+                mean_speedup(results, BURST),
+                *map(ratio, (min(known), max(known))),
+            ]
+            for name, results in families.items()
+            if (known := speedups(results, BURST))
+        ],
     )

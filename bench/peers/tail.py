@@ -21,7 +21,6 @@ _PROBE_BYTES = 1 << 17
 @dataclass
 class Tail:
     model: str
-    runtime: str
     nb_bursts: int
     median_ns: float
     p99_ns: float
@@ -40,35 +39,28 @@ def _control_spread(duration_ns: float, count: int) -> float:
     return np.percentile(times, 99.9) / np.median(times)
 
 
-def measure(model: Model, setup: Setup) -> list[Tail]:
-    pool = model.quantize(model.random_reals(model.pool_size))
-    results = []
-    for width in setup.widths:
-        with Device(width.bits) as device:
-            model_id, _ = device.load_checked(model, (_BURST,))
-            loop = device.bursts(device.create_ops(model, model_id, pool), _BURST).loop
-            affordable = _BUDGET_NS / loop.run(model.pool_size // _BURST)
-            times = loop.time_each_call(int(np.clip(affordable, _MIN_BURSTS, _MAX_BURSTS)))
-        median, p99, p999 = np.percentile(times, (50, 99, 99.9))
-        control = _control_spread(median, len(times))
-        results.append(Tail(model.name, width.label, len(times), median, p99, p999, control))
-    return results
+def measure(model: Model, _: Setup) -> Tail:
+    with Device() as device:
+        model_id, _outputs = device.load_checked(model, (_BURST,))
+        loop = device.bursts(device.create_ops(model, model_id, model.pool()), _BURST).loop
+        affordable = _BUDGET_NS / loop.run(loop.nb_steps)
+        times = loop.time_each_call(int(np.clip(affordable, _MIN_BURSTS, _MAX_BURSTS)))
+    median, p99, p999 = np.percentile(times, (50, 99, 99.9))
+    return Tail(model.name, len(times), median, p99, p999, _control_spread(median, len(times)))
 
 
-def table(results: list[list[Tail]], _: Setup) -> Table:
+def table(results: list[Tail], _: Setup) -> Table:
     return Table(
         f"Nanoseconds per burst of {_BURST}",
-        [["Model", "Runtime", "Bursts", "Median", "99%", "99.9%", "99.9% over median", "Control"]],
+        [["Model", "Bursts", "Median", "99%", "99.9%", "99.9% over median", "Control"]],
         [
             [
                 tail.model,
-                tail.runtime,
                 f"{tail.nb_bursts:,}",
                 *map(number, (tail.median_ns, tail.p99_ns, tail.p999_ns)),
                 ratio(tail.p999_ns / tail.median_ns),
                 ratio(tail.control_spread),
             ]
-            for tails in results
-            for tail in tails
+            for tail in results
         ],
     )
