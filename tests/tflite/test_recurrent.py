@@ -12,7 +12,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 import tf_keras
-from builder import Graph, Operator, Tensor, constant, options, pack, run, schema, write_case
+from builder import Graph, Operator, Tensor, constant, options, pack, run, schema
 from keras import layers
 from test_keras import reference_for
 

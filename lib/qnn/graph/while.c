@@ -535,9 +535,11 @@ finish_list(const struct converter *c, uint32_t carried, struct qnn_node *items)
 	int64_t *sources = qnn_graph_alloc(c->graph, nb_rows, sizeof(*sources));
 	uint32_t nb_written = 0;
 
-	for (uint32_t row = 0; sources != NULL && row < nb_rows; row++)
+	if (sources == NULL)
+		return NULL;
+	for (uint32_t row = 0; row < nb_rows; row++)
 		sources[row] = (int64_t)nb_trips + row;
-	for (uint32_t trip = 0; trip < nb_trips && c->graph->status == 0; trip++) {
+	for (uint32_t trip = 0; trip < nb_trips; trip++) {
 		int64_t row = indices[trip].integer;
 
 		if (!QNN_VALID(c->graph, row >= 0 && row < nb_rows,
