@@ -67,6 +67,16 @@ flattens(const struct qnn_node *layer, const struct qnn_node *x)
 }
 
 static bool
+follows_layer(const struct qnn_node *layer)
+{
+	const struct qnn_node *x = layer->inputs[0];
+
+	for (int depth = 0; !qnn_is_layer(x) && keeps_channels_apart(x) && depth < QNN_MAX_LOOK_BACK; depth++)
+		x = x->inputs[0];
+	return qnn_is_layer(x);
+}
+
+static bool
 find_path(const struct qnn_node *layer, struct path *path)
 {
 	path->length = 0;
@@ -197,10 +207,13 @@ list_live_channels(struct qnn_graph *graph, const struct qnn_node *layer, const 
 {
 	const struct qnn_node *first = path->nodes[path->length - 1];
 	const uint32_t nb_channels = channels_of(first);
-	const struct weights writes = read_weights(graph, first, 1);
+	struct weights writes = read_weights(graph, first, 1);
 	const struct weights reads = read_weights(graph, layer, nb_channels);
 	uint32_t count = 0;
 
+	/* The model's own features may differ in size by any factor. */
+	if (!follows_layer(first))
+		writes.negligible = 0;
 	for (uint32_t channel = 0; graph->status == 0 && channel < nb_channels; channel++) {
 		const bool is_last_chance = count == 0 && channel + 1 == nb_channels;
 

@@ -20,7 +20,7 @@ struct variant {
 /* What stays the same down a stripe. It is a copy, so that no store can change it. */
 struct walk {
 	const char *image, *padding, *panels;
-	size_t height, line_size, size;
+	size_t height, line_size, out_line_size, size;
 	ptrdiff_t sources[QNN_STRIPE_TAPS];
 	size_t quad_offsets[VEC_QUADS];
 	/* A tap's operands are (bytes & keep) ^ flip, which puts the zero point in the padding. */
@@ -140,26 +140,68 @@ take_line(struct variant is, struct walk *walk, size_t y, unsigned int lines, st
 	}
 }
 
-VEC_INLINE vec_i8
-finish_line(struct variant is, const struct qnn_finish *finish, const struct walk *walk,
-	    const struct sums *sums)
+VEC_INLINE void
+store_line(const struct walk *walk, char *out, vec_i8 result)
 {
-	const int first = (QNN_STRIPE_TAPS - 1) * count_panels(is);
-	struct header headers[MAX_PANELS];
-	vec_i32 estimates[MAX_PANELS];
+	if (__builtin_expect(walk->size == VEC_BYTES, 1))
+		vec_i8_store(out, result);
+	else
+		vec_i8_store_partial(out, result, walk->size);
+}
 
-	if (is.is_float)
-		return (vec_i8)vec_f32_clamp(sums->f32[first], walk->min, walk->max);
-	VEC_UNROLL
-	for (int panel = 0; panel < MAX_PANELS; panel++)
-		headers[panel] = panel_header(panel_at(is, walk, panel));
-	estimate_surely(finish, MAX_PANELS, headers, &sums->i32[first], estimates);
-
+VEC_INLINE void
+store_estimates(const struct walk *walk, char *out, const vec_i32 estimates[MAX_PANELS])
+{
 	vec_i8 bytes = vec_i8_pack_high_by_quad(estimates);
 
 	if (walk->needs_clamp)
 		bytes = vec_i8_min(vec_i8_max(bytes, walk->min_s8), walk->max_s8);
-	return VEC_DOT_BIAS != 0 ? bytes ^ walk->bias : bytes;
+	store_line(walk, out, VEC_DOT_BIAS != 0 ? bytes ^ walk->bias : bytes);
+}
+
+/* Stores the estimates of all lines, and returns the least of their fractions. */
+VEC_INLINE vec_u16
+estimate_lines(enum qnn_finish_kind kind, const struct header *headers, const struct walk *walk,
+	       const vec_i32 *sums, size_t nb_lines, char *out)
+{
+	vec_u16 least_fraction = ~(vec_u16){0};
+
+	for (size_t line = 0; line < nb_lines; line++, out += walk->out_line_size) {
+		vec_i32 estimates[MAX_PANELS];
+
+		VEC_UNROLL
+		for (int panel = 0; panel < MAX_PANELS; panel++)
+			estimates[panel] = estimate(kind, headers[panel], *sums++);
+		least_fraction = vec_u16_min(least_fraction, least_fractions(estimates));
+		store_estimates(walk, out, estimates);
+	}
+	return least_fraction;
+}
+
+/* Requantizing is one long chain, and a loop of its own keeps more of those in flight. */
+VEC_INLINE void
+finish_lines(struct variant is, const struct qnn_finish *finish, const struct walk *walk,
+	     const vec_i32 *sums, size_t nb_lines, char *out)
+{
+	struct header headers[MAX_PANELS];
+
+	VEC_UNROLL
+	for (int panel = 0; panel < MAX_PANELS; panel++)
+		headers[panel] = panel_header(panel_at(is, walk, panel));
+
+	const vec_u16 least_fraction =
+		finish->kind == QNN_FINISH_S8 ?
+			estimate_lines(QNN_FINISH_S8, headers, walk, sums, nb_lines, out) :
+			estimate_lines(QNN_FINISH_S8_SIGNED, headers, walk, sums, nb_lines, out);
+
+	if (__builtin_expect(!is_in_doubt(finish->estimate_error, (vec_i32)least_fraction), 1))
+		return;
+	for (size_t line = 0; line < nb_lines; line++) {
+		vec_i32 estimates[MAX_PANELS];
+
+		estimate_surely(finish, MAX_PANELS, headers, sums + line * MAX_PANELS, estimates);
+		store_estimates(walk, out + line * walk->out_line_size, estimates);
+	}
 }
 
 VEC_INLINE void
@@ -187,31 +229,36 @@ start_stripe(struct variant is, const struct qnn_stripe *stripe, struct walk *wa
 
 VEC_INLINE void
 run_stripe(struct variant is, const struct qnn_finish *finish, struct walk *walk, size_t y,
-	   size_t nb_lines, char *out, size_t out_line_size)
+	   size_t nb_lines, char *out)
 {
 	enum {
 		TOP = 1,
 		MIDDLE = 2,
 		BOTTOM = 4
 	};
+	const int done = (QNN_STRIPE_TAPS - 1) * count_panels(is);
+	vec_i32 finished[QNN_MAX_BAND_LINES * MAX_PANELS];
 	struct sums sums;
 
 	take_line(is, walk, y++, TOP, &sums);
 	if (is.stride == 1)
 		take_line(is, walk, y++, TOP | MIDDLE, &sums);
-	for (; nb_lines > 0; nb_lines--, out += out_line_size) {
+	for (size_t line = 0; line < nb_lines; line++) {
 		if (is.stride == 2)
 			take_line(is, walk, y++, MIDDLE, &sums);
 		take_line(is, walk, y++, is.stride == 1 ? TOP | MIDDLE | BOTTOM : TOP | BOTTOM,
 			  &sums);
-
-		const vec_i8 result = finish_line(is, finish, walk, &sums);
-
-		if (__builtin_expect(walk->size == VEC_BYTES, 1))
-			vec_i8_store(out, result);
-		else
-			vec_i8_store_partial(out, result, walk->size);
+		if (is.is_float) {
+			store_line(walk, out + line * walk->out_line_size,
+				   (vec_i8)vec_f32_clamp(sums.f32[done], walk->min, walk->max));
+			continue;
+		}
+		VEC_UNROLL
+		for (int panel = 0; panel < MAX_PANELS; panel++)
+			finished[line * MAX_PANELS + panel] = sums.i32[done + panel];
 	}
+	if (!is.is_float)
+		finish_lines(is, finish, walk, finished, nb_lines, out);
 }
 
 VEC_INLINE void
@@ -224,6 +271,7 @@ run_images(struct variant is, const struct qnn_depthwise *shared, const char *in
 		.padding = how.padding,
 		.height = how.height,
 		.line_size = how.line_size,
+.out_line_size = how.out_line_size,
 		.min = vec_f32_splat(how.finish.min),
 		.max = vec_f32_splat(how.finish.max),
 		.min_s8 = vec_i8_splat(how.finish.range.min),
@@ -242,8 +290,7 @@ run_images(struct variant is, const struct qnn_depthwise *shared, const char *in
 			for (uint32_t i = 0; i < how.nb_stripes; i++) {
 				start_stripe(is, &how.stripes[i], &walk);
 				run_stripe(is, &how.finish, &walk, line * is.stride - how.pad_above,
-					   nb_lines, out + how.stripes[i].target,
-					   how.out_line_size);
+					   nb_lines, out + how.stripes[i].target);
 			}
 			out += nb_lines * how.out_line_size;
 		}

@@ -16,14 +16,14 @@ struct variant {
 	int vectors;
 };
 
-/* One block of channels over several pixels. Two vectors are two pixels, or else two teams. */
+/* Equal blocks of channels over several pixels. Two vectors are two pixels, or else two teams. */
 struct job {
 	const struct qnn_network_layer *layer;
 	const char *constants;
 	const char *in[2];
 	const uint32_t *windows[2];
 	char *out[2];
-	size_t count, pixels_per_turn;
+	size_t nb_blocks, nb_pixels, pixels_per_turn;
 };
 
 VEC_INLINE struct header
@@ -50,55 +50,64 @@ accumulate(struct variant is, const char *const in[2], const uint32_t *offset, s
 	} while (++offset != end);
 }
 
+/* Sums one part of a window. Only the first part starts from the bias. */
+VEC_INLINE void
+run_pass(struct variant is, const struct job *job, const char *constants, size_t window, size_t part,
+	 struct sums *sums)
+{
+	const size_t nb_terms = job->layer->nb_terms;
+	const char *weights = header_of(is, constants, is.channels).slots;
+	const char *in[2];
+
+	VEC_UNROLL
+	for (int i = 0; i < is.vectors; i++)
+		in[i] = opaque(job->in[i] + job->windows[i][window]);
+	if (part == 0) {
+		VEC_UNROLL
+		for (int i = 0; i < is.channels * is.vectors; i++)
+			set_sum(sums, i,
+				load_slot(header_of(is, constants, i / is.vectors), QNN_HEADER_BIAS));
+	} else {
+		VEC_UNROLL
+		for (int i = 0; i < is.channels * is.vectors; i++)
+			set_sum(sums, i, vec_i32_splat(0));
+	}
+	accumulate(is, in, job->layer->term_offsets + part * nb_terms, nb_terms,
+		   weights + part * nb_terms * is.channels * QNN_WORD_SIZE, sums);
+}
+
 /*
- * A pooled sum takes a pass for each window, and a split one for each part. Parts are added in
- * pairs, then pairs of pairs, as the product kernel adds its lanes.
+ * A pooled sum takes passes for each window, and a split one a pass for each part. Parts are added
+ * in pairs, then pairs of pairs, as the product kernel adds its lanes.
  */
 VEC_INLINE void
-make_sums(struct variant is, const struct job *job, const struct qnn_network_layer *layer,
-	  size_t window, vec_i32 (*held)[MAX_SUMS], struct sums *sums)
+run_later_passes(struct variant is, const struct job *job, const char *constants, size_t window,
+		 struct sums *sums)
 {
-	const bool is_split = is.is_float && layer->split > 1;
-	const size_t nb_passes = is_split ? layer->split : layer->nb_pooled;
-	const char *weights = header_of(is, job->constants, is.channels).slots;
-	const int count = is.channels * is.vectors;
+	const size_t split = is.is_float ? job->layer->split : 1;
+	const size_t nb_passes = split * job->layer->nb_pooled;
+	const int count = is.channels * is.vectors, top = __builtin_ctz(split);
+	/* Each level holds the sum of twice as many parts as the one below. The top has them all. */
+	vec_i32 memory[SPLIT_LEVELS + 1][MAX_SUMS], (*held)[MAX_SUMS] = (void *)opaque(memory);
+	int level = 0;
 
-	for (size_t pass = 0;;) {
-		const size_t part = is_split ? pass : 0, pooled = pass - part;
-		const char *in[2];
-		int level = 0;
+	for (size_t pass = 1; pass < nb_passes; pass++) {
+		const size_t part = pass & (split - 1);
 
 		VEC_UNROLL
-		for (int i = 0; i < is.vectors; i++)
-			in[i] = opaque(job->in[i] + job->windows[i][window + pooled]);
-		if (part == 0) {
-			VEC_UNROLL
-			for (int i = 0; i < count; i++)
-				set_sum(sums, i,
-					load_slot(header_of(is, job->constants, i / is.vectors),
-						  QNN_HEADER_BIAS));
-		} else {
-			VEC_UNROLL
-			for (int i = 0; i < count; i++)
-				set_sum(sums, i, vec_i32_splat(0));
-		}
-		accumulate(is, in, layer->term_offsets + part * layer->nb_terms, layer->nb_terms,
-			   weights + part * layer->nb_terms * is.channels * QNN_WORD_SIZE, sums);
-		for (; part >> level & 1; level++) {
+		for (int i = 0; i < count; i++)
+			held[level][i] = sum_bits(is.is_float, sums, i);
+		run_pass(is, job, opaque(constants), window + (pass >> top), part, sums);
+		for (level = 0; part >> level & 1; level++) {
 			VEC_UNROLL
 			for (int i = 0; i < count; i++)
 				sums->f32[i] += (vec_f32)held[level][i];
 		}
-		if (pooled > 0) {
+		if (level == top && pass >= split) {
 			VEC_UNROLL
 			for (int i = 0; i < count; i++)
-				keep_larger(is.is_float, sums, i, held[0][i]);
+				keep_larger(is.is_float, sums, i, held[top][i]);
 		}
-		if (++pass == nb_passes)
-			return;
-		VEC_UNROLL
-		for (int i = 0; i < count; i++)
-			held[level][i] = sum_bits(is.is_float, sums, i);
 	}
 }
 
@@ -154,37 +163,57 @@ finish_bytes(struct variant is, const struct qnn_finish *finish, const char *con
 }
 
 VEC_INLINE void
-run_block(struct variant is, const struct job *job)
+finish_floats(struct variant is, const struct qnn_finish *finish, const struct sums *sums,
+	      char *const out[2])
+{
+	const vec_f32 min = vec_f32_splat(finish->min), max = vec_f32_splat(finish->max);
+
+	VEC_UNROLL
+	for (int i = 0; i < is.channels * is.vectors; i++)
+		vec_f32_store(out[i % is.vectors] + i / is.vectors * VEC_BYTES,
+			      vec_f32_clamp(sums->f32[i], min, max));
+}
+
+/* Leaves the job at the next block. */
+VEC_INLINE void
+run_blocks(struct variant is, struct job *job)
 {
 	const struct qnn_network_layer *layer = job->layer;
 	const struct qnn_finish finish = layer->finish;
-	vec_i32 held[SPLIT_LEVELS][MAX_SUMS];
+	const size_t nb_passes = (size_t)layer->split * layer->nb_pooled;
+	const size_t out_size = (size_t)is.channels / (is.is_float ? 1 : VEC_DOT_GROUP) * VEC_BYTES;
 
-	for (size_t pixel = 0; pixel < job->count; pixel += job->pixels_per_turn) {
-		struct sums sums;
+	for (size_t block = 0; block < job->nb_blocks; block++) {
+		size_t pixel = 0;
 
-		make_sums(is, job, layer, pixel * layer->nb_pooled, held, &sums);
+		do {
+			struct sums sums;
 
-		const size_t target = pixel * layer->out_pixel_size;
-		char *const out[] = {job->out[0] + target, job->out[is.vectors - 1] + target};
+			run_pass(is, job, job->constants, pixel * layer->nb_pooled, 0, &sums);
+			if (nb_passes > 1)
+				run_later_passes(is, job, job->constants,
+						 pixel * layer->nb_pooled, &sums);
 
-		if (!is.is_float) {
-			finish_bytes(is, &finish, opaque(job->constants), &sums, out);
-			continue;
-		}
-		VEC_UNROLL
-		for (int i = 0; i < is.channels * is.vectors; i++)
-			vec_f32_store(out[i % is.vectors] + i / is.vectors * VEC_BYTES,
-				      vec_f32_clamp(sums.f32[i], vec_f32_splat(finish.min),
-						    vec_f32_splat(finish.max)));
+			const size_t target = pixel * layer->out_pixel_size;
+			char *const out[] = {job->out[0] + target, job->out[1] + target};
+
+			if (is.is_float)
+				finish_floats(is, &layer->finish, &sums, out);
+			else
+				finish_bytes(is, &finish, opaque(job->constants), &sums, out);
+		} while ((pixel += job->pixels_per_turn) < job->nb_pixels);
+		job->constants = header_of(is, job->constants, is.channels).slots +
+				 (size_t)layer->split * layer->nb_terms * is.channels * QNN_WORD_SIZE;
+		job->out[0] += out_size;
+		job->out[1] += out_size;
 	}
 }
 
 #define DEFINE_BLOCK(name, is_float, channels, vectors) \
-	static void name(const struct job *job) \
+	static void name(struct job *job) \
 	{ \
-		if ((channels) <= ((is_float) ? MAX_ROWS : MAX_WORDS * VEC_DOT_GROUP)) \
-			run_block((struct variant){is_float, channels, vectors}, job); \
+		if ((vectors) == 1 || (channels) <= ((is_float) ? MAX_ROWS : MAX_WORDS * VEC_DOT_GROUP)) \
+			run_blocks((struct variant){is_float, channels, vectors}, job); \
 	}
 #define DEFINE_BLOCKS(n) \
 	DEFINE_BLOCK(s8_##n##_by_1, false, n, 1) \
@@ -197,7 +226,7 @@ run_block(struct variant is, const struct job *job)
 FOR_CHANNELS(DEFINE_BLOCKS)
 
 /* By channels less one, is_float, and vectors less one. */
-static void (*const block_fns[][2][2])(const struct job *job) = {FOR_CHANNELS(LIST_BLOCKS)};
+static void (*const block_fns[][2][2])(struct job *job) = {FOR_CHANNELS(LIST_BLOCKS)};
 
 /* All channels of some pixels, for one team or two. */
 static void
@@ -207,9 +236,6 @@ run_pixels(const struct qnn_network *network, const struct qnn_network_layer *la
 	const bool is_float = layer->finish.kind == QNN_FINISH_F32;
 	const size_t next_pixel = nb_teams == 1 && count > 1;
 	const size_t next_team = (nb_teams - 1) * network->work_size;
-	const size_t channel_size =
-		((is_float ? 1 : QNN_HEADER_SLOTS) + layer->split * layer->nb_terms) *
-		QNN_WORD_SIZE;
 	const uint32_t *windows = layer->windows + first * layer->nb_pooled;
 	char *out = work + layer->out + first * layer->out_pixel_size;
 	struct job job = {
@@ -218,18 +244,13 @@ run_pixels(const struct qnn_network *network, const struct qnn_network_layer *la
 		.in = {work, work + next_team},
 		.windows = {windows, windows + next_pixel * layer->nb_pooled},
 		.out = {out, out + next_team + next_pixel * layer->out_pixel_size},
-		.count = count,
+		.nb_pixels = count,
 		.pixels_per_turn = 1 + next_pixel,
 	};
 
-	for (uint32_t block = 0; block < layer->nb_blocks; block++) {
-		const size_t channels = layer->block_channels[block];
-		const size_t size = (is_float ? channels : channels / VEC_DOT_GROUP) * VEC_BYTES;
-
-		block_fns[channels - 1][is_float][nb_teams > 1 || count > 1](&job);
-		job.constants += channels * channel_size;
-		job.out[0] += size;
-		job.out[1] += size;
+	for (const struct qnn_network_blocks *blocks = layer->blocks; blocks->count > 0; blocks++) {
+		job.nb_blocks = blocks->count;
+		block_fns[blocks->nb_channels - 1][is_float][nb_teams > 1 || count > 1](&job);
 	}
 }
 
@@ -282,7 +303,9 @@ load_team(const struct qnn_network *network, const void *const *samples, size_t 
 {
 	const char *rows[VEC_LANES];
 
-	for (size_t lane = 0; lane < VEC_LANES; lane++)
+	if (count >= VEC_LANES)
+		memcpy(rows, samples, sizeof(rows));
+	for (size_t lane = 0; count < VEC_LANES && lane < VEC_LANES; lane++)
 		rows[lane] = samples[QNN_MIN(lane, count - 1)];
 	if (VEC_DOT_GROUP == 2 && network->widens)
 		turn_input(true, network, rows, work);

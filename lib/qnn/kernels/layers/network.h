@@ -13,6 +13,9 @@
 
 #include "kernels/layers/product.h"
 
+/* A layer that only ever has one vector of sums for each channel may have blocks this large. */
+#define QNN_MAX_LONE_CHANNELS 8
+
 /* Offsets and sizes are in bytes of a team's work area. */
 struct qnn_network_layer {
 	/*
@@ -20,8 +23,10 @@ struct qnn_network_layer {
 	 * its channels, and then for each term one word of weights for each channel.
 	 */
 	const char *constants;
-	const uint8_t *block_channels;
-	uint32_t nb_blocks;
+	/* Blocks differ by a word at most, and the last may be short. A count of 0 ends the list. */
+	struct qnn_network_blocks {
+ uint32_t count, nb_channels;
+} blocks[4];
 	/*
 	 * A float sum that the product kernel would split is split here too, so that both round
 	 * alike. Each of the parts has nb_terms terms, and their offsets follow one another.

@@ -179,10 +179,11 @@ run_last_rows(const struct qnn_product *product, const struct band_fns *run, str
 static __attribute__((noinline)) void
 run_bands(const struct qnn_product *product, const struct band_fns *run, struct band *band)
 {
+	const size_t most = product->nb_pooled > 1 ? 2 * MAX_SUMS : BAND_ROWS;
 	size_t left = band->nb_rows;
 
 	for (; left >= MAX_ROWS; left -= band->nb_rows) {
-		band->nb_rows = QNN_MIN(left / MAX_ROWS * MAX_ROWS, BAND_ROWS);
+		band->nb_rows = QNN_MIN(left / MAX_ROWS * MAX_ROWS, most);
 		run->full(product, band);
 		band->row_offsets += band->nb_rows * product->nb_pooled;
 		band->out += band->nb_rows * product->out_row_size;

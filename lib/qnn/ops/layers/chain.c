@@ -9,6 +9,7 @@
 /* A team's input and result of one link, and all weights, share a second-level cache. */
 #define MAX_LINK_WORDS ((size_t)12 * 1024)
 #define MAX_WEIGHTS_SIZE ((size_t)256 * 1024)
+#define MAX_POOLED 64
 #define FIRST_CACHE_SIZE ((size_t)32 * 1024)
 #define BAND_SIZE (FIRST_CACHE_SIZE / 3)
 
@@ -16,8 +17,8 @@
 #define LATENCY 4
 #define LONE_VECTOR_FACTOR 1.2
 #define PASS_COST 9
-#define BLOCK_COST 25
-#define TURN_COST 2.2	      /* For each vector of the input. */
+#define BLOCK_COST 8
+#define TURN_COST 3	      /* For each vector of the input. */
 #define SECOND_CACHE_COST 1.0 /* For each vector of a result that leaves the first-level cache. */
 
 static uint32_t
@@ -41,7 +42,7 @@ find_link(const struct qnn_builder *builder, const struct qnn_node *result, stru
 	if (node == NULL || !qnn_is_layer(node) || qnn_node_is_integer(node) || node->scan != NULL)
 		return false;
 	if (is_pool && (result->pool.y.size > 1 || result->shape.dim[1] > 1 ||
-			result->pool.x.size > QNN_MAX_POOLED ||
+			result->pool.x.size > MAX_POOLED ||
 			qnn_builder_tensor(builder, node)->nb_readers > 1))
 		return false;
 
@@ -54,8 +55,7 @@ find_link(const struct qnn_builder *builder, const struct qnn_node *result, stru
 	    count_input_words(&layer) + (size_t)link->nb_pixels * pixel_words(&layer) >
 		    MAX_LINK_WORDS)
 		return false;
-	link->rows =
-		is_pool ? qnn_arrange(&layer, QNN_ARRANGE_PLAIN) : qnn_arrange_cheapest(&layer);
+	link->rows = qnn_arrange_cheapest(&layer);
 	return true;
 }
 
@@ -151,20 +151,31 @@ count_terms(const struct qnn_chain *chain, uint32_t link)
 	return operand_position(chain, link, layer->nb_weights - 1) / layer->group + 1;
 }
 
+/* Of sums, for each channel of a block. */
 static uint32_t
-count_blocks(const struct qnn_builder *builder, const struct qnn_layer *layer)
+count_vectors(const struct qnn_chain *chain, uint32_t link)
+{
+	return chain->links[link].nb_pixels > 1 ? 2 : qnn_chain_teams(chain);
+}
+
+static uint32_t
+count_blocks(const struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t link)
 {
 	const struct qnn_network_kernels *kernels = SIMD_TABLE(qnn_network_kernels, builder->isa);
+	const struct qnn_layer *layer = &chain->links[link].layer;
 
+	if (count_vectors(chain, link) == 1)
+		return QNN_DIV_UP(layer->out_channels, QNN_MAX_LONE_CHANNELS);
 	return QNN_DIV_UP(pixel_words(layer),
 			  layer->is_float ? kernels->max_channels : kernels->max_words);
 }
 
-/* The blocks share the words of a pixel evenly. */
+/* The blocks share the words of a pixel evenly, and the first ones take any that are left. */
 static uint32_t
 block_start(const struct qnn_layer *layer, uint32_t block, uint32_t nb_blocks)
 {
-	const uint32_t word = QNN_DIV_UP(block * pixel_words(layer), nb_blocks);
+	const uint32_t word = block * (pixel_words(layer) / nb_blocks) +
+			      QNN_MIN(block, pixel_words(layer) % nb_blocks);
 
 	return QNN_MIN(word * layer->group, layer->out_channels);
 }
@@ -175,8 +186,8 @@ cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, u
 {
 	const struct qnn_link *link = &chain->links[index];
 	const struct qnn_layer *layer = &link->layer;
-	const uint32_t nb_blocks = count_blocks(builder, layer);
-	const double vectors = link->nb_pixels > 1 ? 2 : qnn_chain_teams(chain);
+	const uint32_t nb_blocks = count_blocks(builder, chain, index);
+	const double vectors = count_vectors(chain, index);
 	const double term = qnn_term_cost(layer) * (vectors == 1 ? LONE_VECTOR_FACTOR : 1);
 	const double latency = layer->group == 2 ? 1 : LATENCY;
 	const double nb_passes = link->nb_pooled * split_of(link);
@@ -241,24 +252,23 @@ list_terms(struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t 
 }
 
 static void
-pack_blocks(struct qnn_builder *builder, const struct qnn_layer *layer, const uint32_t *picks,
+pack_blocks(struct qnn_builder *builder, const struct qnn_layer *layer, uint32_t nb_blocks, const uint32_t *picks,
 	    struct qnn_network_layer *packed)
 {
 	const size_t nb_slots = layer->is_float ? 1 : QNN_HEADER_SLOTS;
 	const size_t nb_words = (size_t)packed->split * packed->nb_terms;
 	uint32_t *to = qnn_builder_alloc(builder, layer->out_channels * (nb_slots + nb_words),
 					 QNN_WORD_SIZE);
-	uint8_t *channels = qnn_builder_alloc(builder, packed->nb_blocks, sizeof(*channels));
+	struct qnn_network_blocks *blocks = packed->blocks;
 	void *words = qnn_graph_alloc(builder->graph, nb_words, QNN_WORD_SIZE);
 	uint32_t header[QNN_HEADER_SLOTS];
 
 	if (qnn_builder_failed(builder))
 		return;
 	packed->constants = (const char *)to;
-	packed->block_channels = channels;
-	for (uint32_t block = 0; block < packed->nb_blocks; block++) {
-		const uint32_t first = block_start(layer, block, packed->nb_blocks);
-		const size_t count = block_start(layer, block + 1, packed->nb_blocks) - first;
+	for (uint32_t block = 0; block < nb_blocks; block++) {
+		const uint32_t first = block_start(layer, block, nb_blocks);
+		const size_t count = block_start(layer, block + 1, nb_blocks) - first;
 
 		for (size_t i = 0; i < count; i++) {
 			qnn_layer_header(layer, &packed->finish, first + i,
@@ -267,7 +277,9 @@ pack_blocks(struct qnn_builder *builder, const struct qnn_layer *layer, const ui
 			qnn_deal_words(to + i * nb_slots, 1, header, nb_slots);
 			qnn_deal_words(to + count * nb_slots + i, count, words, nb_words);
 		}
-		channels[block] = count;
+		blocks += block > 0 && blocks->nb_channels != count;
+		blocks->nb_channels = count;
+		blocks->count++;
 		to += count * (nb_slots + nb_words);
 	}
 }
@@ -347,13 +359,12 @@ qnn_chain_pack(struct qnn_builder *builder, const struct qnn_chain *chain,
 		const struct qnn_link *link = &chain->links[i];
 		struct qnn_network_layer *packed = &layers[i];
 
-		packed->nb_blocks = count_blocks(builder, &link->layer);
 		packed->split = split_of(link);
 		packed->nb_terms = count_terms(chain, i);
 		packed->nb_pixels = link->nb_pixels;
 		packed->nb_pooled = link->nb_pooled;
 		packed->finish = qnn_layer_finish(builder, &link->layer, link->result);
-		pack_blocks(builder, &link->layer, list_terms(builder, chain, i, packed), packed);
+		pack_blocks(builder, &link->layer, count_blocks(builder, chain, i), list_terms(builder, chain, i, packed), packed);
 		list_windows(builder, chain, i, network,
 			     i == 0 ? 0 : layers[i - 1].out - layers[i - 1].before, packed);
 	}

@@ -8,6 +8,7 @@
 #include "ops/layers/chain.h"
 #include "ops/layers/frame.h"
 #include "ops/layers/layers.h"
+#include "ops/math/math.h"
 
 #define QUAD_SIZE 16
 /* The step needs whole teams in a tile, which suits only a model whose other tensors are small. */
@@ -100,7 +101,7 @@ qnn_network_applies(const struct qnn_builder *builder, struct qnn_match *match)
 		qnn_match_absorb(match, node);
 	qnn_frame_wish(&chain.links[0].layer, match);
 	match->can_read_port = input_of(&chain);
-	match->can_bias_result = qnn_node_is_quantized(match->node);
+	match->can_bias_result = qnn_node_is_quantized(match->node) && qnn_is_layer(match->node);
 	return others_are_small(builder->graph, match);
 }
 
@@ -128,9 +129,8 @@ cost_by_rows(const struct qnn_builder *builder, const struct qnn_chain *chain)
 
 	for (const struct qnn_link *link = chain->links; link < chain->links + chain->nb_links;
 	     link++)
-		cost += link->result == link->layer.node ?
-				qnn_product_cost(&link->layer, &link->rows) :
-				qnn_pooled_cost(builder, &(struct qnn_match){.node = link->result});
+		cost += qnn_product_cost(&link->layer, &link->rows) +
+			(link->result != link->layer.node ? qnn_cost_of_traffic(builder, link->result) : 0);
 	return cost;
 }
 
@@ -159,7 +159,7 @@ pack_by_rows(struct qnn_builder *builder, const struct qnn_chain *chain)
 		const struct qnn_link *link = &chain->links[i];
 		const struct qnn_node *x = link->layer.node->inputs[0];
 
-		if (i + 1 < chain->nb_links) {
+		if (i + 1 < chain->nb_links && link->result == link->layer.node) {
 			struct qnn_match next = {.wants_biased = NULL};
 
 			qnn_frame_wish(&link[1].layer, &next);
@@ -173,13 +173,13 @@ pack_by_rows(struct qnn_builder *builder, const struct qnn_chain *chain)
 			qnn_builder_tensor(builder, x)->is_biased =
 				qnn_builder_tensor(builder, link[-1].result)->is_biased;
 		}
-		if (link->result != link->layer.node)
-			qnn_pooled_pack(builder, link->result);
-		else if (qnn_sparse_row_pays(builder, link->result))
-			qnn_sparse_row_pack(builder, link->result);
+		if (qnn_sparse_row_pays(builder, link->layer.node))
+			qnn_sparse_row_pack(builder, link->layer.node);
 		else
 			qnn_product_pack(builder, &link->layer, &link->rows);
 		builder->scratch.now++;
+		if (link->result != link->layer.node)
+			qnn_pack_pool(builder, link->result);
 	}
 }
 

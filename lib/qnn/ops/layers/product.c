@@ -8,7 +8,7 @@
 #include "ops/layers/layers.h"
 
 /* Cycles to keep the largest of a vector of sums. */
-#define POOLING_COST 0.7
+#define POOLING_COST 1.5
 
 /* The windows of a layer's frame, by image, line and row. */
 static struct qnn_view

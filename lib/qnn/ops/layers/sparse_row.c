@@ -14,8 +14,7 @@
 
 /* With fewer vectors a row waits for its sums, and with fewer weights they stay in the cache. */
 #define MIN_VECTORS 4
-#define MIN_SIZE ((size_t)8 * 1024)
-#define MAX_ROWS 2
+#define MIN_SIZE ((size_t)24 * 1024)
 /* A lone sample's saving counts this much in the cost, which is that of a full burst. */
 #define LONE_SHARE 0.01
 
@@ -263,14 +262,16 @@ qnn_sparse_row_pack(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	const struct qnn_layer layer = qnn_layer_describe(builder, node);
 	const struct qnn_arrangement plain = qnn_arrange(&layer, QNN_ARRANGE_PLAIN);
+	const enum qnn_weight_type type = choose_type(&layer);
 	struct sparse_step step = {
 		.product = qnn_product_prepare(builder, &layer, &plain),
 		.kernels = SIMD_TABLE(qnn_sparse_row_kernels, builder->isa),
 		.list = qnn_builder_temporary(builder, 0, plain.run_words * sizeof(uint32_t)),
-		.max_rows = 1,
+		/* Weights of half the size can be read twice in the same time. */
+.max_rows = stored_size(&layer, type) < QNN_WORD_SIZE ? 2 : 1,
 		.sparse = {.nb_strips = QNN_DIV_UP(plain.nb_panels, QNN_SPARSE_MAX_VECTORS),
 			   .nb_words = plain.run_words,
-			   .type = choose_type(&layer),
+			   .type = type,
 			   .zero_point =
 				   (int8_t)(layer.is_float ? 0 : qnn_zero_point(node->inputs[0]))},
 	};

@@ -12,7 +12,6 @@
 #define MAX_PATTERNS 256
 /* The lines of a band are far apart, and few such lines stay in the first-level cache together. */
 #define FLOAT_BAND_LINES 12
-#define INT8_BAND_LINES 32
 
 struct stripes_step {
 	struct qnn_step step;
@@ -44,7 +43,7 @@ run_stripes(const struct qnn_step *step, struct qnn_tile *tile)
 static struct cut
 cut_line(const struct qnn_layer *layer)
 {
-	const uint32_t most_lines = layer->is_float ? FLOAT_BAND_LINES : INT8_BAND_LINES;
+	const uint32_t most_lines = layer->is_float ? FLOAT_BAND_LINES : QNN_MAX_BAND_LINES;
 	struct cut cut = {
 		.element_size = layer->is_float ? sizeof(float) : 1,
 		.vector_size = layer->kernels->lanes * QNN_WORD_SIZE,

@@ -7,8 +7,6 @@
 #include "ops/layers/layers.h"
 #include "ops/math/fixed_softmax.h"
 
-#define ROW_COST 2 /* Cycles. */
-
 struct two_classes_step {
 	struct qnn_step step;
 	const struct qnn_buffer *in, *out; /* Without an output, it writes the port. */
@@ -55,11 +53,11 @@ qnn_two_classes_applies(const struct qnn_builder *builder, struct qnn_match *mat
 	return qnn_node_is_quantized(node) && node->shape.dim[node->shape.rank - 1] == 2;
 }
 
+/* A lookup takes about a third of the time of the exponentials, whose cost is their traffic. */
 double
 qnn_two_classes_cost(const struct qnn_builder *builder, const struct qnn_match *match)
 {
-	(void)builder;
-	return (double)qnn_node_elements(match->node) / 2 * ROW_COST;
+	return qnn_cost_of_traffic(builder, match->node) / 3;
 }
 
 void
