@@ -137,9 +137,55 @@ step_matmul(struct tensor x)
 		       depth * x.size * b.size, depth * (x.error * b.size + b.error * x.size));
 }
 
+/* The pairs of nodes that one algorithm may take: a convolution with a pooling, or with a sum. */
+static struct tensor
+step_block(struct tensor x)
+{
+	const struct qnn_window three = {3, 1, 1, 1, 1};
+
+	if (x.node->shape.rank != 4)
+		return (struct tensor){0};
+
+	const uint32_t channels = x.node->shape.dim[3], groups = one_in(3) ? channels : 1;
+	const struct tensor y =
+		layer(x, (struct qnn_node){.op = QNN_OP_CONV, .conv = {three, three, groups}},
+		      SHAPE(channels, 3, 3, channels / groups));
+
+	if (one_in(2))
+		return pool(y);
+	return compute((struct qnn_node){.op = QNN_OP_BINARY,
+					 QNN_INPUTS(x.node, y.node),
+					 .binary = QNN_BINARY_ADD},
+		       x.size + y.size, x.error + y.error);
+}
+
+/* A few layers along a line, which may run as one network. */
+static struct tensor
+step_line(struct tensor x)
+{
+	const uint32_t channels = x.node->shape.dim[x.node->shape.rank - 1];
+
+	x = moved(x,
+		  qnn_build_reshape_dims(graph, x.node, (const int64_t[]){1, 1, -1, channels}, 4));
+	if (x.node->shape.dim[2] > 40)
+		return (struct tensor){0};
+
+	struct qnn_node conv = {
+		.op = QNN_OP_CONV,
+		.conv = {{1, 1, 1, 0, 0}, random_window(x.node->shape.dim[2], false), 1}};
+
+	x = layer(x, conv, SHAPE(random_length(), 1, conv.conv.x.size, channels));
+	if (one_in(2))
+		x = compute((struct qnn_node){.op = QNN_OP_POOL,
+					      QNN_INPUTS(x.node),
+					      .pool = {{1, 1, 1, 0, 0},
+						       random_window(x.node->shape.dim[2], true),
+						       QNN_POOL_MAX}},
+			    x.size, x.error);
+	return one_in(2) ? step_dense(x) : x;
+}
+
 const struct step layer_steps[] = {
-	{step_dense, 4, false},
-	{step_image, 10, false},
-	{step_matmul, 1, false},
-	{0},
+	{step_dense, 4, false}, {step_image, 10, false}, {step_block, 2, false},
+	{step_line, 2, false},	{step_matmul, 1, false}, {0},
 };

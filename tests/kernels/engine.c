@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ops/algorithm.h"
 #include "passes/passes.h"
 #include "plan/plan.h"
 
@@ -86,28 +87,78 @@ assert_exact_run(const struct trial *trial, const struct engine *engine, enum si
 	engine_run(engine, trial->inputs, output, nb_samples, batch_size);
 	for (size_t at = memcmp(output, expected, size) == 0 ? size : 0; at < size; at++) {
 		if (output[at] != expected[at])
-			fail_msg("seed %u (%s) on %s, batches of %u: byte %zu of sample %zu is %d, "
+			fail_msg("seed %u (%s) on %s with %s, batches of %u: byte %zu of sample %zu is %d, "
 				 "not %d",
-				 trial->seed, describe(), simd_isa_name(isa), batch_size,
+				 trial->seed, describe(), simd_isa_name(isa),
+graph->config->forced_algorithm != NULL ? graph->config->forced_algorithm : "the cheapest", batch_size,
 				 at % sample_size, at / sample_size, output[at], expected[at]);
 	}
 	test_free(output);
+}
+
+static bool
+uses(const char *algorithm)
+{
+	for (uint32_t id = 0; id < graph->nb_nodes; id++)
+		if (graph->nodes[id]->marks.algorithm == algorithm)
+			return true;
+	return false;
+}
+
+static bool
+has_node(enum qnn_op op)
+{
+	for (uint32_t id = 0; id < graph->nb_nodes; id++)
+		if (graph->nodes[id]->op == op)
+			return true;
+	return false;
+}
+
+/* Runs nothing if an algorithm is required and the plan does not use it. */
+static void
+assert_exact_plan(const struct trial *trial, enum simd_isa isa, const char *required)
+{
+	struct engine engine;
+
+	engine_init(&engine, isa);
+	if (required == NULL || uses(required)) {
+		if (trial->batch_size > 0)
+			assert_exact_run(trial, &engine, isa, trial->nb_samples, trial->batch_size);
+		for (uint32_t size = 1; trial->batch_size == 0 && size <= trial->nb_samples; size++)
+			assert_exact_run(trial, &engine, isa, size, size);
+	}
+	engine_free(&engine);
 }
 
 void
 assert_exact(const struct trial *trial)
 {
 	FOREACH_ISA(isa)
-	{
-		struct engine engine;
+	assert_exact_plan(trial, isa, NULL);
+}
 
-		engine_init(&engine, isa);
-		if (trial->batch_size > 0)
-			assert_exact_run(trial, &engine, isa, trial->nb_samples, trial->batch_size);
-		for (uint32_t size = 1; trial->batch_size == 0 && size <= trial->nb_samples; size++)
-			assert_exact_run(trial, &engine, isa, size, size);
-		engine_free(&engine);
+void
+assert_exact_by_any_algorithm(const struct trial *trial)
+{
+	const struct qnn_config *usual = graph->config;
+	struct qnn_config config = *usual;
+
+	graph->config = &config;
+	FOREACH_ISA(isa)
+	{
+		uint64_t overlooked = 0;
+
+		config.forced_algorithm = NULL;
+		assert_exact_plan(trial, isa, NULL);
+		for (int i = 0; qnn_layer_algorithms[i] != NULL; i++)
+			if (has_node(qnn_layer_algorithms[i]->op) && !uses(qnn_layer_algorithms[i]->name))
+				overlooked |= UINT64_C(1) << i;
+		for (; overlooked != 0; overlooked &= overlooked - 1) {
+			config.forced_algorithm = qnn_layer_algorithms[__builtin_ctzll(overlooked)]->name;
+			assert_exact_plan(trial, isa, config.forced_algorithm);
+		}
 	}
+	graph->config = usual;
 }
 
 void *

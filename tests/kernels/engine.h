@@ -42,6 +42,9 @@ struct trial {
 /* Fails the test unless every instruction set gives exactly the expected bytes. */
 void assert_exact(const struct trial *trial);
 
+/* The same, and again with each algorithm of layers that applies but is not the cheapest. */
+void assert_exact_by_any_algorithm(const struct trial *trial);
+
 /* Memory that lasts until the next begin(). */
 void *allocate(size_t count, size_t size);
 
