@@ -135,7 +135,7 @@ vec_f32_look_up_part(const float *part, vec_i32 index)
 VEC_INLINE vec_f32
 vec_f32_look_up(const float *table, size_t size, vec_i32 index)
 {
-	vec_f32 parts[VEC_MAX_TABLE / VEC_TABLE_PART];
+	vec_f32 parts[VEC_MAX_TABLE / VEC_TABLE_PART] = {0};
 	const size_t count = size > VEC_TABLE_PART ? size / VEC_TABLE_PART : 1;
 
 	VEC_UNROLL

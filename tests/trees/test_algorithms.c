@@ -164,7 +164,7 @@ static void
 check_forest(const struct recipe *recipe)
 {
 	static const char *const algorithms[] = {NULL, "tree walk", "sweep across trees",
-						 "sweep across samples"};
+						 "sweep across samples", "sweep of crowns"};
 	struct qnn_forest_draft draft = {.graph = graph, .nb_features = recipe->nb_features};
 	struct qnn_node *x = input(SHAPE(1, recipe->nb_features));
 	float *results = calloc((size_t)QNN_MAX_BATCH * recipe->nb_targets, sizeof(float));

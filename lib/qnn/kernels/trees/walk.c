@@ -11,8 +11,6 @@
 
 #include "vec.h"
 
-/* Past this depth most walks have ended, so it pays to look whether all have. */
-#define BLIND_DEPTH 10
 #define STEPS_BETWEEN_LOOKS 3
 
 VEC_INLINE void
@@ -65,18 +63,25 @@ descend(const uint32_t *cells, const uint32_t *keys, size_t at[QNN_GROVE_SIZE], 
 
 /* Writes what each tree's leaf holds. */
 static __attribute__((noinline)) void
-find_leaves(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t *keys,
-	    uint32_t *leaves)
+find_leaves(const struct qnn_walk *walk, const struct qnn_grove *grove, const uint32_t *keys,
+	    struct qnn_swept swept, uint32_t *leaves)
 {
-	uint32_t steps = QNN_MIN(grove->depth, BLIND_DEPTH), thresholds;
+	const struct qnn_grove_steps *limits =
+		swept.slots != NULL ? &grove->from_exit : &grove->from_root;
+	const uint32_t *cells = walk->cells;
+	uint32_t steps = limits->blind, thresholds;
 	size_t at[QNN_GROVE_SIZE];
 
 	VEC_UNROLL
 	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
-		at[tree] = grove->root[tree];
+		at[tree] = swept.slots == NULL ?
+				   grove->root[tree] :
+				   (walk->exits +
+				    grove->first_exit[tree])[swept.slots[grove->slot[tree] *
+									 swept.pitch]];
 	do {
 		descend(cells, keys, at, steps);
-		if (grove->depth <= BLIND_DEPTH)
+		if (limits->blind == limits->most)
 			break;
 		steps = STEPS_BETWEEN_LOOKS;
 		thresholds = UINT32_MAX;
@@ -91,13 +96,20 @@ find_leaves(const struct qnn_grove *grove, const uint32_t *cells, const uint32_t
 		((volatile uint32_t *)leaves)[tree] = cells[at[tree] + QNN_CELL_VALUES];
 }
 
+/* Adds the rows of some leaves, all for the same targets. */
 VEC_INLINE void
-add_row(uint32_t *sums, const uint32_t *values, int32_t count)
+add_rows(uint32_t *sums, const uint32_t *values, const uint32_t *leaves, int nb_leaves,
+	 int32_t count)
 {
-	for (int32_t at = 0; at < count; at += VEC_LANES)
+	for (int32_t at = 0; at < count; at += VEC_LANES) {
+		vec_i32 sum = {0};
+
+		VEC_UNROLL
+		for (int i = 0; i < nb_leaves; i++)
+			sum = vec_i32_add(sum, vec_i32_load(values + leaves[i] + at));
 		vec_i32_store(sums + at, vec_i32_add(vec_i32_load(sums + at),
-						     vec_i32_load(values + at) &
-							     (vec_i32_lane_index() < count - at)));
+						     sum & (vec_i32_lane_index() < count - at)));
+	}
 }
 
 VEC_INLINE void
@@ -108,56 +120,59 @@ add_list(double *sums, const struct qnn_tree_weight *list, enum qnn_reduce aggre
 }
 
 VEC_INLINE void
-add_leaves(enum qnn_leaf_form form, const struct qnn_walk *walk, const struct qnn_grove *grove,
-	   const uint32_t *leaves, uint32_t *sums)
+add_leaves(const struct qnn_walk *walk, const struct qnn_grove *grove, const uint32_t *leaves,
+	   uint32_t *sums)
 {
-	VEC_UNROLL
-	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++) {
-		if (form == QNN_LEAF_VALUE)
-			sums[grove->first_target[tree]] += leaves[tree];
-		else if (form == QNN_LEAF_ROW)
-			add_row(sums + grove->first_target[tree], walk->values + leaves[tree],
-				(int32_t)grove->nb_targets[tree]);
-		else
+	if (walk->form == QNN_LEAF_LIST) {
+		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
 			add_list((double *)sums, walk->lists + leaves[tree], walk->aggregate);
+	} else if (walk->form == QNN_LEAF_ROW && grove->has_same_targets) {
+		add_rows(sums + grove->first_target[0], walk->values, leaves, QNN_GROVE_SIZE,
+			 (int32_t)grove->nb_targets[0]);
+	} else if (walk->form == QNN_LEAF_ROW) {
+		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
+			add_rows(sums + grove->first_target[tree], walk->values, leaves + tree, 1,
+				 (int32_t)grove->nb_targets[tree]);
+	} else if (!grove->has_same_targets) {
+		VEC_UNROLL
+		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
+			sums[grove->first_target[tree]] += leaves[tree];
+	} else {
+		uint32_t sum = 0;
+
+		/* One by one, as a vector load would wait for all the stores before it. */
+		VEC_UNROLL
+		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
+			sum += ((const volatile uint32_t *)leaves)[tree];
+		sums[grove->first_target[0]] += sum;
 	}
 }
 
 /* A grove stays in the first-level cache while all rows go through it. */
-VEC_INLINE void
-walk_rows(enum qnn_leaf_form form, const struct qnn_walk *walk, uint32_t nb_groves,
-	  const uint32_t *keys, uint32_t *sums, size_t pitch, size_t nb_rows)
-{
-	for (const struct qnn_grove *grove = walk->groves; grove < walk->groves + nb_groves;
-	     grove++) {
-		for (size_t row = 0; row < nb_rows; row++) {
-			uint32_t leaves[QNN_GROVE_SIZE];
-
-			find_leaves(grove, walk->cells, keys + row * qnn_walk_keys_per_row(walk),
-				    leaves);
-			add_leaves(form, walk, grove, leaves, sums + row * pitch);
-		}
-	}
-}
-
 static void
-walk_block(const struct qnn_walk *walk, uint32_t nb_groves, const struct qnn_tree_block *block)
+walk_block(const struct qnn_walk *walk, uint32_t nb_groves, struct qnn_swept swept,
+	   const struct qnn_tree_block *block)
 {
-	uint32_t *keys = block->work;
+	const size_t keys_per_row = qnn_walk_keys_per_row(walk);
+	uint32_t *keys = block->work, leaves[QNN_GROVE_SIZE];
 
 	for (size_t first = 0; first < block->nb_rows; first += walk->rows_at_once) {
-		size_t count = QNN_MIN(walk->rows_at_once, block->nb_rows - first);
-		uint32_t *sums = block->sums + first * block->pitch;
+		const size_t end = QNN_MIN(first + walk->rows_at_once, block->nb_rows);
 
-		for (size_t row = 0; row < count; row++)
-			make_keys(walk, block->rows[first + row],
-				  keys + row * qnn_walk_keys_per_row(walk));
-		if (walk->form == QNN_LEAF_VALUE)
-			walk_rows(QNN_LEAF_VALUE, walk, nb_groves, keys, sums, block->pitch, count);
-		else if (walk->form == QNN_LEAF_ROW)
-			walk_rows(QNN_LEAF_ROW, walk, nb_groves, keys, sums, block->pitch, count);
-		else
-			walk_rows(QNN_LEAF_LIST, walk, nb_groves, keys, sums, block->pitch, count);
+		for (size_t row = first; row < end; row++)
+			make_keys(walk, block->rows[row], keys + (row - first) * keys_per_row);
+		for (const struct qnn_grove *grove = walk->groves; grove < walk->groves + nb_groves;
+		     grove++) {
+			for (size_t row = first; row < end; row++) {
+				struct qnn_swept own = {swept.slots != NULL ? swept.slots + row :
+									      NULL,
+							swept.pitch};
+
+				find_leaves(walk, grove, keys + (row - first) * keys_per_row, own,
+					    leaves);
+				add_leaves(walk, grove, leaves, block->sums + row * block->pitch);
+			}
+		}
 	}
 }
 

@@ -33,15 +33,23 @@ enum qnn_leaf_form {
 
 /* Trees that are walked together. Each tree's leaves hold values for one run of targets. */
 struct qnn_grove {
-	uint32_t depth;
+	struct qnn_grove_steps {
+		uint32_t most;
+		uint32_t blind; /* After so many, it pays to look whether all walks have ended. */
+	} from_root, from_exit;
 	uint32_t root[QNN_GROVE_SIZE];
+	/* The slot in which a sweep of the tree's crown leaves a number, and where its exits start.
+	 */
+	uint32_t slot[QNN_GROVE_SIZE], first_exit[QNN_GROVE_SIZE];
 	uint32_t first_target[QNN_GROVE_SIZE];
 	uint32_t nb_targets[QNN_GROVE_SIZE];
+	bool has_same_targets; /* In all trees. An empty place adds zeros to any. */
 };
 
 struct qnn_walk {
 	const struct qnn_grove *groves;
 	const uint32_t *cells;
+	const uint32_t *exits; /* The cell of each. */
 	/* A row has a key for each of these features, or for each of all if this is NULL. */
 	const uint32_t *features;
 	uint32_t nb_features;
@@ -67,9 +75,15 @@ qnn_walk_keys_per_row(const struct qnn_walk *walk)
 	return 2 * (size_t)walk->nb_features;
 }
 
+/* What a sweep across samples has found: a byte for each row, in slots that are a pitch apart. */
+struct qnn_swept {
+	const uint8_t *slots; /* NULL to walk from the roots. */
+	size_t pitch;
+};
+
 struct qnn_walk_kernels {
 	/* Runs the first groves. With lists, the block's sums are doubles. */
-	void (*walk)(const struct qnn_walk *walk, uint32_t nb_groves,
+	void (*walk)(const struct qnn_walk *walk, uint32_t nb_groves, struct qnn_swept swept,
 		     const struct qnn_tree_block *block);
 };
 

@@ -2,6 +2,7 @@
 
 qnn_sources += files(
         'coupling.c',
+        'crown.c',
         'distances.c',
         'ranks.c',
         'survey.c',

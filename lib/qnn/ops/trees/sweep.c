@@ -55,57 +55,81 @@ qnn_sweep_tree_cost(const struct qnn_sweep_plan *plan, uint32_t tree)
 	       qnn_sweep_sum_cost(plan, &member, true, USUAL_BURST) / USUAL_BURST;
 }
 
-/* Where the next test and the next leaf's values go. */
-struct cursor {
-	const struct qnn_survey *survey;
-	struct qnn_sweep_test *test;
-	uint32_t *values;
-};
-
-/* Visits parents first and leaves from the left. An oblivious tree's left edge has all its tests.
- */
-static void
-list_nodes(struct cursor *cursor, const struct qnn_sweep_member *member, bool is_oblivious,
-	   uint32_t index, uint32_t first_leaf)
+double
+qnn_sweep_test_cost(const struct qnn_sweep_plan *plan)
 {
-	const struct qnn_tree_node *node = &cursor->survey->forest->nodes[index];
-
-	if (node->is_leaf) {
-		qnn_survey_leaf_values(cursor->survey, index, cursor->values);
-		cursor->values += member->tree->nb_targets;
-		return;
-	}
-
-	uint32_t first_right = first_leaf + cursor->survey->subtrees[node->left].nb_leaves;
-
-	if (!is_oblivious || first_leaf == 0)
-		*cursor->test++ = (struct qnn_sweep_test){
-			.branch = node, .from = (uint8_t)first_leaf, .to = (uint8_t)first_right};
-	list_nodes(cursor, member, is_oblivious, node->left, first_leaf);
-	list_nodes(cursor, member, is_oblivious, node->right, first_right);
+	return KEY_COST + step_cost(plan, false) / USUAL_BURST;
 }
 
+/* One tree or crown on its way into the lists. */
+struct cursor {
+	const struct qnn_survey *survey;
+	struct qnn_sweep_test *test; /* The next one. */
+	bool is_oblivious;
+	uint32_t height; /* As a crown's. A whole tree has 0. */
+	uint32_t *exits, nb_exits;
+};
+
+/* Visits parents first and exits from the left. An oblivious tree's left edge has all its tests. */
 static void
-add_member(struct qnn_sweep_plan *plan, struct cursor *cursor, const struct qnn_tree *tree)
+list_nodes(struct cursor *cursor, uint32_t index)
+{
+	const struct qnn_tree_node *node = &cursor->survey->forest->nodes[index];
+	struct qnn_sweep_test unlisted, *test = &unlisted;
+
+	if (cursor->survey->subtrees[index].max_steps <= cursor->height) {
+		cursor->exits[cursor->nb_exits++] = index;
+		return;
+	}
+	if (!cursor->is_oblivious || cursor->nb_exits == 0)
+		test = cursor->test++;
+	*test = (struct qnn_sweep_test){.branch = node, .from = (uint8_t)cursor->nb_exits};
+	list_nodes(cursor, node->left);
+	test->to = (uint8_t)cursor->nb_exits;
+	list_nodes(cursor, node->right);
+}
+
+/* These two return the end of the tests that they have listed. */
+static struct qnn_sweep_test *
+add_tree(struct qnn_sweep_plan *plan, const struct qnn_tree *tree, struct qnn_sweep_test *tests,
+	 uint32_t *leaves, uint32_t *values)
 {
 	const struct qnn_subtree *top = &plan->survey->subtrees[tree->root];
-	struct qnn_sweep_member *member = &plan->members[plan->nb_members];
-	struct qnn_sweep_slot slot = {cursor->test, count_tests(top), top->nb_levels > 0, false,
-				      plan->nb_members++};
+	struct qnn_sweep_member *member = &plan->members[plan->nb_members++];
+	struct qnn_sweep_slot slot = {tests, count_tests(top), top->nb_levels > 0,
+				      &member->term.slot};
+	struct cursor cursor = {plan->survey, tests, slot.is_oblivious, .exits = leaves};
 
 	*member = (struct qnn_sweep_member){tree, top->nb_leaves,
-					    .term.values = cursor->values - plan->values};
-	list_nodes(cursor, member, slot.is_oblivious, tree->root, 0);
+					    .term.values = values - plan->values};
+	list_nodes(&cursor, tree->root);
+	for (size_t i = 0; i < top->nb_leaves; i++)
+		qnn_survey_leaf_values(plan->survey, leaves[i], values + i * tree->nb_targets);
 	if (top->nb_levels > QNN_SWEEP_MAX_LEVELS) {
-		struct qnn_sweep_slot *high = &plan->slots[plan->nb_slots++];
+		const uint32_t nb_high = top->nb_levels - QNN_SWEEP_MAX_LEVELS;
 
-		*high = slot;
-		high->is_high_byte = true;
-		high->nb_tests -= QNN_SWEEP_MAX_LEVELS;
-		slot.tests += high->nb_tests;
-		slot.nb_tests = QNN_SWEEP_MAX_LEVELS;
+		plan->slots[plan->nb_slots++] =
+			(struct qnn_sweep_slot){tests, nb_high, true, &member->term.high_slot};
+		slot.tests += nb_high;
+		slot.nb_tests -= nb_high;
 	}
 	plan->slots[plan->nb_slots++] = slot;
+	return cursor.test;
+}
+
+static struct qnn_sweep_test *
+add_crown(struct qnn_sweep_plan *plan, struct qnn_crown *crown, struct qnn_sweep_test *tests)
+{
+	struct cursor cursor = {plan->survey, tests, .height = crown->height};
+
+	crown->exits = cursor.exits = qnn_graph_alloc(plan->survey->builder->graph, crown->nb_exits,
+						      sizeof(*crown->exits));
+	if (crown->exits == NULL)
+		return tests;
+	list_nodes(&cursor, plan->survey->trees[crown->tree].root);
+	plan->slots[plan->nb_slots++] =
+		(struct qnn_sweep_slot){tests, crown->nb_exits - 1, false, &crown->slot};
+	return cursor.test;
 }
 
 static int
@@ -121,12 +145,14 @@ compare_slots(const void *left, const void *right)
 }
 
 void
-qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t count)
+qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t count,
+		  struct qnn_crown *crowns, uint32_t nb_crowns)
 {
 	const struct qnn_survey *survey = plan->survey;
 	struct qnn_graph *graph = survey->builder->graph;
-	struct cursor cursor = {.survey = survey};
-	size_t nb_tests = 0, nb_values = 0;
+	size_t nb_tests = 0, nb_values = 0, max_leaves = 0;
+	struct qnn_sweep_test *tests, *end;
+	uint32_t *values, *leaves;
 
 	plan->rank_costs.sets = INFINITY;
 	for (uint32_t i = 0; i < count; i++) {
@@ -134,25 +160,30 @@ qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t c
 
 		nb_tests += count_tests(&survey->subtrees[tree->root]);
 		nb_values += (size_t)survey->subtrees[tree->root].nb_leaves * tree->nb_targets;
+		max_leaves = QNN_MAX(max_leaves, survey->subtrees[tree->root].nb_leaves);
 	}
-	if (count == 0 || nb_values >= INT32_MAX)
+	for (uint32_t i = 0; i < nb_crowns; i++)
+		nb_tests += crowns[i].nb_exits - 1;
+	if (nb_tests == 0 || nb_values >= INT32_MAX)
 		return;
 	plan->members = qnn_graph_alloc(graph, count, sizeof(*plan->members));
-	plan->slots = qnn_graph_alloc(graph, 2 * (size_t)count, sizeof(*plan->slots));
-	plan->values = cursor.values =
-		qnn_builder_alloc(survey->builder, nb_values + QNN_MAX_LANES, sizeof(uint32_t));
-	cursor.test = qnn_graph_alloc(graph, nb_tests, sizeof(*cursor.test));
+	plan->slots = qnn_graph_alloc(graph, 2 * (size_t)count + nb_crowns, sizeof(*plan->slots));
+	plan->values = values = qnn_graph_alloc(graph, nb_values + QNN_MAX_LANES, sizeof(*values));
+	plan->nb_values = nb_values + QNN_MAX_LANES;
+	leaves = qnn_graph_alloc(graph, max_leaves, sizeof(*leaves));
+	end = tests = qnn_graph_alloc(graph, nb_tests, sizeof(*tests));
+	for (uint32_t i = 0; i < count && graph->status == 0; i++) {
+		end = add_tree(plan, &survey->trees[trees[i]], end, leaves, values);
+		values += (size_t)plan->members[i].nb_leaves * plan->members[i].tree->nb_targets;
+	}
+	for (uint32_t i = 0; i < nb_crowns && graph->status == 0; i++)
+		end = add_crown(plan, &crowns[i], end);
 	if (graph->status != 0)
 		return;
-	for (uint32_t i = 0; i < count; i++)
-		add_member(plan, &cursor, &survey->trees[trees[i]]);
-	plan->rank_costs = qnn_rank_tests(survey, cursor.test - nb_tests, nb_tests, &plan->ranking);
+	plan->rank_costs = qnn_rank_tests(survey, tests, nb_tests, &plan->ranking);
 	qsort(plan->slots, plan->nb_slots, sizeof(*plan->slots), compare_slots);
-	for (uint32_t i = 0; i < plan->nb_slots; i++) {
-		struct qnn_term *term = &plan->members[plan->slots[i].member].term;
-
-		*(plan->slots[i].is_high_byte ? &term->high_slot : &term->slot) = i;
-	}
+	for (uint32_t i = 0; i < plan->nb_slots; i++)
+		*plan->slots[i].number = i;
 }
 
 /*

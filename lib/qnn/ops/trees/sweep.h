@@ -5,6 +5,7 @@
 #ifndef QNN_OPS_TREES_SWEEP_H
 #define QNN_OPS_TREES_SWEEP_H
 
+#include "ops/trees/crown.h"
 #include "ops/trees/ranks.h"
 
 /* The steps that fill one slot: those of a tree, or of half the levels of a deep oblivious one. */
@@ -12,8 +13,7 @@ struct qnn_sweep_slot {
 	struct qnn_sweep_test *tests;
 	uint32_t nb_tests;
 	bool is_oblivious;
-	bool is_high_byte;
-	uint32_t member; /* Index of its tree among those that are swept. */
+	uint32_t *number; /* Where its tree wants to learn which slot this is. */
 };
 
 struct qnn_sweep_member {
@@ -30,7 +30,8 @@ struct qnn_sweep_plan {
 	uint32_t nb_members;
 	struct qnn_sweep_slot *slots; /* The oblivious ones first, and each kind by length. */
 	uint32_t nb_slots;
-	const uint32_t *values;
+	const uint32_t *values; /* Of all members, with a vector to spare. */
+	size_t nb_values;
 	struct qnn_ranking ranking;
 	struct qnn_rank_costs rank_costs;
 };
@@ -38,8 +39,12 @@ struct qnn_sweep_plan {
 /* For one row of a usual burst. Infinite if the tree cannot be swept. */
 double qnn_sweep_tree_cost(const struct qnn_sweep_plan *plan, uint32_t tree);
 
-/* Fills in a plan whose first two fields are set. */
-void qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t count);
+/* The same for one branch that is not oblivious. */
+double qnn_sweep_test_cost(const struct qnn_sweep_plan *plan);
+
+/* Fills in a plan whose first two fields are set, and the exits and slots of the crowns. */
+void qnn_sweep_prepare(struct qnn_sweep_plan *plan, const uint32_t *trees, uint32_t count,
+		       struct qnn_crown *crowns, uint32_t nb_crowns);
 
 /* For a block of that many rows. */
 double qnn_sweep_samples_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows);

@@ -211,8 +211,10 @@ qnn_sweep_pack_terms(const struct qnn_sweep_plan *plan, bool may_look_up, struct
 			add_part(builder->graph, &looked_up,
 				 (struct part){member, tree->first_target + t, 1, false});
 	}
-	sweep->values = plan->values;
 	if (plain.count > 0) {
+		sweep->values =
+			qnn_graph_copy_in(builder->graph, builder->scratch.arena, plan->values,
+					  plan->nb_values, sizeof(*plan->values));
 		qsort(plain.parts, plain.count, sizeof(struct part), compare_parts);
 		pack_runs(builder, plain.parts, plain.count, sweep);
 	}

@@ -3,9 +3,9 @@
 /*
  * TREES: picks an algorithm for each number of rows, and runs it.
  *
- * Deep trees are always walked. The shallow ones are swept with lanes across samples or across
- * trees, or walked too, whichever costs least for the rows at hand. All three add the same
- * integers.
+ * Shallow trees are swept with lanes across samples or across trees, or walked, whichever costs
+ * least for the rows at hand. Deep trees are walked, from their roots or from below a swept crown.
+ * Every method adds the same numbers.
  */
 
 #include <math.h>
@@ -24,11 +24,14 @@
  */
 #define MIN_FEATURES_IN_PLACE 64
 
-/* For the shallow trees. */
+/* Cycles for a walk to find the cell of a crown's exit. */
+#define EXIT_COST 1.5
+
 enum method {
 	METHOD_WALK,
 	METHOD_ACROSS_TREES,
 	METHOD_ACROSS_SAMPLES,
+	METHOD_CROWNS, /* Across samples too. */
 	METHOD_COUNT,
 	METHOD_CHEAPEST = METHOD_COUNT,
 };
@@ -44,7 +47,9 @@ struct trees_step {
 	size_t block_rows, pitch;
 
 	uint8_t methods[QNN_MAX_BLOCK_ROWS + 1]; /* By the number of rows in a block. */
-	struct qnn_sweep across_samples, across_trees;
+	struct qnn_sweep sweeps[METHOD_COUNT];
+	size_t keys_offset; /* In work. A walk must not overwrite what the crowns have left there.
+			     */
 	struct qnn_walk walk;
 	uint32_t nb_groves, nb_deep_groves; /* The deep ones come first. */
 
@@ -97,14 +102,21 @@ run_block(const struct trees_step *self, const struct qnn_tree_block *block, flo
 {
 	enum method method = self->methods[block->nb_rows];
 	uint32_t nb_groves = method == METHOD_WALK ? self->nb_groves : self->nb_deep_groves;
+	const struct qnn_sweep *sweep = &self->sweeps[method];
+	const uint8_t *slots = (const uint8_t *)block->work + sweep->slots_offset;
+	struct qnn_tree_block walked = *block;
 
 	start_sums(self, block);
-	if (method == METHOD_ACROSS_SAMPLES)
-		self->sweeper->across_samples(&self->across_samples, block);
-	else if (method == METHOD_ACROSS_TREES)
-		self->sweeper->across_trees(&self->across_trees, block);
+	if (method == METHOD_ACROSS_TREES)
+		self->sweeper->across_trees(sweep, block);
+	else if (method != METHOD_WALK)
+		self->sweeper->across_samples(sweep, block);
+	walked.work = (char *)block->work + self->keys_offset;
 	if (nb_groves > 0)
-		self->walker->walk(&self->walk, nb_groves, block);
+		self->walker->walk(&self->walk, nb_groves,
+				   (struct qnn_swept){method == METHOD_CROWNS ? slots : NULL,
+						      self->block_rows},
+				   &walked);
 	finish_sums(self, block, out);
 }
 
@@ -139,6 +151,21 @@ struct division {
 	uint32_t nb_deep, nb_shallow;
 };
 
+static bool
+is_shallow(const struct qnn_sweep_plan *plan, uint32_t tree, enum method wanted)
+{
+	const double test_cost = qnn_sweep_test_cost(plan), cost = qnn_sweep_tree_cost(plan, tree);
+
+	if (plan->survey->form == QNN_SUM_DOUBLE || cost == INFINITY)
+		return false;
+	if (wanted == METHOD_ACROSS_TREES || wanted == METHOD_ACROSS_SAMPLES)
+		return true;
+
+	const struct qnn_crown crown = qnn_crown_choose(plan->survey, tree, test_cost);
+
+	return cost < crown.nb_exits * test_cost + crown.walk_cost + EXIT_COST;
+}
+
 /* Leaves out the trees that the bases have taken up, and those without a weight. */
 static struct division
 divide_trees(const struct qnn_sweep_plan *plan, enum method wanted)
@@ -160,9 +187,7 @@ divide_trees(const struct qnn_sweep_plan *plan, enum method wanted)
 		if (tree->nb_targets == 0 ||
 		    (survey->form != QNN_SUM_DOUBLE && survey->forest->nodes[tree->root].is_leaf))
 			continue;
-		if (survey->form != QNN_SUM_DOUBLE &&
-		    qnn_sweep_tree_cost(plan, i) <
-			    (wanted == METHOD_CHEAPEST ? qnn_walk_tree_cost(survey, i) : INFINITY))
+		if (is_shallow(plan, i, wanted))
 			shallow[division.nb_shallow++] = i;
 		else
 			division.deep[division.nb_deep++] = i;
@@ -173,25 +198,75 @@ divide_trees(const struct qnn_sweep_plan *plan, enum method wanted)
 	return division;
 }
 
-static void
-choose_methods(struct trees_step *step, const struct qnn_sweep_plan *plan, double walk_cost,
-	       enum method wanted, bool is_used[METHOD_COUNT])
-{
-	for (uint32_t nb_rows = 1; nb_rows <= step->block_rows; nb_rows++) {
-		const double costs[METHOD_COUNT] = {
-			[METHOD_WALK] = nb_rows * walk_cost,
-			[METHOD_ACROSS_TREES] = qnn_sweep_trees_cost(plan, nb_rows),
-			[METHOD_ACROSS_SAMPLES] = step->block_rows > 1 ?
-							  qnn_sweep_samples_cost(plan, nb_rows) :
-							  INFINITY,
-		};
-		enum method best = METHOD_WALK;
+/* All that the methods are chosen from. */
+struct candidates {
+	struct division trees;
+	struct qnn_sweep_plan plain, crowned;
+	struct qnn_crown *crowns;
+	double shallow_walk_cost; /* For one row. */
+	double crowns_saving;	  /* Of the deep trees' walk, for one row. */
+};
 
-		for (enum method method = 0; method < METHOD_COUNT; method++)
-			if (costs[method] < costs[best])
+static void
+prepare_candidates(struct candidates *all, enum method wanted)
+{
+	const struct qnn_survey *survey = all->plain.survey;
+	const struct division trees = all->trees = divide_trees(&all->plain, wanted);
+
+	all->crowned = all->plain;
+	all->crowns = qnn_graph_alloc(survey->builder->graph, trees.nb_deep, sizeof(*all->crowns));
+	if (qnn_builder_failed(survey->builder))
+		return;
+	for (uint32_t i = 0; i < trees.nb_deep; i++) {
+		all->crowns[i] =
+			qnn_crown_choose(survey, trees.deep[i], qnn_sweep_test_cost(&all->plain));
+		all->crowns_saving += qnn_walk_tree_cost(survey, trees.deep[i]) -
+				      all->crowns[i].walk_cost - EXIT_COST;
+	}
+	all->shallow_walk_cost = qnn_walk_cost(survey, trees.shallow, trees.nb_shallow);
+	qnn_sweep_prepare(&all->plain, trees.shallow, trees.nb_shallow, NULL, 0);
+	qnn_sweep_prepare(&all->crowned, trees.shallow, trees.nb_deep > 0 ? trees.nb_shallow : 0,
+			  all->crowns, trees.nb_deep);
+}
+
+/* Leaves out the walk of the deep trees from their roots, which all methods would share. */
+static double
+cost_of(const struct candidates *all, enum method method, uint32_t nb_rows)
+{
+	switch (method) {
+	case METHOD_ACROSS_TREES:
+		return qnn_sweep_trees_cost(&all->plain, nb_rows);
+	case METHOD_ACROSS_SAMPLES:
+		return qnn_sweep_samples_cost(&all->plain, nb_rows);
+	case METHOD_CROWNS:
+		return qnn_sweep_samples_cost(&all->crowned, nb_rows) -
+		       nb_rows * all->crowns_saving;
+	default:
+		return nb_rows * all->shallow_walk_cost;
+	}
+}
+
+static void
+choose_methods(struct trees_step *step, const struct candidates *all, enum method wanted,
+	       bool is_used[METHOD_COUNT])
+{
+	/* Lanes across samples add to the sums of a whole block. */
+	const enum method end = step->block_rows > 1 ? METHOD_COUNT : METHOD_ACROSS_SAMPLES;
+
+	for (uint32_t nb_rows = 1; nb_rows <= step->block_rows; nb_rows++) {
+		enum method best = METHOD_WALK;
+		double best_cost = INFINITY;
+
+		for (enum method method = 0; method < end; method++) {
+			double cost = cost_of(all, method, nb_rows);
+
+			if (method == wanted && cost < INFINITY)
+				cost = -INFINITY;
+			if (cost < best_cost) {
 				best = method;
-		if (wanted != METHOD_CHEAPEST && costs[wanted] < INFINITY)
-			best = wanted;
+				best_cost = cost;
+			}
+		}
 		step->methods[nb_rows] = best;
 		is_used[best] = true;
 	}
@@ -201,28 +276,34 @@ choose_methods(struct trees_step *step, const struct qnn_sweep_plan *plan, doubl
 static size_t
 pack_methods(struct trees_step *step, const struct qnn_survey *survey, enum method wanted)
 {
-	struct qnn_sweep_plan plan = {.survey = survey, .kernels = step->sweeper};
-	struct division trees = divide_trees(&plan, wanted);
-	size_t sizes[METHOD_COUNT] = {0};
+	struct candidates all = {.plain = {.survey = survey, .kernels = step->sweeper}};
+	struct qnn_sweep *sweeps = step->sweeps;
+	size_t sizes[METHOD_COUNT] = {0}, size = 0;
 	bool is_used[METHOD_COUNT] = {0};
 
+	prepare_candidates(&all, wanted);
 	if (qnn_builder_failed(survey->builder))
 		return 0;
-	qnn_sweep_prepare(&plan, trees.shallow, trees.nb_shallow);
-	choose_methods(step, &plan, qnn_walk_cost(survey, trees.shallow, trees.nb_shallow), wanted,
-		       is_used);
-	step->nb_deep_groves = QNN_DIV_UP(trees.nb_deep, QNN_GROVE_SIZE);
-	step->nb_groves = step->nb_deep_groves +
-			  (is_used[METHOD_WALK] ? QNN_DIV_UP(trees.nb_shallow, QNN_GROVE_SIZE) : 0);
-	sizes[METHOD_WALK] = qnn_walk_pack(survey, trees.deep, step->nb_groves, &step->walk);
+	choose_methods(step, &all, wanted, is_used);
 	if (is_used[METHOD_ACROSS_TREES])
 		sizes[METHOD_ACROSS_TREES] =
-			qnn_sweep_pack_across_trees(&plan, &step->across_trees);
+			qnn_sweep_pack_across_trees(&all.plain, &sweeps[METHOD_ACROSS_TREES]);
 	if (is_used[METHOD_ACROSS_SAMPLES])
 		sizes[METHOD_ACROSS_SAMPLES] =
-			qnn_sweep_pack_across_samples(&plan, &step->across_samples);
-	return QNN_MAX(sizes[METHOD_WALK],
-		       QNN_MAX(sizes[METHOD_ACROSS_TREES], sizes[METHOD_ACROSS_SAMPLES]));
+			qnn_sweep_pack_across_samples(&all.plain, &sweeps[METHOD_ACROSS_SAMPLES]);
+	if (is_used[METHOD_CROWNS])
+		step->keys_offset =
+			qnn_sweep_pack_across_samples(&all.crowned, &sweeps[METHOD_CROWNS]);
+	step->nb_groves = step->nb_deep_groves = QNN_DIV_UP(all.trees.nb_deep, QNN_GROVE_SIZE);
+	if (is_used[METHOD_WALK])
+		step->nb_groves += QNN_DIV_UP(all.trees.nb_shallow, QNN_GROVE_SIZE);
+	sizes[METHOD_WALK] =
+		step->keys_offset +
+		qnn_walk_pack(survey, all.trees.deep, step->nb_groves, all.crowns,
+			      is_used[METHOD_CROWNS] ? all.trees.nb_deep : 0, &step->walk);
+	for (enum method method = 0; method < METHOD_COUNT; method++)
+		size = QNN_MAX(size, sizes[method]);
+	return size;
 }
 
 static void
@@ -300,6 +381,12 @@ pack_across_samples(struct qnn_builder *builder, const struct qnn_node *node)
 	pack_trees(builder, node, METHOD_ACROSS_SAMPLES);
 }
 
+static void
+pack_crowns(struct qnn_builder *builder, const struct qnn_node *node)
+{
+	pack_trees(builder, node, METHOD_CROWNS);
+}
+
 /* The first wins, as it may use a different method for each burst. A test can force the others. */
 const struct qnn_algorithm *const qnn_tree_algorithms[] = {
 	QNN_ALGORITHM("trees", QNN_OP_TREES, .applies = applies, .pack = pack_cheapest),
@@ -308,6 +395,7 @@ const struct qnn_algorithm *const qnn_tree_algorithms[] = {
 		      .pack = pack_across_trees),
 	QNN_ALGORITHM("sweep across samples", QNN_OP_TREES, .applies = applies,
 		      .pack = pack_across_samples),
+	QNN_ALGORITHM("sweep of crowns", QNN_OP_TREES, .applies = applies, .pack = pack_crowns),
 	&qnn_distances_algorithm,
 	&qnn_gaussians_algorithm,
 	&qnn_coupling_algorithm,

@@ -10,11 +10,16 @@
 #include "graph/check.h"
 
 #define STEP_COST 1.7
-#define LEAF_COST 2.5
+#define LEAF_COST 4
+/* The last steps miss the cache more often the larger the forest is. A sweep reads in order. */
+#define MISS_COST 4
+#define CACHE_SIZE (256 * 1024)
+#define MAX_MISSES 4
 #define KEY_COST 0.4	/* For each feature of a whole row. */
 #define GATHER_COST 1.6 /* For each feature that is picked out of a row. */
 /* A grove waits for the longest of its walks, which is about this much longer than the mean. */
 #define STEPS_PAST_MEAN 4
+#define BLIND_STEPS_PAST_MEAN 3
 /* The keys of the rows that share a grove's cells should leave those in the cache. */
 #define KEYS_SIZE ((size_t)32 * 1024)
 
@@ -27,16 +32,27 @@ struct packer {
 		*places; /* By node: a branch's first pair of cells, or a leaf's QNN_CELL_VALUES. */
 	uint32_t *keys;	 /* By feature, if only some have a key. */
 	uint32_t *cells;
+	uint32_t *cell_of; /* By node: one of the cells at which a walk starts on it. */
 };
+
+double
+qnn_walk_steps_cost(const struct qnn_survey *survey, uint32_t tree, uint32_t max_steps,
+		    double mean_steps)
+{
+	uint32_t nb_targets = survey->trees[tree].nb_targets;
+	double size = (double)survey->forest->nb_nodes * QNN_CELL_PAIR_SIZE / 2 * sizeof(uint32_t);
+
+	return STEP_COST * fmin(max_steps, mean_steps + STEPS_PAST_MEAN) +
+	       MISS_COST * fmin(size / CACHE_SIZE, MAX_MISSES) +
+	       LEAF_COST * (nb_targets == 1 ? 1 : 1.2 + nb_targets / 16.0);
+}
 
 double
 qnn_walk_tree_cost(const struct qnn_survey *survey, uint32_t tree)
 {
 	const struct qnn_subtree *top = &survey->subtrees[survey->trees[tree].root];
-	uint32_t nb_targets = survey->trees[tree].nb_targets;
 
-	return STEP_COST * fmin(top->max_steps, top->mean_steps + STEPS_PAST_MEAN) +
-	       LEAF_COST * (nb_targets == 1 ? 1 : 2 + nb_targets / 8.0);
+	return qnn_walk_steps_cost(survey, tree, top->max_steps, top->mean_steps);
 }
 
 double
@@ -146,6 +162,7 @@ write_node_cell(const struct packer *packer, uint32_t cell, uint32_t index)
 {
 	const struct qnn_tree_node *node = &packer->forest->nodes[index];
 
+	packer->cell_of[index] = cell;
 	if (node->is_leaf)
 		write_leaf_cell(packer, cell, packer->places[index]);
 	else
@@ -178,7 +195,6 @@ leaf_size(const struct packer *packer, uint32_t index)
 	return 0;
 }
 
-/* Place 0 of the lists is an empty one. */
 static void
 pack_leaves(const struct packer *packer, size_t size)
 {
@@ -217,7 +233,8 @@ place_nodes(struct packer *packer, uint32_t nb_groves)
 {
 	struct qnn_builder *builder = packer->survey->builder;
 	uint64_t nb_cells = (uint64_t)nb_groves * QNN_GROVE_SIZE / 2 * QNN_CELL_PAIR_SIZE;
-	uint64_t nb_values = 1;
+	/* An empty place in a grove leads to place 0: a row of zeros, or an empty list. */
+	uint64_t nb_values = packer->walk->form == QNN_LEAF_ROW ? packer->forest->nb_targets : 1;
 
 	for (uint32_t i = 0; i < packer->forest->nb_nodes; i++) {
 		const struct qnn_tree_node *node = &packer->forest->nodes[i];
@@ -239,6 +256,43 @@ place_nodes(struct packer *packer, uint32_t nb_groves)
 	return !qnn_builder_failed(builder);
 }
 
+/* A grove takes steps without looking until the walks of most rows have ended. */
+static void
+allow_steps(struct qnn_grove_steps *steps, uint32_t most, double mean)
+{
+	steps->most = QNN_MAX(steps->most, most);
+	steps->blind = QNN_MAX(steps->blind, (uint32_t)fmin(most, mean + BLIND_STEPS_PAST_MEAN));
+	if (steps->most - steps->blind < BLIND_STEPS_PAST_MEAN)
+		steps->blind = steps->most;
+}
+
+/* The places that the last grove leaves empty share the first exits, which lead to no value. */
+static void
+write_exits(const struct packer *packer, const struct qnn_crown *crowns, uint32_t nb_crowns,
+	    struct qnn_grove *groves)
+{
+	size_t count = UINT8_MAX + 1, next = count;
+	uint32_t *exits;
+
+	if (nb_crowns == 0)
+		return;
+	for (uint32_t i = 0; i < nb_crowns; i++)
+		count += crowns[i].nb_exits;
+	packer->walk->exits = exits =
+		qnn_builder_alloc(packer->survey->builder, count, sizeof(*exits));
+	for (size_t i = 0; i < next && exits != NULL; i++)
+		exits[i] = groves[(nb_crowns - 1) / QNN_GROVE_SIZE].root[QNN_GROVE_SIZE - 1];
+	for (uint32_t i = 0; i < nb_crowns && exits != NULL; i++) {
+		struct qnn_grove *grove = &groves[i / QNN_GROVE_SIZE];
+
+		grove->slot[i % QNN_GROVE_SIZE] = crowns[i].slot;
+		grove->first_exit[i % QNN_GROVE_SIZE] = next;
+		allow_steps(&grove->from_exit, crowns[i].height, crowns[i].mean_steps);
+		for (uint32_t e = 0; e < crowns[i].nb_exits; e++)
+			exits[next++] = packer->cell_of[crowns[i].exits[e]];
+	}
+}
+
 static void
 write_groves(const struct packer *packer, const uint32_t *trees, struct qnn_grove *groves,
 	     uint32_t nb_groves)
@@ -258,13 +312,18 @@ write_groves(const struct packer *packer, const uint32_t *trees, struct qnn_grov
 		write_node_cell(packer, cell, tree.root);
 		grove->first_target[place] = tree.first_target;
 		grove->nb_targets[place] = tree.nb_targets;
-		grove->depth = QNN_MAX(grove->depth, packer->survey->subtrees[tree.root].max_steps);
+		grove->has_same_targets =
+			place == 0 ||
+			(grove->has_same_targets && tree.first_target == grove->first_target[0] &&
+			 tree.nb_targets == grove->nb_targets[0]);
+		allow_steps(&grove->from_root, packer->survey->subtrees[tree.root].max_steps,
+			    packer->survey->subtrees[tree.root].mean_steps);
 	}
 }
 
 size_t
 qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t nb_groves,
-	      struct qnn_walk *walk)
+	      const struct qnn_crown *crowns, uint32_t nb_crowns, struct qnn_walk *walk)
 {
 	struct qnn_builder *builder = survey->builder;
 	const struct qnn_forest *forest = survey->forest;
@@ -274,6 +333,7 @@ qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t n
 		.forest = forest,
 		.walk = walk,
 		.is_walked = qnn_graph_alloc(builder->graph, forest->nb_trees, sizeof(bool)),
+		.cell_of = qnn_graph_alloc(builder->graph, forest->nb_nodes, sizeof(uint32_t)),
 		.places = qnn_graph_alloc(builder->graph, forest->nb_nodes, sizeof(uint32_t)),
 	};
 
@@ -297,6 +357,7 @@ qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t n
 	for (uint32_t i = 0; i < forest->nb_nodes; i++)
 		if (is_walked(&packer, i) && !forest->nodes[i].is_leaf)
 			write_pairs(&packer, i, 0, count_bounds(&forest->nodes[i]));
+	write_exits(&packer, crowns, nb_crowns, groves);
 
 	size_t row_size = qnn_walk_keys_per_row(walk) * sizeof(uint32_t);
 

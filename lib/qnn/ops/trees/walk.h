@@ -6,8 +6,11 @@
 #define QNN_OPS_TREES_WALK_H
 
 #include "kernels/trees/walk.h"
-#include "ops/trees/survey.h"
+#include "ops/trees/crown.h"
 
+/* For one tree, from where its walks have so many steps left. */
+double qnn_walk_steps_cost(const struct qnn_survey *survey, uint32_t tree, uint32_t max_steps,
+			   double mean_steps);
 double qnn_walk_tree_cost(const struct qnn_survey *survey, uint32_t tree);
 
 /* Of all that a walk of these trees does, the keys included. */
@@ -15,10 +18,10 @@ double qnn_walk_cost(const struct qnn_survey *survey, const uint32_t *trees, uin
 
 /*
  * Packs the trees in their order, QNN_GROVE_SIZE to a grove. QNN_NO_TREE leaves a place empty.
- * Returns the bytes of work that the walk needs.
+ * The first trees may have crowns. Returns the bytes of work that the walk needs.
  */
 #define QNN_NO_TREE UINT32_MAX
 size_t qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t nb_groves,
-		     struct qnn_walk *walk);
+		     const struct qnn_crown *crowns, uint32_t nb_crowns, struct qnn_walk *walk);
 
 #endif /* QNN_OPS_TREES_WALK_H */
