@@ -3,7 +3,8 @@
 # Usage: devtools/build.sh [-DOPTION=VALUE | --MESON-OPTION=VALUE | TARGET]...
 #
 # Installs missing packages, finds or builds DPDK, and builds qdev, or only the Ninja targets
-# named. The build folder is linked as build-dev. Options are remembered.
+# named. The build folder is linked as build-dev. Options are remembered. Kernels are built for
+# this CPU only, unless -Disas=all is given.
 #
 #   QDEV_VARIANT=NAME        keep a separate build, linked as build-NAME
 #   QDEV_CACHE=FOLDER        where DPDK, Python packages and builds go (~/.cache/qdev)
@@ -31,7 +32,7 @@ create_build_folder() {
 configure_and_build() {
 	if ! is_configured; then
 		create_build_folder
-		quietly meson setup "$build" "$root" -Dtests=auto "${options[@]}"
+		quietly meson setup "$build" "$root" -Dtests=auto -Disas=native "${options[@]}"
 	elif ((${#options[@]} > 0)); then
 		quietly meson setup --reconfigure "$build" "$root" "${options[@]}"
 	fi

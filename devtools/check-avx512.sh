@@ -9,6 +9,7 @@
 #   QDEV_BOCHS_CPU=MODEL   another CPU than corei7_icelake_u, such as corei7_skylake_x
 
 set -euo pipefail
+export QDEV_VARIANT=all
 # shellcheck source=devtools/lib/environment.sh
 . "$(dirname "$0")/lib/environment.sh"
 
@@ -98,7 +99,7 @@ boot() {
 
 exit_if_help "$@"
 install_packages bochs
-quietly "$root/devtools/build.sh"
+quietly "$root/devtools/build.sh" -Disas=all -Ddebug=false
 enter_environment
 make_work_folder
 cd "$work"

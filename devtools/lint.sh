@@ -20,7 +20,8 @@ check_licence_lines() {
 check_types() {
 	local folder
 	for folder in $(on_sources '\.py$' dirname | grep -Ev '^tests(/|$)' | sort -u); do
-		on_sources "^$folder/[^/]*\.py$" mypy --no-error-summary
+		# The benchmarks share the modules of bench/peers.
+		MYPYPATH=bench/peers on_sources "^$folder/[^/]*\.py$" mypy --no-error-summary
 	done
 }
 

@@ -9,6 +9,8 @@ set -euo pipefail
 . "$(dirname "$0")/../../devtools/lib/environment.sh"
 
 prefix=$HOME/installed
+# Kernels take most of a build's time, and an install needs only the portable ones.
+quick=(-Disas= -Doptimization=1 -Ddebug=false)
 
 # use_installed [EAL-OPTION]...
 use_installed() (
@@ -25,7 +27,7 @@ from_clone() (
 	use_dpdk
 	git clone "file://$root" clone
 	touch started
-	meson setup clone/build clone --prefix="$prefix" --libdir=lib
+	meson setup clone/build clone --prefix="$prefix" --libdir=lib "${quick[@]}"
 	meson install -C clone/build
 	[[ -z $(find "$cache" -newer started) ]] || die "the install wrote to the cache"
 	meson dist -C clone/build --no-tests
@@ -36,7 +38,7 @@ from_clone() (
 
 from_tarball() {
 	tar -xf qdev-*.tar.xz
-	qdev-*/devtools/install.sh "$prefix"
+	qdev-*/devtools/install.sh "$prefix" "${quick[@]}"
 	rm -rf qdev-*/ "$cache"
 	use_installed
 }
