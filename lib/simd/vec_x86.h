@@ -55,17 +55,25 @@ vec_f32_round_to_i32(vec_f32 x)
 VEC_INLINE vec_i8
 vec_i8_lookup(const int8_t *table, vec_i8 index)
 {
-	vec_i8 result = {0};
+	vec_i8 low = index & INT8_MAX, halves[2] = {{0}, {0}};
 
-	/* A shuffle picks from 16 bytes, and gives 0 for an index whose top bit is set. */
+	/*
+	 * A shuffle picks from 16 bytes, and gives 0 for a negative index. So each row up to the
+	 * wanted one adds its difference from the row before, in both halves of the table.
+	 */
 	VEC_UNROLL
-	for (int first = 0; first < 256; first += 16) {
-		vec_x86 near = VEC_X86(adds_epu8)((vec_x86)(index ^ (int8_t)first),
-						  (vec_x86)vec_i8_splat(128 - 16));
+	for (int first = 0; first < 128; first += 16, low -= 16) {
+		VEC_UNROLL
+		for (int half = 0; half < 2; half++) {
+			const int8_t *row = table + 128 * half + first;
+			vec_x86 change = vec_x86_broadcast_128(row);
 
-		result |= (vec_i8)VEC_X86(shuffle_epi8)(vec_x86_broadcast_128(table + first), near);
+			if (first > 0)
+				change ^= vec_x86_broadcast_128(row - 16);
+			halves[half] ^= (vec_i8)VEC_X86(shuffle_epi8)(change, (vec_x86)low);
+		}
 	}
-	return result;
+	return (vec_i8)vec_i32_select((vec_i32)(index < 0), (vec_i32)halves[1], (vec_i32)halves[0]);
 }
 
 /* Packing works inside each 128 bits; this puts its groups of four bytes back in order. */
