@@ -26,7 +26,7 @@ check_types() {
 }
 
 tidy() {
-	devtools/build.sh >/dev/null # for the generated headers
+	quietly devtools/build.sh lib/qnn/onnx/onnx.pb-c.h # the one header that the build generates
 	on_sources '\.c$' devtools/env.sh python3 devtools/lib/tidy.py
 }
 
