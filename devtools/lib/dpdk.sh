@@ -50,11 +50,11 @@ install_dpdk() (
 	unpack_dpdk "$work"
 	# DPDK runs the first python3 on PATH, which must be the one that has Debian's elftools.
 	locked venv create_venv
-	PATH=$venv/bin:$PATH
 	# Every checkout shares the result, so one build's compiler and flags must not shape it.
-	unset CC CFLAGS LDFLAGS
-	quietly meson setup "$work/build" "$work/source" --prefix="$1" "${dpdk_options[@]}" "${@:2}"
-	quietly meson install -C "$work/build"
+	meson=(env -u CC -u CFLAGS -u LDFLAGS "PATH=$venv/bin:$PATH" meson)
+	quietly "${meson[@]}" setup "$work/build" "$work/source" --prefix="$1" "${dpdk_options[@]}" \
+		"${@:2}"
+	quietly "${meson[@]}" install -C "$work/build"
 )
 
 # The tag comes last, so it marks a finished build. It also tells Meson not to install in there.

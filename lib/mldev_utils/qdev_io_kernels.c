@@ -384,11 +384,11 @@ stream(void *to, const void *from, size_t size)
 }
 
 /* Each calls X(type, size). */
+/* clang-format off */
 #define FOREACH_SCALED_TYPE(X) \
-	X(INT8, 1) \
-	X(UINT8, 1) \
-	X(INT16, 2) X(UINT16, 2) X(INT32, 4) X(UINT32, 4) X(INT64, 8) X(UINT64, 8) X(FP8_E4M3, 1) \
-		X(FP8_E5M2, 1)
+	X(INT8, 1) X(UINT8, 1) X(INT16, 2) X(UINT16, 2) X(INT32, 4) X(UINT32, 4) \
+	X(INT64, 8) X(UINT64, 8) X(FP8_E4M3, 1) X(FP8_E5M2, 1)
+/* clang-format on */
 #define FOREACH_UNSCALED_TYPE(X) X(FLOAT16, 2) X(BFLOAT16, 2) X(FLOAT64, 8)
 
 #define VARIANT(type, size, way) \

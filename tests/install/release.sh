@@ -37,9 +37,10 @@ from_clone() (
 )
 
 from_tarball() {
-	tar -xf qdev-*.tar.xz
-	qdev-*/devtools/install.sh "$prefix" "${quick[@]}"
-	rm -rf qdev-*/ "$cache"
+	mkdir unpacked
+	tar -xf qdev-*.tar.xz -C unpacked --strip-components=1
+	unpacked/devtools/install.sh "$prefix" "${quick[@]}"
+	rm -rf unpacked "$cache"
 	use_installed
 }
 
