@@ -143,15 +143,9 @@ static void
 read_model(struct reading *reading)
 {
 	read_with(reading, TRIAL_LENGTH);
-	if (reading->free_axes.count == 0)
+	if (reading->free_axes.count == 0 || refuse_unless_batch(reading))
 		return;
-	/* An exporter may have built a length of 1 into the model. Then there is nothing to mix. */
-	if (reading->graph->status == -EINVAL)
-		refuse_second_axis(reading);
-	else if (refuse_unless_batch(reading))
-		return;
-	if (reading->refuses_axis)
-		return;
+	/* The trial may have failed, as exporters build a length of 1 into some models. */
 	read_with(reading, 1);
 	if (reading->graph->status == -EINVAL && reading->free_axes.count > 0)
 		explain_misfit(reading);

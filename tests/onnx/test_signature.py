@@ -51,6 +51,7 @@ def mixing_cases():
         "attention": ("t = Transpose(x) y = MatMul(x, t)", "T,4", ""),
         "scanned": ("y = RNN<hidden_size = 2>(x, w, r)", "T,1,3", rnn),
         "position": (encoded, "T,2", f"{first}, {floats('table', 9, 2)}"),
+        "even_only": ("s = Softmax(x) y = Reshape(s, pairs)", "T", "int64[2] pairs = {-1, 2}"),
         "argmax": ("i = ArgMax(x) y = Cast<to = 1>(i)", "T", ""),
         "beside_batch": ("y = Softmax<axis = 0>(x)", "T,N,2", ""),
         "second_free": ("y = Relu(x)", "T,batch", ""),
