@@ -23,6 +23,7 @@ driver_wraps = {
     'width': ['simd_isa_best', 'simd_isa_default_bitwidth'],
 }
 driver_test_extras = {
+    'allocation': dependency('jansson'),
     'host': qnn_dep,
     'stats': dependency('jansson'),
     'width': simd_dep,

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include <jansson.h>
 #include <rte_bus_vdev.h>
 #include <rte_eal.h>
 #include <rte_kvargs.h>
@@ -311,5 +312,7 @@ main(void)
 		DEVICE_TEST(a_secondary_process_is_refused),
 	};
 
+	/* Jansson is a shared library, so only this brings its calls to the wrappers. */
+	json_set_alloc_funcs(malloc, free);
 	return fixture_run(tests, RTE_DIM(tests), false);
 }
