@@ -116,8 +116,6 @@ static const struct {
 	{"Unsqueeze", "axes"},
 	{"Xor", "axis broadcast"},
 	{"ai.onnx.ml.Binarizer", "threshold"},
-	{"ai.onnx.ml.CategoryMapper", "cats_int64s cats_strings default_int64 default_string"},
-	{"ai.onnx.ml.FeatureVectorizer", "inputdimensions"},
 	{"ai.onnx.ml.Imputer",
 	 "imputed_value_floats imputed_value_int64s replaced_value_float replaced_value_int64"},
 	{"ai.onnx.ml.LabelEncoder",
@@ -155,7 +153,6 @@ static const struct {
 	 "nodes_truenodeids nodes_values nodes_values_as_tensor post_transform target_ids "
 	 "target_nodeids target_treeids target_weights target_weights_as_tensor"},
 	{"ai.onnx.ml.ZipMap", "classlabels_int64s classlabels_strings"},
-	{"com.microsoft.CDist", "metric"},
 	{"com.microsoft.DequantizeLinear", "axis"},
 	{"com.microsoft.DynamicQuantizeLSTM",
 	 "activation_alpha activation_beta activations clip direction hidden_size input_forget"},
