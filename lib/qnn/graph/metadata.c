@@ -15,16 +15,19 @@
 
 /* The bytes of the UTF-8 character that starts here, or 0 if there is none. */
 static size_t
-character_size(const char *text, size_t length)
+character_size(struct qnn_graph *graph, const char *text, size_t length)
 {
 	const unsigned char lead = text[0];
 	const size_t size = lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
 
 	if (size == 1)
 		return lead != 0;
+	errno = 0;
 
 	json_t *valid = size <= length ? json_stringn(text, size) : NULL;
 
+	if (valid == NULL && errno == ENOMEM)
+		qnn_graph_fail(graph, -ENOMEM, "out of memory");
 	json_decref(valid);
 	return valid != NULL ? size : 0;
 }
@@ -38,7 +41,7 @@ copy_text(struct qnn_graph *graph, const char *bytes, size_t length)
 		return "";
 	memcpy(text, bytes, length);
 	for (size_t at = 0, size; at < length; at += QNN_MAX(size, 1)) {
-		size = character_size(text + at, length - at);
+		size = character_size(graph, text + at, length - at);
 		if (size == 0)
 			text[at] = '?';
 	}

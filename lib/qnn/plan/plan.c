@@ -189,6 +189,8 @@ qnn_plan_create(struct qnn_graph *graph, enum simd_isa isa, struct qnn_arena *ar
 
 		plan->last_steps = qnn_builder_alloc(builder, most, sizeof(struct qnn_step *));
 		plan->infos = qnn_builder_alloc(builder, most, sizeof(*plan->infos));
+		if (graph->status != 0)
+			return NULL;
 	}
 	qnn_choose(&planner);
 	qnn_subnormals_decide(&planner);
