@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The forms of ONNX's trees on which its reference and ONNX Runtime differ, and large forests."""
+"""The forms of ONNX's trees on which its reference and ONNX Runtime differ, and large models."""
 
 import itertools
 
@@ -158,10 +158,29 @@ def many_targets_case():
     return case(model, X, [votes.argmax(1), votes], 0)
 
 
+def label_encoder_cases():
+    """Keys that lie close together, far apart, and beyond what float32 holds."""
+    cases = {}
+    for step in 3, 5000, 2**40:
+        keys, values = np.arange(-4, 9) * step, np.arange(13) ** 2
+        node = helper.make_node(
+            "LabelEncoder", ["x"], ["y"], domain=ML, keys_int64s=keys, values_int64s=values
+        )
+        x = np.int64([[*keys, *(keys + 1), *(keys - 1), -(2**63), 2**63 - 1]])
+        ports = [[helper.make_tensor_value_info(name, TensorProto.INT64, x.shape)] for name in "xy"]
+        model = helper.make_model(
+            helper.make_graph([node], "labels", *ports),
+            opset_imports=[helper.make_opsetid(ML, 3), helper.make_opsetid("", 17)],
+            ir_version=9,
+        )
+        cases[f"label_encoder_{step}"] = case(model, x, runtime(model, x))
+    return cases
+
+
 def main():
     onnxruntime.set_default_logger_severity(4)
     large = {"large_set": large_set_case(), "many_targets": many_targets_case()}
-    check("trees", one_score_cases() | nan_cases() | tie_cases() | large)
+    check("trees", one_score_cases() | nan_cases() | tie_cases() | large | label_encoder_cases())
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 
 /* Every integer of a smaller size is a float32, and no larger one rounds to it. */
 #define EXACT_INTEGERS 0x1p24
+#define MAX_TABLE_PER_KEY 32
 
 static struct qnn_node *
 refuse_text(const struct onnx_call *call)
@@ -165,6 +166,37 @@ compare_keys(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *keys)
 			       qnn_build_sequence(graph, &(struct qnn_shape){0}, count, 0), index);
 }
 
+/* NULL unless the keys are integers that lie close together. Gives the default on both sides too.
+ */
+static struct qnn_node *
+look_up_keys(struct qnn_graph *graph, struct qnn_node *x, const struct qnn_node *keys,
+	     struct qnn_node *results)
+{
+	const size_t nb_keys = qnn_node_elements(keys);
+	int64_t low = INT64_MAX, high = INT64_MIN, *places;
+
+	if (keys->type != QDEV_IO_TYPE_INT64 || nb_keys == 0 || !fits_float32(keys))
+		return NULL;
+	for (size_t i = 0; i < nb_keys; i++) {
+		low = QNN_MIN(low, qnn_constant_integer(keys, i) - 1);
+		high = QNN_MAX(high, qnn_constant_integer(keys, i) + 1);
+	}
+	if ((size_t)(high - low) > MAX_TABLE_PER_KEY * nb_keys)
+		return NULL;
+	places = qnn_graph_alloc(graph, high - low + 1, sizeof(*places));
+	if (places == NULL)
+		return NULL;
+	for (int64_t i = 0; i <= high - low; i++)
+		places[i] = (int64_t)nb_keys;
+	for (size_t i = 0; i < nb_keys; i++)
+		places[qnn_constant_integer(keys, i) - low] = (int64_t)i;
+	results = qnn_build_gather(
+		graph, results, qnn_onnx_vector(graph, QDEV_IO_TYPE_INT64, places, high - low + 1),
+		0);
+	x = ONNX_WITH(graph, MIN, ONNX_WITH(graph, MAX, x, (float)low), (float)high);
+	return qnn_build_gather(graph, results, ONNX_WITH(graph, SUB, x, (float)low), 0);
+}
+
 static struct qnn_node *
 read_label_encoder(struct onnx_call *call)
 {
@@ -184,6 +216,10 @@ read_label_encoder(struct onnx_call *call)
 				 2, 0);
 	if (table == NULL)
 		return NULL;
+	/* One label is left to a tree, which a pass can fold into the tree that gave the label. */
+	y = qnn_node_elements(x) > 1 ? look_up_keys(graph, x, keys, table) : NULL;
+	if (y != NULL)
+		return qnn_build_reshape(graph, y, &call->inputs[0]->shape);
 	if (!fits_float32(keys) || qnn_node_elements(table) > EXACT_INTEGERS) {
 		y = qnn_build_gather(graph, table, compare_keys(graph, x, keys), 0);
 	} else if (fits_float32(table)) {
