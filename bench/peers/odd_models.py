@@ -1,42 +1,27 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Usage: odd_models.py SEED FOLDER
 
-Exports 30 models of random shapes, each with reference outputs from its format's own runtime.
+Exports networks of random shapes, each with reference outputs from its format's own runtime.
 This runs as a program of its own, since TensorFlow and LiteRT cannot share a process.
 """
 
 import contextlib
 import io
 import os
-import sys
-import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import keras
-import lightgbm
 import numpy as np
-import onnxmltools
 import onnxruntime
 import skl2onnx
 import tensorflow as tf
+from folders import Export, write_draw
 from numpy.random import Generator
-from onnxmltools.convert.common.data_types import FloatTensorType
-from sklearn import ensemble, neural_network
+from sklearn import neural_network
 
 _NB_SAMPLES = 8
-
-
-@dataclass
-class Export:
-    file_name: str
-    content: bytes
-    inputs: np.ndarray
-    outputs: list[np.ndarray]
 
 
 def _size(random: Generator, low: int, high: int) -> int:
@@ -49,8 +34,8 @@ def _reals(random: Generator, *shape: int) -> np.ndarray:
     return random.standard_normal(shape, np.float32)
 
 
-def _hidden_sizes(random: Generator) -> list[int]:
-    return [_size(random, 7, 200) for _ in range(random.integers(1, 4))]
+def _hidden_sizes(random: Generator, low: int = 7, high: int = 200) -> list[int]:
+    return [_size(random, low, high) for _ in range(random.integers(1, 4))]
 
 
 def _head(random: Generator) -> keras.Layer:
@@ -58,10 +43,10 @@ def _head(random: Generator) -> keras.Layer:
     return keras.layers.Dense(_size(random, 2, 14), activation, bias_initializer="random_normal")
 
 
-def _dense_network(random: Generator) -> keras.Model:
+def _dense_network(random: Generator, *sizes: int) -> keras.Model:
     hidden = [
         keras.layers.Dense(size, "relu", bias_initializer="random_normal")
-        for size in _hidden_sizes(random)
+        for size in _hidden_sizes(random, *sizes)
     ]
     return keras.Sequential([keras.Input((_size(random, 5, 150),)), *hidden, _head(random)])
 
@@ -83,6 +68,32 @@ def _conv_network(random: Generator) -> keras.Model:
         layers.append(keras.layers.MaxPooling1D(_size(random, 2, 3), padding="same"))
     collapse = keras.layers.Flatten if random.random() < 0.6 else keras.layers.GlobalAvgPool1D
     return keras.Sequential([*layers, collapse(), _head(random)])
+
+
+def _image_network(random: Generator, is_separable: bool) -> keras.Model:
+    """Convolutions of 3 x 3, plain or as a depthwise and a pointwise one."""
+    options = {"padding": "same", "activation": "relu", "bias_initializer": "random_normal"}
+    shape = _size(random, 12, 50), _size(random, 10, 50), _size(random, 1, 4)
+    layers = [keras.Input(shape), keras.layers.Conv2D(_size(random, 7, 30), 3, 2, **options)]
+    for _ in range(random.integers(1, 4)):
+        filters, stride = _size(random, 10, 70), int(random.choice([1, 1, 2]))
+        if is_separable:
+            layers.append(keras.layers.DepthwiseConv2D(3, stride, **options))
+        size, stride = (1, 1) if is_separable else (3, stride)
+        layers.append(keras.layers.Conv2D(filters, size, stride, **options))
+    return keras.Sequential([*layers, keras.layers.GlobalAvgPool2D(), _head(random)])
+
+
+def _prune(network: keras.Model, random: Generator) -> keras.Model:
+    """Zeroes most weights of the hidden layers: whole channels, or the smallest anywhere."""
+    share, by_channel = random.uniform(0.5, 0.9), random.random() < 0.5
+    for layer in network.layers[:-1]:
+        if not layer.weights:
+            continue
+        kernel, bias = layer.get_weights()
+        sizes = np.abs(kernel).reshape(-1, len(bias)).sum(axis=0) if by_channel else np.abs(kernel)
+        layer.set_weights([kernel * (sizes >= np.quantile(sizes, share)), bias])
+    return network
 
 
 def _run_tflite(content: bytes, reals: np.ndarray) -> Export:
@@ -116,6 +127,23 @@ def _to_tflite(network: keras.Model, random: Generator, is_int8: bool) -> Export
     return _run_tflite(content, reals[:_NB_SAMPLES])
 
 
+def _weight_only(network: keras.Model, random: Generator) -> Export:
+    """TFLite's kernels round the activations too, so the reference is the float32 network.
+
+    Its weights are first put on the grid that the converter will choose for them.
+    """
+    for layer in network.layers:
+        kernel, bias = layer.get_weights()
+        step = np.abs(kernel).max(axis=0) / 127
+        layer.set_weights([np.rint(kernel / step) * step, bias])
+    export = _to_tflite(network, random, is_int8=False)
+    converter = tf.lite.TFLiteConverter.from_keras_model(network)
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    with contextlib.redirect_stdout(io.StringIO()):
+        export.content = converter.convert()
+    return export
+
+
 def _run_onnx(content: bytes, inputs: np.ndarray) -> Export:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -124,61 +152,43 @@ def _run_onnx(content: bytes, inputs: np.ndarray) -> Export:
     return Export("model.onnx", content, inputs, [*map(np.concatenate, zip(*runs, strict=True))])
 
 
-def _fit_to_onnx(estimator: Any, random: Generator) -> Export:
+def _perceptron(random: Generator) -> Export:
     """Trains a classifier on noisy classes that depend on all features."""
+    estimator = neural_network.MLPClassifier(_hidden_sizes(random), max_iter=3)
     features = _reals(random, 1000, _size(random, 5, 150))
     scores = features @ _reals(random, features.shape[1], _size(random, 2, 7))
     estimator.fit(features, (scores + _reals(random, *scores.shape)).argmax(axis=1))
-    if isinstance(estimator, lightgbm.LGBMClassifier):
-        types = [("input", FloatTensorType([None, features.shape[1]]))]
-        proto = onnxmltools.convert_lightgbm(estimator, initial_types=types, zipmap=False)
-    else:
-        proto = skl2onnx.to_onnx(estimator, features[:1], options={"zipmap": False})
+    proto = skl2onnx.to_onnx(estimator, features[:1], options={"zipmap": False})
     return _run_onnx(proto.SerializeToString(), _reals(random, _NB_SAMPLES, features.shape[1]))
 
 
-def _perceptron(random: Generator) -> Export:
-    estimator = neural_network.MLPClassifier(_hidden_sizes(random), max_iter=3)
-    return _fit_to_onnx(estimator, random)
+def _pruned_network(random: Generator) -> keras.Model:
+    is_dense = random.random() < 0.5
+    network = _dense_network(random, 40, 300) if is_dense else _image_network(random, False)
+    return _prune(network, random)
 
 
-def _trees(kind: Callable[..., Any], random: Generator, **options: int) -> Export:
-    estimator = kind(n_estimators=_size(random, 7, 120), max_depth=_size(random, 3, 12), **options)
-    return _fit_to_onnx(estimator, random)
-
-
-# Name: how many, and how to make one.
-_FAMILIES: dict[str, tuple[int, Callable[[Generator], Export]]] = {
-    "dense_f32": (3, lambda random: _to_tflite(_dense_network(random), random, is_int8=False)),
-    "dense_onnx": (3, _perceptron),
-    "dense_int8": (6, lambda random: _to_tflite(_dense_network(random), random, is_int8=True)),
-    "conv_f32": (6, lambda random: _to_tflite(_conv_network(random), random, is_int8=False)),
-    "conv_int8": (6, lambda random: _to_tflite(_conv_network(random), random, is_int8=True)),
-    "forest": (3, lambda random: _trees(ensemble.RandomForestClassifier, random)),
-    "boosted": (3, lambda random: _trees(lightgbm.LGBMClassifier, random, verbose=-1, n_jobs=1)),
+# Name: how many in float32 and in int8, and how to make one.
+_NETWORKS: dict[str, tuple[int, int, Callable[[Generator], keras.Model]]] = {
+    "dense": (3, 5, _dense_network),
+    "conv1d": (4, 4, _conv_network),
+    "conv2d": (2, 2, lambda random: _image_network(random, is_separable=False)),
+    "depthwise": (2, 2, lambda random: _image_network(random, is_separable=True)),
+    "pruned": (2, 2, _pruned_network),
 }
 
 
-def _write(export: Export, folder: Path) -> None:
-    folder.mkdir(parents=True)
-    (folder / export.file_name).write_bytes(export.content)
-    (folder / "input.q.bin").write_bytes(export.inputs.tobytes())
-    samples = zip(*export.outputs, strict=True)
-    (folder / "output.q.bin").write_bytes(b"".join(t.tobytes() for row in samples for t in row))
-
-
-def main(seed: int, folder: Path) -> None:
+def _draw(random: Generator) -> Iterator[tuple[str, Export]]:
     # Keras and scikit-learn draw from the global generators, which this seeds.
-    keras.utils.set_random_seed(seed)
-    random = np.random.default_rng(seed)
-    # The folder appears only when it is complete.
-    with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-        models = Path(temporary, "models")
-        for family, (count, export) in _FAMILIES.items():
-            for index in range(count):
-                _write(export(random), models / f"{family}_{index + 1}")
-        models.rename(folder)
+    keras.utils.set_random_seed(int(random.integers(2**31)))
+    for name, (nb_f32, nb_int8, make) in _NETWORKS.items():
+        for kind, count in ("f32", nb_f32), ("int8", nb_int8):
+            for number in range(1, count + 1):
+                yield f"{name}_{kind}_{number}", _to_tflite(make(random), random, kind == "int8")
+    for number in 1, 2:
+        yield f"dense_onnx_{number}", _perceptron(random)
+        yield f"weight_only_{number}", _weight_only(_dense_network(random, 100, 600), random)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), Path(sys.argv[2]))
+    write_draw(_draw)

@@ -1,0 +1,1 @@
+.. Written by devtools/bench.sh --doc.
