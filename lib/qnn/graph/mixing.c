@@ -351,8 +351,9 @@ find_mixing_of(const struct tracer *t, const struct qnn_graph *graph, uint32_t o
 	uint32_t nb_results = has_outputs ? graph->signature.nb_outputs : graph->nb_nodes;
 	bool is_used = false;
 
-	for (const struct qnn_free_axis *free_axis = list->axes;
-	     free_axis < list->axes + list->count; free_axis++) {
+	for (uint32_t i = 0; i < list->count; i++) {
+		const struct qnn_free_axis *free_axis = &list->axes[i];
+
 		if (free_axis->order != order)
 			continue;
 		if (!is_used)
