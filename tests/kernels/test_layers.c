@@ -62,6 +62,28 @@ test_depthwise_convolutions(void **state)
 	check_convolutions(DEPTHWISE_3X3, 600);
 }
 
+/* Too many pixels for a list of their windows to be kept. */
+static void
+test_large_images(void **state)
+{
+	(void)state;
+	for (uint32_t seed = 0; seed < 3; seed++) {
+		const struct qnn_window pair = {2, 1, 1, 1, 0};
+		struct layer layer = {CONV, begin_case(seed, NB_ARITHMETICS), {pair, 300, 300},
+				      {pair, 230 + seed, 230 + seed}, 1, 3, .groups = 1};
+		const size_t count = (size_t)layer.y.length * layer.x.length;
+
+		choose_constants(&layer, NULL);
+
+		const int8_t *image = random_values(count);
+		const void *expected = layer_results(&layer, image, 1);
+
+		finish(layer_build(&layer, layer_input(&layer)));
+		assert_exact_by_any_algorithm(
+			&(struct trial){seed, {in_own_type(&layer, image, count, 1)}, expected, 1, 1});
+	}
+}
+
 /* The product of these strides is 1 in 32 bits, as that of a pointwise layer's is. */
 static void
 test_huge_strides(void **state)
@@ -89,6 +111,7 @@ main(int argc, char **argv)
 		GRAPH_TEST(test_dense_shapes),
 		GRAPH_TEST(test_convolutions),
 		GRAPH_TEST(test_depthwise_convolutions),
+		GRAPH_TEST(test_large_images),
 		GRAPH_TEST(test_huge_strides),
 	};
 

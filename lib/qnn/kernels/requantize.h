@@ -11,7 +11,7 @@
 /* Larger than any int8 result less its zero point, and far from the limits of int32. */
 #define SATURATED 512
 
-/* TFLite's two roundings: ties go up in the product, and away from zero in the shift. */
+/* The two roundings of fixed point: ties go up in the product, and away from zero in the shift. */
 VEC_INLINE vec_i32
 multiply_fixed(vec_i32 x, vec_i32 left_shift, vec_i32 multiplier, vec_i32 right_shift)
 {

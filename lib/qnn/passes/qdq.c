@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * ONNX writes a quantized operator as a float one between conversions. This pass moves each
- * dequantization behind the nodes that only move data, and each quantization back to the operator
- * that it belongs to, which then becomes an integer node.
+ * Some formats, such as ONNX, write a quantized operator as a float one between conversions. This
+ * pass moves each dequantization behind the nodes that only move data, and each quantization back
+ * to the operator that it belongs to, which then becomes an integer node.
  */
 
 #include "graph/check.h"

@@ -9,8 +9,7 @@
 
 struct qnn_matmul {
 	size_t rows, depth, columns;
-	/* In bytes. The elements of a's rows are neighbours, as are those of b's rows or columns.
-	 */
+	/* In bytes. Elements are neighbours along a's rows, and along b's rows or columns. */
 	ptrdiff_t a_row_stride, b_row_stride, b_column_stride;
 
 	/*

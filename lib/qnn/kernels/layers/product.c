@@ -157,8 +157,7 @@ static const struct band_fns band_fns[][QNN_PRODUCT_POOLED + 1] = {
 	[QNN_FINISH_S8_SIGNED] = {LIST_FINISH(s8_signed), {s8_signed_pooled}},
 };
 
-/* The rows that do not fill a block take the smallest that holds them. Spare rows repeat the first.
- */
+/* The last few rows take the smallest block that holds them. Its spare rows repeat the first. */
 static void
 run_last_rows(const struct qnn_product *product, const struct band_fns *run, struct band band)
 {

@@ -49,8 +49,7 @@ keep_larger(bool is_float, struct sums *sums, int i, vec_i32 earlier)
 		sums->i32[i] = vec_i32_max(earlier, sums->i32[i]);
 }
 
-/* Hides where a pointer came from. The compiler would else rewrite loops and run out of registers.
- */
+/* Hides where a pointer came from, so that the compiler keeps no values derived from it. */
 VEC_INLINE char *
 opaque(const void *pointer)
 {

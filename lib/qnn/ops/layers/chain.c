@@ -8,13 +8,14 @@
 
 /* A team's input and result of one link, and all weights, share a second-level cache. */
 #define MAX_LINK_WORDS ((size_t)12 * 1024)
-#define MAX_WEIGHTS_SIZE ((size_t)256 * 1024)
+#define MAX_WEIGHTS_SIZE ((size_t)768 * 1024)
 #define MAX_POOLED 64
 #define FIRST_CACHE_SIZE ((size_t)32 * 1024)
 #define BAND_SIZE (FIRST_CACHE_SIZE / 3)
 
 /* Cycles: until a multiply-add can be repeated, and for the parts of the work around it. */
 #define LATENCY 4
+#define PAIR_FACTOR 0.96 /* Of a term's cost, since no block has spare rows. */
 #define LONE_VECTOR_FACTOR 1.2
 #define PASS_COST 9
 #define BLOCK_COST 8
@@ -188,7 +189,7 @@ cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, u
 	const struct qnn_layer *layer = &link->layer;
 	const uint32_t nb_blocks = count_blocks(builder, chain, index);
 	const double vectors = count_vectors(chain, index);
-	const double term = qnn_term_cost(layer) * (vectors == 1 ? LONE_VECTOR_FACTOR : 1);
+	const double term = qnn_term_cost(layer) * (vectors == 1 ? LONE_VECTOR_FACTOR : PAIR_FACTOR);
 	const double latency = layer->group == 2 ? 1 : LATENCY;
 	const double nb_passes = link->nb_pooled * split_of(link);
 	const size_t nb_words = (size_t)link->nb_pixels * pixel_words(layer);

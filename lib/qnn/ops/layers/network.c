@@ -15,7 +15,9 @@
 #define MAX_OTHER_SIZE 4096
 #define MAX_NODES 512
 /* Samples' worth of time that the ordinary products lose in any tile, to calls and spare rows. */
-#define PRODUCTS_OVERHEAD 1.0
+#define PRODUCTS_OVERHEAD 0.7
+/* A team that lacks the second one that it expects takes this much longer. */
+#define LONE_TEAM_SHARE 0.25
 
 struct choice_step {
 	struct qnn_step step;
@@ -134,7 +136,7 @@ cost_by_rows(const struct qnn_builder *builder, const struct qnn_chain *chain)
 	return cost;
 }
 
-/* A forced network that is the dearer way still takes the tiles that fill its lanes. */
+/* A forced network that is the dearer way still takes the tiles that fill all its lanes. */
 static uint64_t
 choose_tiles(const struct qnn_builder *builder, const struct qnn_chain *chain)
 {
@@ -143,9 +145,10 @@ choose_tiles(const struct qnn_builder *builder, const struct qnn_chain *chain)
 	uint64_t fills_lanes = 0;
 
 	for (uint32_t count = 1; count <= QNN_MAX_BATCH; count++) {
-		const uint32_t nb_lanes = QNN_ROUND_UP(count, builder->kernels->lanes);
+		const uint32_t nb_teams = QNN_DIV_UP(count, builder->kernels->lanes);
+		const double teams = nb_teams + nb_teams % qnn_chain_teams(chain) * LONE_TEAM_SHARE;
 
-		if (nb_lanes * by_lanes <= (count + PRODUCTS_OVERHEAD) * by_rows)
+		if (teams * builder->kernels->lanes * by_lanes <= (count + PRODUCTS_OVERHEAD) * by_rows)
 			fills_lanes |= UINT64_C(1) << (count - 1);
 	}
 	return fills_lanes;

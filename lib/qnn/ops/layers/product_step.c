@@ -10,6 +10,48 @@
 /* A list this long makes the call of the kernel, and its last rows, a small share of the work. */
 #define ENOUGH_ROWS 1024
 
+/* Rows that are the elements of a shape in a view. */
+struct qnn_row_grid {
+	struct qnn_shape shape;
+	struct qnn_view view;
+};
+
+/* Lists rows from the given one to the end of its line, or until the list is full. */
+static size_t
+list_line(const struct qnn_row_grid *grid, size_t first, size_t room, uint32_t *offsets)
+{
+	const uint32_t last = grid->shape.rank - 1, length = grid->shape.dim[last];
+	const size_t count = QNN_MIN(length - first % length, room);
+	size_t offset = grid->view.start;
+
+	for (uint32_t axis = grid->shape.rank; axis-- > 0; first /= grid->shape.dim[axis])
+		offset += first % grid->shape.dim[axis] * grid->view.stride[axis];
+	for (size_t i = 0; i < count; i++, offset += grid->view.stride[last])
+		offsets[i] = offset;
+	return count;
+}
+
+static void
+run_unlisted(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct qnn_product_step *self = (const void *)step;
+	char *out = qnn_tile_at(tile, self->out);
+	uint32_t offsets[ENOUGH_ROWS];
+
+	for (uint32_t sample = 0; sample < tile->nb_samples; sample++) {
+		const char *in = qnn_tile_at(tile, self->in) + sample * self->in->sample_size;
+
+		for (size_t row = 0, count = 0; row < self->nb_rows; row += count) {
+			const size_t room = QNN_MIN(self->nb_rows - row, ENOUGH_ROWS);
+
+			for (count = 0; count < room;)
+				count += list_line(self->grid, row + count, room - count, offsets + count);
+			self->kernels->multiply(&self->product, in, offsets, count, out);
+			out += count * self->product.out_row_size;
+		}
+	}
+}
+
 void
 qnn_product_step_run(const struct qnn_step *step, struct qnn_tile *tile)
 {
@@ -88,12 +130,25 @@ qnn_product_step_view_rows(struct qnn_builder *builder, struct qnn_product_step 
 			   const struct qnn_shape *shape, const struct qnn_view *view)
 {
 	const size_t nb_rows = qnn_shape_span(shape, 0, shape->rank);
+
+	step->in = view->buffer;
+	if (nb_rows > QNN_MAX_LISTED_ROWS) {
+		const uint32_t last = shape->rank - 1;
+
+		step->step.run = run_unlisted;
+		step->nb_rows = nb_rows;
+		step->grid = qnn_graph_copy_in(builder->graph, builder->scratch.arena,
+					       &(struct qnn_row_grid){*shape, *view}, 1, sizeof(*step->grid));
+		if (shape->dim[last] % 2 == 0)
+			step->product.pair_distance = QNN_MAX(view->stride[last], 0);
+		return;
+	}
+
 	uint32_t *offsets = qnn_graph_alloc(builder->graph, nb_rows, sizeof(*offsets));
 
 	if (offsets == NULL)
 		return;
 	qnn_list_offsets(shape, view, offsets);
-	step->in = view->buffer;
 	qnn_product_step_set_rows(builder, step, offsets, nb_rows);
 }
 

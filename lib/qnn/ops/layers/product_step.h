@@ -7,6 +7,9 @@
 
 #include "ops/layers/arrange.h"
 
+/* A sample with more rows than this has them listed as it runs, to keep the model small. */
+#define QNN_MAX_LISTED_ROWS 65536
+
 struct qnn_product_step {
 	struct qnn_step step;
 	const struct qnn_product_kernels *kernels;
@@ -14,6 +17,7 @@ struct qnn_product_step {
 	size_t nb_rows;		 /* Of one sample. */
 	uint32_t listed_samples; /* The offsets cover this many, and then serve the next as many. */
 	const uint32_t *row_offsets;
+	const struct qnn_row_grid *grid; /* In place of the offsets, for a large sample. */
 	struct qnn_product product;
 };
 

@@ -17,9 +17,11 @@
 #define MAX_WEIGHT 0x1p120
 
 /* Cycles: for a vector that is transformed, and one of a bin, and for each patch. */
-#define TRANSFORM_COST 1.5
-#define BIN_COST 1.6
-#define PATCH_COST 14
+#define TRANSFORM_COST 2.2
+#define BIN_COST 2.4
+#define PATCH_COST 21
+/* A term is slower than in a direct product, since its weights come from further away. */
+#define TERM_FACTOR 1.15
 #define LONE_PANEL_FACTOR 1.3
 
 /* One product of a group: its bin, and twice the factor of each of the group's weights. */
@@ -202,7 +204,7 @@ qnn_winograd_cost(const struct qnn_builder *builder, const struct qnn_match *mat
 				  QNN_DIV_UP(layer.out_width, 2);
 	const double panels = winograd.nb_panels + winograd.nb_panels % 2 * (LONE_PANEL_FACTOR - 1);
 
-	return (double)nb_patches * (nb_products * (nb_words * panels * qnn_term_cost(&layer) +
+	return (double)nb_patches * (nb_products * (nb_words * panels * qnn_term_cost(&layer) * TERM_FACTOR +
 						    winograd.nb_vectors * TRANSFORM_COST) +
 				     winograd.nb_panels * (nb_bins * BIN_COST +
 							   nb_results * qnn_finish_cost(&layer)) +
