@@ -220,6 +220,8 @@ def main() -> int:
     isa = start_dpdk()
     rounds = _QUICK_ROUNDS if options.quick else _ROUNDS
     peers = [kind for name, kind in _PEERS.items() if name not in options.without]
+    for kind in peers:
+        kind.set_up()
     setup = Setup(peers, measure_peaks(isa, rounds), rounds)
 
     errors: list[str] = []

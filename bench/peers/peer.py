@@ -31,6 +31,10 @@ class Peer(ExitStack, ABC):
         return self
 
     @classmethod
+    def set_up(cls) -> None:
+        """Called once, before any runtime loads a model."""
+
+    @classmethod
     @abstractmethod
     def reads(cls, model: Model) -> bool:
         """Whether the model is in a format of this runtime's."""

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import numpy as np
 from model import Model, Refused, Tensors
 from native import address
-from peer import Peer
+from peer import Peer, open_library
 from timing import Contender, Loop
 
 
@@ -113,6 +113,11 @@ class OneDal(_TreePeer):
     label = "oneDAL"
     package = "scikit-learn-intelex"
     formats = ("lightgbm", "xgboost", "catboost")
+
+    @classmethod
+    def set_up(cls) -> None:
+        """A process has one TBB. OpenVINO runs on oneDAL's, which is newer than its own."""
+        open_library("tbb", "../../libtbb.so.12")
 
     def load(self) -> None:
         import daal4py
