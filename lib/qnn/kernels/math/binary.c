@@ -26,38 +26,37 @@ shift_right_rounding(vec_i32 x, vec_i32 shift)
 }
 
 VEC_INLINE vec_i32
-arithmetic(enum qdev_io_type type, int kind, const vec_i32 x[MAX_MAP_OPERANDS])
+arithmetic(enum qdev_io_type type, int kind, vec_i32 a, vec_i32 b, vec_i32 c)
 {
 	switch (kind) {
 	case QNN_BINARY_ADD:
-		return add(type, x[0], x[1]);
+		return add(type, a, b);
 	case QNN_BINARY_SUB:
-		return subtract(type, x[0], x[1]);
+		return subtract(type, a, b);
 	case QNN_BINARY_MUL:
-		return multiply(type, x[0], x[1]);
+		return multiply(type, a, b);
 	case QNN_BINARY_SQUARED_DIFFERENCE:
-		return multiply(type, subtract(type, x[0], x[1]), subtract(type, x[0], x[1]));
+		return multiply(type, subtract(type, a, b), subtract(type, a, b));
 	case QNN_BINARY_FIXED_MULTIPLY:
-		return fixed_multiply(x[0], x[1]);
+		return fixed_multiply(a, b);
 	case QNN_BINARY_FIXED_SHIFT_RIGHT:
-		return shift_right_rounding(x[0], x[1] & 31);
+		return shift_right_rounding(a, b & 31);
 	case SCALE:
-		return add(type, multiply(type, x[0], x[1]), x[2]);
+		return add(type, multiply(type, a, b), c);
 	default:
-		return extreme(type, kind == QNN_BINARY_MAX, x[0], x[1]);
+		return extreme(type, kind == QNN_BINARY_MAX, a, b);
 	}
 }
 
 VEC_INLINE vec_i32
-compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x[MAX_MAP_OPERANDS])
+compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_i32 b, vec_i32 c)
 {
-	const enum qdev_io_type type = recipe.operands[0];
+	const enum qdev_io_type type = recipe.first;
 
 	if (recipe.kind >= QNN_BINARY_EQUAL && recipe.kind != SCALE)
-		return compare(type, recipe.kind, x[0], x[1]) &
-		       vec_splat_sized(1, recipe.lane_size);
+		return compare(type, recipe.kind, a, b) & vec_splat_sized(1, recipe.lane_size);
 
-	const vec_i32 y = arithmetic(type, recipe.kind, x);
+	const vec_i32 y = arithmetic(type, recipe.kind, a, b, c);
 
 	return is_real(type) ? within_range(recipe, how, y) : y;
 }
@@ -75,11 +74,11 @@ compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x
 /* clang-format on */
 
 #define DEFINE(KIND, type, result) \
-	DEFINE_MAP(KIND##_##type, QNN_BINARY_##KIND, size_of(type), result, {type, type}, true)
+	DEFINE_MAP(KIND##_##type, QNN_BINARY_##KIND, size_of(type), true, result, type, type)
 #define ENTRY(KIND, type, result) [QNN_BINARY_##KIND][type] = KIND##_##type,
 
 FOR_EACH_KERNEL(DEFINE)
-DEFINE_MAP(scale_f32, SCALE, 4, F32, {F32, F32, F32}, true)
+DEFINE_MAP(scale_f32, SCALE, 4, true, F32, F32, F32, F32)
 
 const struct qnn_binary_kernels SIMD_NAME(qnn_binary_kernels) = {
 	.of = {FOR_EACH_KERNEL(ENTRY)},

@@ -57,22 +57,22 @@ truncate_doubles(enum qdev_io_type type, vec_f64 x)
 }
 
 VEC_INLINE vec_i32
-compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x[MAX_MAP_OPERANDS])
+compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_i32 b, vec_i32 c)
 {
-	const enum qdev_io_type from = recipe.operands[0];
+	const enum qdev_io_type from = recipe.first;
 
 	(void)how;
 	if (recipe.kind == QUANTIZE)
-		return truncate_floats(recipe.result, vec_f32_round((vec_f32)x[0] / (vec_f32)x[1],
-								    VEC_TO_NEAREST) +
-							      (vec_f32)x[2]);
+		return truncate_floats(recipe.result,
+				       vec_f32_round((vec_f32)a / (vec_f32)b, VEC_TO_NEAREST) +
+					       (vec_f32)c);
 	if (is_real(from))
-		return recipe.lane_size == 4 ? truncate_floats(recipe.result, (vec_f32)x[0]) :
-					       truncate_doubles(recipe.result, (vec_f64)x[0]);
+		return recipe.lane_size == 4 ? truncate_floats(recipe.result, (vec_f32)a) :
+					       truncate_doubles(recipe.result, (vec_f64)a);
 	if (recipe.result != F64)
-		return x[0];
-	return (vec_i32)(size_of(from) == 8 ? vec_f64_from_64_bits((vec_u64)x[0], is_signed(from)) :
-					      vec_f64_from_small_i64((vec_i64)x[0]));
+		return a;
+	return (vec_i32)(size_of(from) == 8 ? vec_f64_from_64_bits((vec_u64)a, is_signed(from)) :
+					      vec_f64_from_small_i64((vec_i64)a));
 }
 
 /* Lanes hold both types, and a float32 must become a double to reach all values of a uint32. */
@@ -94,12 +94,12 @@ lane_size_of(enum qdev_io_type from, enum qdev_io_type to)
 /* clang-format on */
 
 #define DEFINE(from, to) \
-	DEFINE_MAP(from##_to_##to, CAST, lane_size_of(from, to), to, {from}, \
-		   !is_real(from) || lane_size_of(from, to) == 4)
+	DEFINE_MAP(from##_to_##to, CAST, lane_size_of(from, to), \
+		   !is_real(from) || lane_size_of(from, to) == 4, to, from)
 #define ENTRY(from, to) [from][to] = from##_to_##to,
 
 FOR_EACH_CAST(DEFINE)
-DEFINE_MAP(quantize_u8, QUANTIZE, 4, U8, {F32, F32, F32}, true)
+DEFINE_MAP(quantize_u8, QUANTIZE, 4, true, U8, F32, F32, F32)
 
 const struct qnn_cast_kernels SIMD_NAME(qnn_cast_kernels) = {
 	.of = {FOR_EACH_CAST(ENTRY)},

@@ -115,20 +115,21 @@ compute_in_doubles(enum qdev_io_type type, enum qnn_binary kind, vec_f64 a, vec_
 }
 
 VEC_INLINE vec_i32
-compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x[MAX_MAP_OPERANDS])
+compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_i32 b, vec_i32 c)
 {
 	const enum qdev_io_type type = recipe.result;
 
+	(void)c;
 	if (!is_real(type) && recipe.kind == QNN_BINARY_POWER)
-		return integer_power(type, x[0], x[1]);
+		return integer_power(type, a, b);
 	if (!is_real(type))
-		return (vec_i32)integer_division(type, recipe.kind, (vec_i64)x[0], (vec_i64)x[1]);
+		return (vec_i32)integer_division(type, recipe.kind, (vec_i64)a, (vec_i64)b);
 	if (recipe.lane_size == 8)
-		return within_range(recipe, how,
-				    (vec_i32)compute_in_doubles(type, recipe.kind, (vec_f64)x[0],
-								(vec_f64)x[1]));
+		return within_range(
+			recipe, how,
+			(vec_i32)compute_in_doubles(type, recipe.kind, (vec_f64)a, (vec_f64)b));
 
-	const vec_f32 quotient = (vec_f32)x[0] / (vec_f32)x[1];
+	const vec_f32 quotient = (vec_f32)a / (vec_f32)b;
 
 	return within_range(recipe, how,
 			    (vec_i32)(recipe.kind == QNN_BINARY_DIV ?
@@ -141,11 +142,11 @@ compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x
 	X(DIV, 8, 4) X(FLOOR_DIV, 8, 4) X(FLOOR_MOD, 8, 8) X(REMAINDER, 8, 8) X(POWER, 4, 8)
 
 #define DEFINE(KIND, i32_lane_size, f32_lane_size) \
-	DEFINE_MAP(KIND##_i32, QNN_BINARY_##KIND, i32_lane_size, I32, {I32, I32}, false) \
-	DEFINE_MAP(KIND##_i64, QNN_BINARY_##KIND, 8, I64, {I64, I64}, false) \
-	DEFINE_MAP(KIND##_f32, QNN_BINARY_##KIND, f32_lane_size, F32, {F32, F32}, \
-		   (f32_lane_size) == 4) \
-	DEFINE_MAP(KIND##_f64, QNN_BINARY_##KIND, 8, F64, {F64, F64}, false)
+	DEFINE_MAP(KIND##_i32, QNN_BINARY_##KIND, i32_lane_size, false, I32, I32, I32) \
+	DEFINE_MAP(KIND##_i64, QNN_BINARY_##KIND, 8, false, I64, I64, I64) \
+	DEFINE_MAP(KIND##_f32, QNN_BINARY_##KIND, f32_lane_size, (f32_lane_size) == 4, F32, F32, \
+		   F32) \
+	DEFINE_MAP(KIND##_f64, QNN_BINARY_##KIND, 8, false, F64, F64, F64)
 #define ENTRY(KIND, ...) \
 	[QNN_BINARY_##KIND] = { \
 		[I32] = KIND##_i32, [I64] = KIND##_i64, [F32] = KIND##_f32, [F64] = KIND##_f64},

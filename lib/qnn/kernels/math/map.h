@@ -14,7 +14,6 @@
 
 #include "kernels/math/typed.h"
 
-#define MAX_MAP_OPERANDS (QNN_PLANE_TENSORS - 1)
 /* Vectors that share one turn of the loop, if there is little to compute for each. */
 #define MAP_UNROLL 4
 
@@ -22,12 +21,13 @@ struct recipe {
 	int kind; /* For compute() alone. */
 	/* Elements are widened to this as they are read, and narrowed as they are written. */
 	int lane_size;
-	enum qdev_io_type result, operands[MAX_MAP_OPERANDS];
 	bool is_light;
+	enum qdev_io_type result;
+	enum qdev_io_type first, second, third; /* Of the operands. An unused one is UNKNOWN. */
 };
 
-VEC_INLINE vec_i32 compute(struct recipe recipe, const struct qnn_elementwise *how,
-			   const vec_i32 x[MAX_MAP_OPERANDS]);
+VEC_INLINE vec_i32 compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a,
+			   vec_i32 b, vec_i32 c);
 
 /* Holds real lanes to the node's range. */
 VEC_INLINE vec_i32
@@ -39,36 +39,38 @@ within_range(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 x)
 }
 
 VEC_INLINE void
+load_operand(enum qdev_io_type type, int lane_size, const char *row, ptrdiff_t stride, size_t at,
+	     int count, vec_i32 x[MAP_UNROLL])
+{
+	const size_t lanes = VEC_BYTES / lane_size;
+
+	if (type == QDEV_IO_TYPE_UNKNOWN || stride == 0) {
+		const vec_i32 same = type == QDEV_IO_TYPE_UNKNOWN ?
+					     (vec_i32){0} :
+					     broadcast_lanes(type, row, lane_size);
+
+		x[0] = x[1] = x[2] = x[3] = same;
+		return;
+	}
+	VEC_UNROLL
+	for (int i = 0; i < count; i++)
+		x[i] = load_lanes(type, row + (at + i * lanes) * size_of(type), lane_size);
+}
+
+VEC_INLINE void
 map_vectors(struct recipe recipe, const struct qnn_elementwise *how, const struct qnn_plane *plane,
 	    size_t at, int count)
 {
 	const size_t lanes = VEC_BYTES / recipe.lane_size;
-	vec_i32 x[MAP_UNROLL][MAX_MAP_OPERANDS];
+	vec_i32 a[MAP_UNROLL], b[MAP_UNROLL], c[MAP_UNROLL];
 
-	VEC_UNROLL
-	for (int operand = 0; operand < MAX_MAP_OPERANDS; operand++) {
-		const enum qdev_io_type type = recipe.operands[operand];
-		const char *row = plane->at[operand + 1];
-
-		if (type == QDEV_IO_TYPE_UNKNOWN || plane->stride[operand + 1] == 0) {
-			const vec_i32 same = type == QDEV_IO_TYPE_UNKNOWN ?
-						     (vec_i32){0} :
-						     broadcast_lanes(type, row, recipe.lane_size);
-
-			VEC_UNROLL
-			for (int i = 0; i < count; i++)
-				x[i][operand] = same;
-			continue;
-		}
-		VEC_UNROLL
-		for (int i = 0; i < count; i++)
-			x[i][operand] = load_lanes(type, row + (at + i * lanes) * size_of(type),
-						   recipe.lane_size);
-	}
+	load_operand(recipe.first, recipe.lane_size, plane->at[1], plane->stride[1], at, count, a);
+	load_operand(recipe.second, recipe.lane_size, plane->at[2], plane->stride[2], at, count, b);
+	load_operand(recipe.third, recipe.lane_size, plane->at[3], plane->stride[3], at, count, c);
 	VEC_UNROLL
 	for (int i = 0; i < count; i++)
 		store_lanes(recipe.result, plane->at[0] + (at + i * lanes) * size_of(recipe.result),
-			    compute(recipe, how, x[i]), recipe.lane_size);
+			    compute(recipe, how, a[i], b[i], c[i]), recipe.lane_size);
 }
 
 VEC_INLINE void
@@ -88,17 +90,20 @@ map(struct recipe recipe, const struct qnn_elementwise *params, const struct qnn
 		for (; at < plane.length; at += lanes)
 			map_vectors(recipe, &how, &plane, QNN_MIN(at, last), 1);
 		plane.at[0] += plane.row_stride[0];
-		VEC_UNROLL
-		for (int i = 1; i < QNN_PLANE_TENSORS; i++)
-			if (recipe.operands[i - 1] != QDEV_IO_TYPE_UNKNOWN)
-				plane.at[i] += plane.row_stride[i];
+		plane.at[1] += plane.row_stride[1];
+		if (recipe.second != QDEV_IO_TYPE_UNKNOWN)
+			plane.at[2] += plane.row_stride[2];
+		if (recipe.third != QDEV_IO_TYPE_UNKNOWN)
+			plane.at[3] += plane.row_stride[3];
 	}
 }
 
-#define DEFINE_MAP(name, ...) \
+/* The last arguments are the types of the result and of each operand. */
+#define DEFINE_MAP(name, kind, lane_size, is_light, result, ...) \
 	static void name(const void *params, const struct qnn_plane *plane) \
 	{ \
-		map((struct recipe){__VA_ARGS__}, params, plane); \
+		map((struct recipe){kind, lane_size, is_light, result, .first = __VA_ARGS__}, \
+		    params, plane); \
 	}
 
 #endif /* QNN_KERNELS_MATH_MAP_H */

@@ -8,28 +8,28 @@
 #define BY_BOOLEAN 0
 
 VEC_INLINE vec_i32
-compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x[MAX_MAP_OPERANDS])
+compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_i32 b, vec_i32 c)
 {
 	if (recipe.kind == BY_BOOLEAN) {
 		const vec_i32 is_false = recipe.lane_size == 2 ?
-						 (vec_i32)((vec_i16)x[0] == 0) :
-						 equal(recipe.result, x[0], (vec_i32){0});
+						 (vec_i32)((vec_i16)a == 0) :
+						 equal(recipe.result, a, (vec_i32){0});
 
-		return vec_i32_select(is_false, x[2], x[1]);
+		return vec_i32_select(is_false, c, b);
 	}
-	return vec_i32_select(compare(F32, recipe.kind / 2, x[0], x[1]) ^ -how->keeps_if_true, x[2],
-			      x[recipe.kind % 2]);
+	return vec_i32_select(compare(F32, recipe.kind / 2, a, b) ^ -how->keeps_if_true, c,
+			      recipe.kind % 2 == 0 ? a : b);
 }
 
-DEFINE_MAP(select_1, BY_BOOLEAN, 1, U8, {U8, U8, U8}, true)
-DEFINE_MAP(select_2, BY_BOOLEAN, 2, I16, {U8, I16, I16}, true)
-DEFINE_MAP(select_4, BY_BOOLEAN, 4, I32, {U8, I32, I32}, true)
-DEFINE_MAP(select_8, BY_BOOLEAN, 8, I64, {U8, I64, I64}, true)
+DEFINE_MAP(select_1, BY_BOOLEAN, 1, true, U8, U8, U8, U8)
+DEFINE_MAP(select_2, BY_BOOLEAN, 2, true, I16, U8, I16, I16)
+DEFINE_MAP(select_4, BY_BOOLEAN, 4, true, I32, U8, I32, I32)
+DEFINE_MAP(select_8, BY_BOOLEAN, 8, true, I64, U8, I64, I64)
 
 #define FOR_EACH_COMPARISON(X) X(EQUAL) X(NOT_EQUAL) X(LESS) X(LESS_EQUAL)
 #define DEFINE(KIND) \
-	DEFINE_MAP(KIND##_keeps_left, 2 * QNN_BINARY_##KIND, 4, F32, {F32, F32, F32}, true) \
-	DEFINE_MAP(KIND##_keeps_right, 2 * QNN_BINARY_##KIND + 1, 4, F32, {F32, F32, F32}, true)
+	DEFINE_MAP(KIND##_keeps_left, 2 * QNN_BINARY_##KIND, 4, true, F32, F32, F32, F32) \
+	DEFINE_MAP(KIND##_keeps_right, 2 * QNN_BINARY_##KIND + 1, 4, true, F32, F32, F32, F32)
 #define ENTRY(KIND) [QNN_BINARY_##KIND] = {KIND##_keeps_left, KIND##_keeps_right},
 
 FOR_EACH_COMPARISON(DEFINE)

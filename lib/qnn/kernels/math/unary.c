@@ -108,11 +108,14 @@ function_f64(enum qnn_unary kind, vec_f64 x, double alpha)
 }
 
 VEC_INLINE vec_i32
-compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x[MAX_MAP_OPERANDS])
+compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_i32 b, vec_i32 c)
 {
+	(void)b;
+	(void)c;
+
 	const vec_i32 y = recipe.result == F32 ?
-				  (vec_i32)function_f32(recipe.kind, (vec_f32)x[0], how->alpha) :
-				  (vec_i32)function_f64(recipe.kind, (vec_f64)x[0], how->alpha);
+				  (vec_i32)function_f32(recipe.kind, (vec_f32)a, how->alpha) :
+				  (vec_i32)function_f64(recipe.kind, (vec_f64)a, how->alpha);
 
 	return recipe.kind == QNN_UNARY_CLIP ? within_range(recipe, how, y) : y;
 }
@@ -127,8 +130,8 @@ compute(struct recipe recipe, const struct qnn_elementwise *how, const vec_i32 x
 /* clang-format on */
 
 #define DEFINE(KIND, is_light) \
-	DEFINE_MAP(KIND##_f32, QNN_UNARY_##KIND, 4, F32, {F32}, is_light) \
-	DEFINE_MAP(KIND##_f64, QNN_UNARY_##KIND, 8, F64, {F64}, false)
+	DEFINE_MAP(KIND##_f32, QNN_UNARY_##KIND, 4, is_light, F32, F32) \
+	DEFINE_MAP(KIND##_f64, QNN_UNARY_##KIND, 8, false, F64, F64)
 #define ENTRY(KIND, is_light) [QNN_UNARY_##KIND] = {[F32] = KIND##_f32, [F64] = KIND##_f64},
 
 FOR_EACH_FUNCTION(DEFINE)
