@@ -13,7 +13,7 @@ random_sources = files(
         'random_moves.c',
 )
 
-foreach name, more_sources : {'checks': [], 'eval': [], 'passes': [], 'random': random_sources}
+foreach name, more_sources : {'checks': [], 'eval': [], 'idioms': [], 'passes': [], 'random': random_sources}
     test('graph_' + name,
             executable('test_graph_' + name, 'test_' + name + '.c', more_sources,
                     link_with: graph_harness,

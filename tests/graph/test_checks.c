@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "graph/compose_math.h"
 #include "harness.h"
 
 static const struct qnn_window unit = {1, 1, 1, 0, 0};
@@ -37,6 +38,26 @@ assert_shape(const struct qnn_node *node, struct qnn_shape shape)
 	assert_built();
 	assert_int_equal(node->shape.rank, shape.rank);
 	assert_memory_equal(node->shape.dim, shape.dim, shape.rank * sizeof(shape.dim[0]));
+}
+
+static void
+test_logic_is_checked(void **state)
+{
+	(void)state;
+	REFUSES(EINVAL, "not a boolean",
+		qnn_build_where(graph, input(SHAPE(2)), zeros(SHAPE(2)), zeros(SHAPE(2))));
+	REFUSES(EINVAL, "differ in type",
+		qnn_build_where(graph, typed_input(UINT8, PLAIN, SHAPE(2)), zeros(SHAPE(2)),
+				INT64S(SHAPE(1), 0)));
+	REFUSES(EINVAL, "do not broadcast",
+		qnn_build_where(graph, typed_input(UINT8, PLAIN, SHAPE(3)), zeros(SHAPE(2)),
+				zeros(SHAPE(1))));
+	REFUSES(EINVAL, "no top 4", qnn_build_top_k(graph, input(SHAPE(3)), 4, false, INT32, NULL));
+	REFUSES(EINVAL, "no top -1",
+		qnn_build_top_k(graph, input(SHAPE(3)), -1, false, INT32, NULL));
+	REFUSES(EINVAL, "no axis 1", qnn_build_cumsum(graph, input(SHAPE(3)), 1, false, false));
+	REFUSES(EINVAL, "epsilon", qnn_build_normalize(graph, input(SHAPE(3)), QNN_NORM_RMS, NAN));
+	REFUSES(EINVAL, "plain int32", BINARY(FIXED_MULTIPLY, input(SHAPE(3)), zeros(SHAPE(3))));
 }
 
 static void
@@ -294,6 +315,7 @@ int
 main(void)
 {
 	const struct CMUnitTest tests[] = {
+		GRAPH_TEST(test_logic_is_checked),
 		GRAPH_TEST(test_arena_gives_aligned_zeros),
 		GRAPH_TEST(test_shapes),
 		GRAPH_TEST(test_operands_must_fit),

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "graph/compose_math.h"
 #include "harness.h"
 #include "precise/precise.h"
 
@@ -56,6 +57,60 @@ test_products(void **state)
 			      constant(INT8, QUANT(0.25f, 0), SHAPE(1, 1), (const int8_t[]){4}),
 			      constant(INT32, PLAIN, SHAPE(1), (const int32_t[]){8}))),
 	       2.5);
+}
+
+static void
+test_division_and_rounding(void **state)
+{
+	struct qnn_node *a = INT64S(SHAPE(5), 7, -7, 7, -7, 5),
+			*b = INT64S(SHAPE(5), 2, 2, -2, -2, 0);
+	struct qnn_node *x = FLOATS(SHAPE(4), -2.5f, -0.25f, 0, 3.5f), *two = FLOATS(SHAPE(1), 2);
+
+	(void)state;
+	EXPECT(BINARY(FLOOR_DIV, a, b), 3, -4, -4, 3, 0);
+	EXPECT(BINARY(FLOOR_MOD, a, b), 1, 1, -1, -1, 5);
+	EXPECT(BINARY(REMAINDER, a, b), 1, -1, 1, -1, 5);
+	EXPECT(BINARY(POWER, a, b), 49, 49, 0, 0, 1);
+	EXPECT(BINARY(FLOOR_MOD, x, two), 1.5, 1.75, 0, 1.5);
+	EXPECT(BINARY(REMAINDER, x, two), -0.5, -0.25, 0, 1.5);
+	EXPECT(UNARY(FLOOR, x), -3, -1, 0, 3);
+	EXPECT(UNARY(CEIL, x), -2, 0, 0, 4);
+	EXPECT(UNARY(ROUND, x), -2, 0, 0, 4);
+	EXPECT(UNARY(SIGN, x), -1, -1, 0, 1);
+}
+
+static void
+test_choosing_and_ranking(void **state)
+{
+	struct qnn_node *x = FLOATS(SHAPE(2, 4), 1, 3, 3, 2, 5, NAN, -1, 5), *values;
+	struct qnn_node *on = qnn_build_scalar(graph, 9), *off = qnn_build_scalar(graph, -1);
+	struct qnn_node *two = qnn_build_scalar(graph, 2);
+
+	(void)state;
+	EXPECT(qnn_build_where(graph, BINARY(LESS_EQUAL, x, two), on, x), 9, 3, 3, 9, 5, NAN, 9, 5);
+	EXPECT(BINARY(NOT_EQUAL, x, x), 0, 0, 0, 0, 0, 1, 0, 0);
+	EXPECT(qnn_build_top_k(graph, x, 3, false, INT32, &values), 1, 2, 3, 1, 0, 3);
+	EXPECT(values, 3, 3, 2, NAN, 5, 5);
+	EXPECT(qnn_build_top_k(graph, x, 2, true, INT64, NULL), 0, 3, 2, 0);
+	EXPECT(qnn_build_one_hot(graph, INT64S(SHAPE(2), 2, 3), 3, 1, on, off), -1, -1, 9, -1, -1,
+	       -1);
+	EXPECT(qnn_build_one_hot(graph, INT64S(SHAPE(2), 2, 0), 3, 0, on, off), -1, 9, -1, -1, 9,
+	       -1);
+}
+
+static void
+test_running_sums_and_norms(void **state)
+{
+	struct qnn_node *x = counting(SHAPE(2, 3)), *pair = FLOATS(SHAPE(2), 1, 7);
+
+	(void)state;
+	EXPECT(qnn_build_cumsum(graph, x, 0, false, false), 1, 2, 3, 5, 7, 9);
+	EXPECT(qnn_build_cumsum(graph, x, 1, true, true), 5, 3, 0, 11, 6, 0);
+	EXPECT(REDUCE(PRODUCT, x, 1), 6, 120);
+	EXPECT(REDUCE(L2, FLOATS(SHAPE(2), 3, -4), 0), 5);
+	EXPECT(qnn_build_normalize(graph, pair, QNN_NORM_RMS, 0), 0.2, 1.4);
+	EXPECT(qnn_build_normalize(graph, pair, QNN_NORM_DEVIATION, 7), -0.75, 0.75);
+	EXPECT(qnn_build_normalize(graph, pair, QNN_NORM_L2, 10), 0.1, 0.7);
 }
 
 static void
@@ -318,6 +373,9 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		GRAPH_TEST(test_products),
 		GRAPH_TEST(test_windows),
+		GRAPH_TEST(test_division_and_rounding),
+		GRAPH_TEST(test_choosing_and_ranking),
+		GRAPH_TEST(test_running_sums_and_norms),
 		GRAPH_TEST(test_rows),
 		GRAPH_TEST(test_elements),
 		GRAPH_TEST(test_moves),

@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Rare operands and attributes that the specification allows, against its formulas in NumPy."""
 
+import math
+
 import numpy as np
 from builder import Builder
+from onnx import TensorProto
 from suite import check, compared
 
 X = np.float32([-7, -2, -1, -1e-4, 0, 1e-4, 0.5, 1, 3])
@@ -42,6 +45,63 @@ def scale_cases():
     }
 
 
+def extreme_cases():
+    """Tails and huge or tiny operands, for which the result is still an ordinary float32."""
+    tail = np.float32([-80, -40, -17, -9, -1e-20, 1e-20, 9, 40, 1e30, 3e38])
+    x = tail.astype(np.float64)
+    softplus = np.logaddexp(0, x)
+    functions = {
+        "Softplus": softplus,
+        "Mish": x * np.tanh(softplus),
+        "Softsign": x / (1 + np.abs(x)),
+        "Sigmoid": np.exp(-np.logaddexp(0, -x)),
+        "Elu": np.where(x < 0, np.expm1(np.minimum(x, 0)), x),
+        "HardSwish": x * np.clip(x / 6 + 0.5, 0, 1),
+        "Gelu": x * np.array([math.erfc(-value / math.sqrt(2)) / 2 for value in x]),
+    }
+    cases = {f"tail_{op}": case(op, [tail], [], y) for op, y in functions.items()}
+    celu = np.where(x < 0, np.expm1(np.minimum(x, 0) * 4) / 4, x)
+    cases["tail_Celu"] = case("Celu", [tail], [], celu, alpha=0.25)
+
+    rows = np.float32([[3, -4, 1, 7, 2] * 4]) * np.float32([[1e30], [1e-30], [4e37], [1]])
+    x, ones = rows.astype(np.float64), np.ones(20, np.float32)
+    length = np.linalg.norm(x, axis=1, keepdims=True)
+    centred = x - x.mean(axis=1, keepdims=True)
+    standard = centred / centred.std(axis=1, keepdims=True)
+    return cases | {
+        "size_L1": case("LpNormalization", [rows], [], x / np.abs(x).sum(1, keepdims=True), p=1),
+        "size_L2": case("LpNormalization", [rows], [], x / length),
+        "size_ReduceL2": case("ReduceL2", [rows[:2]], [[1]], length[:2]),
+        "size_ReduceL2_down": case("ReduceL2", [rows[:2].T.copy()], [[0]], length[:2].T),
+        "size_ReduceMean": case("ReduceMean", [rows], [[1]], x.mean(axis=1, keepdims=True)),
+        "size_ReduceProd": case("ReduceProd", [np.float32([1e30, 1e-30] * 8)], [], np.ones(1)),
+        "size_LayerNorm": case("LayerNormalization", [rows], [ones], standard, epsilon=0.0),
+        "size_Pow": case("Pow", [np.float32([1e20])], [np.float32(-1.5)], np.array([1e-30])),
+    }
+
+
+def double_cases():
+    """Times in seconds, whose last digits only a double holds."""
+    start = np.float64(1700000000)
+    times = np.int64([[1700000049, 1700000050, 1700000054]])
+    steps = {
+        "Identity": ([], times),
+        "Clip": ([start + 50, start + 51], times.clip(1700000050, 1700000051)),
+        "ReduceMax": ([], times.max(keepdims=True)),
+        "ReduceMean": ([], times.mean(keepdims=True)),
+        "MatMul": ([np.array([[2.0], [-2], [1]])], times @ [[2], [-2], [1]]),
+        "Floor": ([], times),
+    }
+    cases = {}
+    for op, (operands, result) in steps.items():
+        b = Builder(opset=21, nb_samples=1)
+        y = b.add(op, b.add("Cast", b.input([times]), to=TensorProto.DOUBLE), *operands)
+        y = b.add("Cast", b.add("Sub", y, start), to=TensorProto.FLOAT)
+        expected = (result - start).astype(np.float32)
+        cases[f"double_{op}"] = compared(b.model(y), b.samples, [[expected]], 0)
+    return cases
+
+
 def main():
     exponents = [[0], [2], [-3], [0.5], [2.5], [-1.3]]
     cases = {
@@ -50,6 +110,8 @@ def main():
         "pow_list": power(exponents),
         "pow_computed": power(exponents, is_computed=True),
         **scale_cases(),
+        **extreme_cases(),
+        **double_cases(),
     }
     check("corners", cases)
 

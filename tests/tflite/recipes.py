@@ -4,7 +4,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from builder import Graph, Tensor, constant, ints, options
+from builder import Graph, Operator, Tensor, constant, ints, options
 
 FLOAT, INT8, UINT8 = (np.dtype(name) for name in ("float32", "int8", "uint8"))
 RECIPES = {}
@@ -252,6 +252,34 @@ def arg_extreme(g, name, x):
     dtype, code = g.pick((np.int32, 2), (np.int64, 4))
     table = options(name.title().replace("_", ""), outputType=code)
     return g.add(name, [x, ints(g.int(-4, 3))], table, Tensor(np.zeros(1, dtype)))
+
+
+@recipe("FLOOR CEIL ROUND SIGN", (FLOAT,), stands_alone=True)
+def whole(g, name, x):
+    return g.add(name, [g.add("MUL", [x, constant(4, FLOAT)])])
+
+
+@recipe("FLOOR_DIV FLOOR_MOD", (FLOAT,), stands_alone=True)
+def floored(g, name, x):
+    dtype, shape = g.pick(FLOAT, np.dtype(np.int32)), broadcast_shape(g, x.shape)
+    x = g.add("CAST", [g.add("MUL", [x, constant(32, FLOAT)])], like=Tensor(np.zeros(1, dtype)))
+    return g.add(name, [x, constant(g.rng.choice([-7.5, -2, 1, 3.25], shape), dtype)])
+
+
+@recipe("CUMSUM", (FLOAT,))
+def running_sum(g, name, x):
+    table = options("Cumsum", exclusive=g.pick(False, True), reverse=g.pick(False, True))
+    return g.add(name, [x, ints(g.int(-4, 3))], table)
+
+
+@recipe("TOPK_V2", stands_alone=True)
+def top_k(g, name, x):
+    k = ints(g.int(1, x.shape[3]))
+    results = [Tensor(np.zeros((), x.dtype), x.scale, x.zero_point), Tensor(np.zeros((), np.int32))]
+    for result in results:
+        result.value = np.zeros((*x.shape[:3], k.value), result.dtype)
+    g.operators.append(Operator(name, [x, k], results))
+    return results[::-1]
 
 
 @recipe("QUANTIZE", (INT8, UINT8))

@@ -4,6 +4,7 @@
 
 #include "graph/eval.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -586,7 +587,7 @@ qnn_eval_unary(enum qnn_unary kind, double alpha, double x)
 	case QNN_UNARY_ABS:
 		return fabs(x);
 	case QNN_UNARY_GELU:
-		return x * erfc(-x * M_SQRT1_2) / 2;
+		return max_of(x, -DBL_MAX) * (erfc(-x * M_SQRT1_2) / 2);
 	case QNN_UNARY_GELU_TANH:
 		/* (1 + tanh(y)) / 2 would lose the tail that this form of it keeps. */
 		return x / (1 + exp(-2 * x * (QNN_GELU_LINEAR + QNN_GELU_CUBIC * x * x)));

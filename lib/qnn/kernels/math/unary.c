@@ -97,7 +97,8 @@ function_f64(enum qnn_unary kind, vec_f64 x, double alpha)
 	case QNN_UNARY_ERF:
 		return lane_by_lane(erf, x);
 	case QNN_UNARY_GELU:
-		return x * (lane_by_lane(erfc, -x * M_SQRT1_2) / 2);
+		return vec_f64_clamp(x, -DBL_MAX, INFINITY) *
+		       (lane_by_lane(erfc, -x * M_SQRT1_2) / 2);
 	case QNN_UNARY_GELU_TANH:
 		return x * sigmoid_f64(2 * x * (QNN_GELU_LINEAR + QNN_GELU_CUBIC * x * x));
 	case QNN_UNARY_SOFTPLUS:
