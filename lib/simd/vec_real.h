@@ -27,12 +27,56 @@ vec_f64_abs(vec_f64 x)
 	return (vec_f64)((vec_i64)x & INT64_MAX);
 }
 
+/* A NaN in either operand gives b. */
+VEC_INLINE vec_f64
+vec_f64_min(vec_f64 a, vec_f64 b)
+{
+#if defined(VEC_ON_X86)
+	return VEC_X86(min_pd)(a, b);
+#else
+	return vec_f64_select(a < b, a, b);
+#endif
+}
+
+VEC_INLINE vec_f64
+vec_f64_max(vec_f64 a, vec_f64 b)
+{
+#if defined(VEC_ON_X86)
+	return VEC_X86(max_pd)(a, b);
+#else
+	return vec_f64_select(a > b, a, b);
+#endif
+}
+
 /* A NaN stays a NaN. */
 VEC_INLINE vec_f64
 vec_f64_clamp(vec_f64 x, double low, double high)
 {
-	x = vec_f64_select(x < low, vec_f64_splat(low), x);
-	return vec_f64_select(x > high, vec_f64_splat(high), x);
+	return vec_f64_min(vec_f64_splat(high), vec_f64_max(vec_f64_splat(low), x));
+}
+
+/* a * b + c, rounded once or twice. */
+VEC_INLINE vec_f64
+vec_f64_fma(vec_f64 a, vec_f64 b, vec_f64 c)
+{
+#if defined(VEC_ON_X86)
+	return VEC_X86(fmadd_pd)(a, b, c);
+#else
+	return a * b + c;
+#endif
+}
+
+/* 1 / sqrt(x) to at least 11 bits, for a positive and normal x. */
+VEC_INLINE vec_f32
+vec_f32_rsqrt_estimate(vec_f32 x)
+{
+#if VEC_BYTES == 64
+	return _mm512_rsqrt14_ps(x);
+#elif VEC_BYTES == 32
+	return _mm256_rsqrt_ps(x);
+#else
+	return 1 / vec_f32_sqrt(x);
+#endif
 }
 
 /* The numbers are those of x86's instructions. */

@@ -173,7 +173,7 @@ step_jump(struct tensor x)
 			      x.size + 1, 0);
 
 	struct tensor y = constant_like(x.node, broadcastable(x.node->shape), 0.55, 2, true);
-	const uint32_t nb_kinds = x.node->type == INT32 ? 6 : 4;
+	const uint32_t nb_kinds = x.node->type == INT32 ? 7 : 5;
 	const enum qnn_binary kind = QNN_BINARY_POWER + random_below(nb_kinds);
 
 	if (kind == QNN_BINARY_POWER && !qnn_node_is_integer(x.node)) {

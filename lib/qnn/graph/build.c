@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Builds the single nodes that readers and passes need most often. */
+
 #include "graph/build.h"
 
 #include <inttypes.h>

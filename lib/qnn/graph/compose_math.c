@@ -250,14 +250,6 @@ qnn_build_power(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *ex
 	return qnn_build_convert(graph, BINARY(POWER, base, exponent), x->type, NULL);
 }
 
-struct qnn_node *
-qnn_build_leaky(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *slope)
-{
-	struct qnn_node *is_negative = WITH(LESS, x, 0);
-
-	return qnn_build_where(graph, is_negative, BINARY(MUL, x, slope), x);
-}
-
 static double
 range_operand(struct qnn_graph *graph, const struct qnn_node *x)
 {

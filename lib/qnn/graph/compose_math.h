@@ -64,10 +64,6 @@ struct qnn_node *qnn_build_reciprocal(struct qnn_graph *graph, struct qnn_node *
 struct qnn_node *qnn_build_power(struct qnn_graph *graph, struct qnn_node *x,
 				 struct qnn_node *exponent);
 
-/* x where it is not negative, and elsewhere x times the slope. */
-struct qnn_node *qnn_build_leaky(struct qnn_graph *graph, struct qnn_node *x,
-				 struct qnn_node *slope);
-
 /* start, start + step, ... up to but not including the limit. Each is one constant. */
 struct qnn_node *qnn_build_range(struct qnn_graph *graph, struct qnn_node *start,
 				 struct qnn_node *limit, struct qnn_node *step);

@@ -262,6 +262,9 @@ integer_binary(enum qnn_binary kind, const struct qnn_node *operand, union qnn_v
 		return (int64_t)(bits_a - bits_b);
 	case QNN_BINARY_MUL:
 		return (int64_t)(bits_a * bits_b);
+	case QNN_BINARY_LEAKY:
+		return is_less(operand, a, (union qnn_value){0}) ? (int64_t)(bits_a * bits_b) :
+								   a.integer;
 	case QNN_BINARY_FIXED_MULTIPLY:
 		return qnn_fixed_multiply((int32_t)a.integer, (int32_t)b.integer);
 	case QNN_BINARY_FIXED_SHIFT_RIGHT:
@@ -322,6 +325,8 @@ real_binary(enum qnn_binary kind, const struct qnn_node *operand, double a, doub
 		return (a - b) * (a - b);
 	case QNN_BINARY_POWER:
 		return pow(a, b);
+	case QNN_BINARY_LEAKY:
+		return a < 0 ? a * b : a;
 	case QNN_BINARY_FLOOR_DIV:
 		return floor_div(operand, a, b);
 	case QNN_BINARY_FLOOR_MOD:
@@ -569,7 +574,7 @@ qnn_eval_unary(enum qnn_unary kind, double alpha, double x)
 	case QNN_UNARY_ELU:
 		return x < 0 ? alpha * expm1(x) : x;
 	case QNN_UNARY_HARD_SWISH:
-		return x * qnn_clamp(x + 3, 0, 6) / 6;
+		return x * (qnn_clamp(x + 3, 0, 6) / 6);
 	case QNN_UNARY_SIGMOID:
 		return 1 / (1 + exp(-x));
 	case QNN_UNARY_TANH:

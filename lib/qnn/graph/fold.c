@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Computes at load the nodes whose operands are all constant, and reads constants. */
+
 #include "graph/fold.h"
 
 #include <errno.h>

@@ -133,6 +133,7 @@ enum qnn_binary {
 	QNN_BINARY_MIN,
 	QNN_BINARY_SQUARED_DIFFERENCE,
 	QNN_BINARY_POWER,
+	QNN_BINARY_LEAKY, /* a where it is not negative, and elsewhere a times b. */
 	/* From here on, the functions jump. An integer divided by zero gives the quotient 0. */
 	QNN_BINARY_FLOOR_DIV,
 	QNN_BINARY_FLOOR_MOD, /* What FLOOR_DIV leaves, which has the sign of b. */
@@ -162,7 +163,7 @@ qnn_unary_is_gentle(enum qnn_unary kind)
 static inline bool
 qnn_binary_is_gentle(enum qnn_binary kind)
 {
-	return kind != QNN_BINARY_DIV && kind < QNN_BINARY_POWER;
+	return kind != QNN_BINARY_DIV && kind != QNN_BINARY_POWER && kind < QNN_BINARY_FLOOR_DIV;
 }
 
 enum qnn_reduce {
@@ -293,8 +294,7 @@ struct qnn_node {
 		} pad;
 		uint32_t axis; /* CONCAT, GATHER and CUMSUM. */
 		const struct qnn_forest *forest;
-		/* SCAN: the operands are the CARRY nodes, their next values, then all to collect.
-		 */
+		/* SCAN: its operands are CARRY nodes, their next values, then all to collect. */
 		struct {
 			struct qnn_scan *body;
 			uint32_t nb_carried;

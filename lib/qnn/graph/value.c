@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Reads and writes the elements of any type as float64 or int64, with their quantization. */
+
 #include "graph/value.h"
 
 #include <math.h>
@@ -182,7 +184,7 @@ quantize(const struct qnn_node *node, struct channel channel, double real)
 {
 	double steps = real / channel.scale;
 
-	/* Both formats divide in float32, which decides ties. Wider types need all the digits. */
+	/* Frameworks divide in float32, which decides ties. Wider types need all the digits. */
 	if (qdev_io_type_size(node->type) <= sizeof(int16_t))
 		steps = (float)steps;
 	if (isnan(steps))

@@ -141,35 +141,52 @@ vec_softplus(vec_f32 x)
 VEC_INLINE vec_f32
 vec_gelu(vec_f32 x)
 {
-	/* The closest fit to the tail over t e^(-x^2 / 2), with t = 4 / (|x| + 4). */
-	static const float series[] = {
-		-0.0870354176f / EXP_LIFT_FACTOR, 0.323436111f / EXP_LIFT_FACTOR,
-		-0.237844929f / EXP_LIFT_FACTOR,  0.257205069f / EXP_LIFT_FACTOR,
-		0.0353588909f / EXP_LIFT_FACTOR,  0.10986343f / EXP_LIFT_FACTOR,
-		0.0990169942f / EXP_LIFT_FACTOR,
-	};
+	/* The closest fit to the tail over t e^(-x^2 / 2), with t = 2.5 / (|x| + 2.5). */
+	static const float series[] = {-0.0370073728f, 0.188100785f, -0.34826532f, 0.222623527f,
+				       0.00648470921f, 0.150786877f, 0.157604098f, 0.159672663f};
 	vec_f32 below = vec_f32_max(vec_f32_splat(-16), minus_abs(x));
-	vec_f32 t = 4 / (4 - below);
+	vec_f32 t = 2.5f / (2.5f - below);
+	vec_f32 tail = t * (1 / EXP_LIFT_FACTOR) * polynomial(t, series, QNN_DIM(series)) *
+		       lifted_exp(-0.5f * below * below);
 
-	return vec_f32_fma(below * t * polynomial(t, series, QNN_DIM(series)),
-			   lifted_exp(-0.5f * below * below), vec_f32_max(vec_f32_splat(0), x));
+	return vec_f32_fma(below, tail, vec_f32_max(vec_f32_splat(0), x));
+}
+
+/* Whether any lane is zero, subnormal, negative, infinite or NaN. */
+VEC_INLINE bool
+any_is_unusual(vec_f32 x)
+{
+	const vec_u32 bits = (vec_u32)x, exponent_unit = (vec_u32)vec_f32_splat(FLT_MIN);
+
+	return vec_i32_any((vec_i32)((bits - exponent_unit) | (bits + exponent_unit)));
+}
+
+/* The logarithm of x * 2^-shift, for a positive and normal x. */
+VEC_INLINE vec_f32
+log_of_normal(vec_f32 x, vec_i32 shift)
+{
+	/* ln(m) = 2 atanh(s) with s = (m - 1) / (m + 1), and m within a factor sqrt(2) of 1. */
+	static const float series[] = {2.0f / 9, 2.0f / 7, 2.0f / 5, 2.0f / 3, 2};
+	vec_i32 n = (vec_i32)((vec_u32)x - (vec_u32)vec_f32_splat((float)M_SQRT1_2)) >> 23;
+	vec_f32 m = (vec_f32)((vec_u32)x - ((vec_u32)n << 23));
+	vec_f32 s = (m - 1) / (m + 1);
+	vec_f32 exponent = vec_f32_from_i32(n - shift);
+	vec_f32 result = vec_f32_fma(exponent, vec_f32_splat(LN2_LOW),
+				     s * polynomial(s * s, series, QNN_DIM(series)));
+
+	return vec_f32_fma(exponent, vec_f32_splat(LN2_HIGH), result);
 }
 
 VEC_INLINE vec_f32
 vec_log(vec_f32 x)
 {
-	/* ln(m) = 2 atanh(s) with s = (m - 1) / (m + 1), and m within a factor sqrt(2) of 1. */
-	static const float series[] = {2.0f / 9, 2.0f / 7, 2.0f / 5, 2.0f / 3, 2};
-	vec_i32 is_subnormal = x < FLT_MIN;
-	vec_u32 bits = (vec_u32)vec_f32_select(is_subnormal, x * 0x1p24f, x);
-	vec_i32 n = (vec_i32)(bits - (vec_u32)vec_f32_splat((float)M_SQRT1_2)) >> 23;
-	vec_f32 m = (vec_f32)(bits - ((vec_u32)n << 23));
-	vec_f32 s = (m - 1) / (m + 1);
-	vec_f32 exponent = vec_f32_from_i32(n - (is_subnormal & 24));
-	vec_f32 result = vec_f32_fma(exponent, vec_f32_splat(LN2_LOW),
-				     s * polynomial(s * s, series, QNN_DIM(series)));
+	if (__builtin_expect(!any_is_unusual(x), 1))
+		return log_of_normal(x, (vec_i32){0});
 
-	result = vec_f32_fma(exponent, vec_f32_splat(LN2_HIGH), result);
+	vec_i32 is_subnormal = x < FLT_MIN;
+	vec_f32 result =
+		log_of_normal(vec_f32_select(is_subnormal, x * 0x1p24f, x), is_subnormal & 24);
+
 	result = vec_f32_select(x < INFINITY, result, x);
 	result = vec_f32_select(x == 0, vec_f32_splat(-INFINITY), result);
 	return vec_f32_select(x < 0, vec_f32_splat(NAN), result);

@@ -74,7 +74,7 @@ read_prelu(struct onnx_call *call)
 	/* Before operator set 7, a list of slopes ran along the channels. */
 	if (call->opset < 7 && slope->shape.rank == 1 && x->shape.rank > 2)
 		slope = qnn_build_add_axes(graph, slope, 0, x->shape.rank - 2);
-	return qnn_build_leaky(graph, x, slope);
+	return ONNX_BINARY(graph, LEAKY, x, slope);
 }
 
 static struct qnn_node *

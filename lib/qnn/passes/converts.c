@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Makes one CONVERT of two in a row, where that changes no result. */
+/* Drops conversions that change no result: one of two in a row, or a detour through float64. */
 
 #include "graph/check.h"
 #include "graph/value.h"
@@ -41,11 +41,38 @@ requantizes(const struct qnn_node *node)
 	       (!node->arithmetic.is_fixed_point || qnn_node_same_format(node, x));
 }
 
+static bool
+is_widened_float(const struct qnn_node *x)
+{
+	return x->op == QNN_OP_CONVERT && x->type == QDEV_IO_TYPE_FLOAT64 &&
+	       qnn_is_float32(x->inputs[0]);
+}
+
+/*
+ * A double has more than twice the digits of a float. So one sum, product or quotient of two
+ * floats, rounded first to a double and then to a float, is what float arithmetic gives.
+ */
+static struct qnn_node *
+without_widening(struct qnn_graph *graph, const struct qnn_node *node)
+{
+	if (node->op != QNN_OP_BINARY || node->range.is_set ||
+	    (node->binary > QNN_BINARY_MIN && !qnn_node_is_comparison(node)) ||
+	    !is_widened_float(node->inputs[0]) || !is_widened_float(node->inputs[1]))
+		return NULL;
+	return qnn_build_binary(graph, node->binary, node->inputs[0]->inputs[0],
+				node->inputs[1]->inputs[0]);
+}
+
 struct qnn_node *
 qnn_rule_merge_converts(struct qnn_graph *graph, struct qnn_node *node)
 {
 	const struct qnn_node *first = node->inputs[0];
 
+	if (qnn_node_is_comparison(node))
+		return without_widening(graph, node);
+	if (node->op == QNN_OP_CONVERT && qnn_is_float32(node) &&
+	    first->type == QDEV_IO_TYPE_FLOAT64 && first->op == QNN_OP_BINARY)
+		return without_widening(graph, first);
 	if (node->op != QNN_OP_CONVERT || first->op != QNN_OP_CONVERT)
 		return NULL;
 

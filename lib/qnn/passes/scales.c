@@ -63,7 +63,7 @@ multiply(struct qnn_graph *graph, struct qnn_node *a, struct qnn_node *b)
 	return qnn_build_binary(graph, QNN_BINARY_MUL, a, b);
 }
 
-/* Each of these but the division gives exactly the result of the BINARY. */
+/* A BINARY with one constant operand as a SCALE. Only a division rounds differently then. */
 static struct qnn_node *
 binary_with_constant(struct qnn_graph *graph, const struct qnn_node *node)
 {

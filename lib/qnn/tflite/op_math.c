@@ -64,7 +64,7 @@ read_prelu(const struct tflite_call *call)
 	struct qnn_node *scaled;
 
 	if (call->inputs[0]->type == QDEV_IO_TYPE_FLOAT32)
-		return qnn_build_leaky(call->graph, call->inputs[0], call->inputs[1]);
+		return compute_binary(call, QNN_BINARY_LEAKY, call->inputs[0], call->inputs[1]);
 	below.range = (struct qnn_range){true, -INFINITY, 0};
 	scaled = compute_binary(call, QNN_BINARY_MUL, qnn_graph_add(call->graph, &below),
 				call->inputs[1]);

@@ -41,6 +41,8 @@ arithmetic(enum qdev_io_type type, int kind, vec_i32 a, vec_i32 b, vec_i32 c)
 		return fixed_multiply(a, b);
 	case QNN_BINARY_FIXED_SHIFT_RIGHT:
 		return shift_right_rounding(a, b & 31);
+	case QNN_BINARY_LEAKY:
+		return vec_i32_select(less(type, a, (vec_i32){0}), multiply(type, a, b), a);
 	case SCALE:
 		return add(type, multiply(type, a, b), c);
 	default:
@@ -62,25 +64,29 @@ compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_
 }
 
 /* clang-format off */
-#define FOR_EACH_KIND(X, T) \
-	X(ADD, T, T) X(SUB, T, T) X(MUL, T, T) X(MAX, T, T) X(MIN, T, T) \
-	X(SQUARED_DIFFERENCE, T, T) X(EQUAL, T, QDEV_IO_TYPE_UINT8) \
-	X(NOT_EQUAL, T, QDEV_IO_TYPE_UINT8) X(LESS, T, QDEV_IO_TYPE_UINT8) \
-	X(LESS_EQUAL, T, QDEV_IO_TYPE_UINT8)
+#define WITH_ORDER(X, T) \
+	X(MAX, T, T) X(MIN, T, T) X(LESS, T, QDEV_IO_TYPE_UINT8) X(LESS_EQUAL, T, QDEV_IO_TYPE_UINT8)
+#define WITHOUT_ORDER(X, T) \
+	X(ADD, T, T) X(SUB, T, T) X(MUL, T, T) X(SQUARED_DIFFERENCE, T, T) \
+	X(EQUAL, T, QDEV_IO_TYPE_UINT8) X(NOT_EQUAL, T, QDEV_IO_TYPE_UINT8)
+#define FOR_EACH_KIND(X, T) WITH_ORDER(X, T) WITHOUT_ORDER(X, T)
 #define FOR_EACH_KERNEL(X) \
-	FOR_EACH_KIND(X, I8) FOR_EACH_KIND(X, U8) FOR_EACH_KIND(X, I32) FOR_EACH_KIND(X, I64) \
+	FOR_EACH_KIND(X, I8) WITH_ORDER(X, U8) FOR_EACH_KIND(X, I32) FOR_EACH_KIND(X, I64) \
 	FOR_EACH_KIND(X, F32) FOR_EACH_KIND(X, F64) \
+	X(LEAKY, I32, I32) X(LEAKY, I64, I64) X(LEAKY, F32, F32) X(LEAKY, F64, F64) \
 	X(FIXED_MULTIPLY, I32, I32) X(FIXED_SHIFT_RIGHT, I32, I32)
 /* clang-format on */
 
 #define DEFINE(KIND, type, result) \
 	DEFINE_MAP(KIND##_##type, QNN_BINARY_##KIND, size_of(type), true, result, type, type)
 #define ENTRY(KIND, type, result) [QNN_BINARY_##KIND][type] = KIND##_##type,
+/* Where no order is asked for, signed and unsigned bytes have one kernel. */
+#define UNSIGNED_ENTRY(KIND, type, result) [QNN_BINARY_##KIND][U8] = KIND##_##type,
 
 FOR_EACH_KERNEL(DEFINE)
 DEFINE_MAP(scale_f32, SCALE, 4, true, F32, F32, F32, F32)
 
 const struct qnn_binary_kernels SIMD_NAME(qnn_binary_kernels) = {
-	.of = {FOR_EACH_KERNEL(ENTRY)},
+	.of = {FOR_EACH_KERNEL(ENTRY) WITHOUT_ORDER(UNSIGNED_ENTRY, I8)},
 	.scale_f32 = scale_f32,
 };

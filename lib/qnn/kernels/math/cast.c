@@ -46,6 +46,9 @@ truncate_floats(enum qdev_io_type type, vec_f32 x)
 VEC_INLINE vec_i32
 truncate_doubles(enum qdev_io_type type, vec_f64 x)
 {
+	if (type == I64 && !vec_i32_any((vec_i32) ~(vec_f64_abs(x) < 0x1p51)))
+		return (vec_i32)vec_i64_from_small_f64(vec_f64_round(x, VEC_TOWARD_ZERO));
+
 	const vec_i64 is_high = x >= end_of(type);
 	const vec_f64 inside = vec_f64_clamp((vec_f64)((vec_i64)x & (x < end_of(type))),
 					     lowest_of(type), INFINITY);
@@ -82,15 +85,16 @@ lane_size_of(enum qdev_io_type from, enum qdev_io_type to)
 	return from == F32 && to == U32 ? 8 : QNN_MAX(size_of(from), size_of(to));
 }
 
-/* An integer's bits do not depend on whether the result is signed, so one kernel serves both. */
+/* Between integers, the result's sign never matters, and the operand's only if it is widened. */
 /* clang-format off */
-#define FROM_INTEGER(X, T) X(T, I8) X(T, I16) X(T, I32) X(T, I64) X(T, F64)
+#define FROM_INTEGERS(X) \
+	X(I8, I16) X(I8, I32) X(I8, I64) X(I8, F64) X(U8, I16) X(U8, I32) X(U8, I64) X(U8, F64) \
+	X(I16, I8) X(I16, I32) X(I16, I64) X(I16, F64) X(U16, I32) X(U16, I64) X(U16, F64) \
+	X(I32, I8) X(I32, I16) X(I32, I64) X(I32, F64) X(U32, I64) X(U32, F64) \
+	X(I64, I8) X(I64, I16) X(I64, I32) X(I64, F64) X(U64, F64)
 #define FROM_REAL(X, T) \
 	X(T, I8) X(T, U8) X(T, I16) X(T, U16) X(T, I32) X(T, U32) X(T, I64) X(T, U64)
-#define FOR_EACH_CAST(X) \
-	FROM_INTEGER(X, I8) FROM_INTEGER(X, U8) FROM_INTEGER(X, I16) FROM_INTEGER(X, U16) \
-	FROM_INTEGER(X, I32) FROM_INTEGER(X, U32) FROM_INTEGER(X, I64) FROM_INTEGER(X, U64) \
-	FROM_REAL(X, F32) FROM_REAL(X, F64)
+#define FOR_EACH_CAST(X) FROM_INTEGERS(X) FROM_REAL(X, F32) FROM_REAL(X, F64)
 /* clang-format on */
 
 #define DEFINE(from, to) \

@@ -85,16 +85,34 @@ real_remainder(enum qdev_io_type type, vec_f64 a, vec_f64 b)
 	return (vec_f64)((vec_i64)vec_f64_abs(a - quotient * b) | ((vec_i64)a & INT64_MIN));
 }
 
-/* As pow(), for float32 operands. The digits to spare cover what the exponential magnifies. */
+/* For a positive, finite base. Nine digits cover what the exponential magnifies. */
+VEC_INLINE vec_f64
+power_of_positive(vec_f64 base, vec_f64 exponent)
+{
+	const vec_f64 logarithm = log_of_normal_f64(base, (vec_i64){0}, 4) * exponent;
+	vec_f64 n;
+	const vec_f64 fraction = exp_split_f64(vec_f64_clamp(logarithm, -200, 200), 6, &n);
+
+	return vec_f64_fma(fraction, power_of_two_f64(n), power_of_two_f64(n));
+}
+
+/* As pow(), for float32 operands. */
 VEC_INLINE vec_f64
 power_of_floats(vec_f64 base, vec_f64 exponent)
 {
 	const vec_f64 size = vec_f64_abs(base), half = exponent * 0.5;
+	const vec_i64 is_finite = size + vec_f64_abs(exponent) < INFINITY;
+	vec_f64 power = power_of_positive(size, exponent);
+
+	if (__builtin_expect(!any_64(~(is_finite & (base > 0))), 1))
+		return power;
+
 	const vec_i64 is_whole = vec_f64_round(exponent, VEC_TO_NEAREST) == exponent;
 	const vec_i64 is_odd = is_whole & (vec_f64_round(half, VEC_TO_NEAREST) != half);
-	const vec_f64 power = vec_f64_select((size == 1) | (exponent == 0), vec_f64_splat(1),
-					     exp_f64(log_f64(size) * exponent));
 
+	/* The general functions know what zeros, infinities and NaNs give. */
+	power = vec_f64_select(is_finite & (size > 0), power, exp_f64(log_f64(size) * exponent));
+	power = vec_f64_select((size == 1) | (exponent == 0), vec_f64_splat(1), power);
 	return vec_f64_select((base < 0) & (size < INFINITY) & ~is_whole, vec_f64_splat(NAN),
 			      (vec_f64)((vec_i64)power | ((vec_i64)base & is_odd & INT64_MIN)));
 }

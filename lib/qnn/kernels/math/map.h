@@ -16,6 +16,10 @@
 
 /* Vectors that share one turn of the loop, if there is little to compute for each. */
 #define MAP_UNROLL 4
+/* That loop doubles the time to compile, so only the builds that are meant to be fast have it. */
+#if (defined(VEC_ON_X86) || defined(VEC_ON_NEON)) && !defined(SIMD_KEEP_LOOPS)
+#define MAP_UNROLLS
+#endif
 
 struct recipe {
 	int kind; /* For compute() alone. */
@@ -84,9 +88,11 @@ map(struct recipe recipe, const struct qnn_elementwise *params, const struct qnn
 	for (size_t row = 0; row < plane.nb_rows; row++) {
 		size_t at = 0;
 
+#if defined(MAP_UNROLLS)
 		for (; recipe.is_light && at + MAP_UNROLL * lanes <= plane.length;
 		     at += MAP_UNROLL * lanes)
 			map_vectors(recipe, &how, &plane, at, MAP_UNROLL);
+#endif
 		for (; at < plane.length; at += lanes)
 			map_vectors(recipe, &how, &plane, QNN_MIN(at, last), 1);
 		plane.at[0] += plane.row_stride[0];

@@ -149,7 +149,9 @@ SIMD_DECLARE_TABLE(qnn_softmax_kernels);
 struct qnn_quantized_kernels {
 	/* Its params is a table of 256 bytes, indexed by the input's bits. It takes one row. */
 	qnn_plane_fn lookup;
-	qnn_plane_fn binary_s8;
+	/* The same for a table that only adds a number, as between int8 and uint8. */
+	qnn_plane_fn add_first_entry;
+	qnn_plane_fn binary_s8, multiply_s8;
 };
 
 SIMD_DECLARE_TABLE(qnn_quantized_kernels);
@@ -174,7 +176,7 @@ struct qnn_divide_kernels {
 
 SIMD_DECLARE_TABLE(qnn_divide_kernels);
 
-/* From the first type to the second. Between integers, only signed results are listed. */
+/* From the first type to the second. An unsigned type is left out where the signed one serves. */
 struct qnn_cast_kernels {
 	qnn_plane_fn of[QNN_NB_TYPES][QNN_NB_TYPES];
 	qnn_plane_fn

@@ -7,7 +7,7 @@
 #include "kernels/math/combine.h"
 #include "kernels/math/requantize_sum.h"
 
-/* Windows that share the cost of the loops, and hide one another's latency. */
+/* This many windows are pooled side by side, which shares the loops and hides their latency. */
 #define ABREAST 4
 /* A long float sum goes in blocks, so that its error does not grow with its length. */
 #define SUM_BLOCK 32
@@ -66,7 +66,7 @@ store_result(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool
 						       QNN_MAX(count, 1);
 
 	if (is_float && kind == QNN_REDUCE_SUM)
-		result = (vec_i32)((vec_f32)result / (float)divisor);
+		result = (vec_i32)((vec_f32)result * (1 / (float)divisor));
 	if (is_float)
 		vec_f32_store(out, vec_f32_clamp((vec_f32)result, vec_f32_splat(pool->min),
 						 vec_f32_splat(pool->max)));
@@ -113,6 +113,39 @@ pool_windows(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool
 			     patch.rows * patch.columns, out + i * out_distance);
 }
 
+/*
+ * Windows of three columns that are one or two apart share some, so each column is combined once.
+ * That takes 20 steps in place of 36 for four windows of 3 x 3.
+ */
+VEC_INLINE void
+pool_overlapping(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool,
+		 struct patch patch, char *out, size_t pixel_size, int stride)
+{
+	const enum qdev_io_type type = lane_type(is_float, kind);
+	const int nb_columns = (ABREAST - 1) * stride + 3;
+	vec_i32 columns[(ABREAST - 1) * 2 + 3];
+
+	VEC_UNROLL
+	for (int i = 0; i < nb_columns; i++)
+		columns[i] = load_lanes(is_float ? F32 : I8, patch.first + i * pixel_size,
+					size_of(type));
+	for (uint32_t y = 1; y < patch.rows; y++) {
+		patch.first += patch.row_step;
+		VEC_UNROLL
+		for (int i = 0; i < nb_columns; i++)
+			columns[i] =
+				take_tap(is_float, kind, columns[i], patch.first + i * pixel_size);
+	}
+	VEC_UNROLL
+	for (int i = 0; i < ABREAST; i++) {
+		const vec_i32 *own = columns + i * stride;
+
+		store_result(is_float, kind, pool,
+			     combine(type, kind, combine(type, kind, own[0], own[1]), own[2]),
+			     patch.rows * 3, out + i * pixel_size);
+	}
+}
+
 /* One pixel with several vectors of channels abreast, or several pixels. */
 VEC_INLINE void
 pool_pixels(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool, struct patch patch,
@@ -120,6 +153,8 @@ pool_pixels(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool,
 {
 	const size_t size = pool->channels * (is_float ? sizeof(float) : 1);
 	const size_t step = !is_float && kind == QNN_REDUCE_SUM ? VEC_LANES : VEC_BYTES;
+	const bool may_overlap = nb_pixels == ABREAST && pool->x.size == 3 &&
+				 pool->x.dilation == 1 && patch.rows <= SUM_BLOCK;
 	const char *first = patch.first;
 
 	/* Right to left, so that the first vector overwrites what the last one spills. */
@@ -130,6 +165,10 @@ pool_pixels(bool is_float, enum qnn_reduce kind, const struct qnn_pooling *pool,
 		patch.first = first + end;
 		if (is_wide)
 			pool_windows(is_float, kind, pool, patch, out + end, ABREAST, step, step);
+		else if (may_overlap && pool->x.stride == 1)
+			pool_overlapping(is_float, kind, pool, patch, out + end, size, 1);
+		else if (may_overlap && pool->x.stride == 2)
+			pool_overlapping(is_float, kind, pool, patch, out + end, size, 2);
 		else
 			pool_windows(is_float, kind, pool, patch, out + end, nb_pixels,
 				     pool->x.stride * size, size);

@@ -41,47 +41,98 @@ apply_binary(enum qnn_binary kind, vec_f32 a, vec_f32 b)
 	}
 }
 
+VEC_INLINE void
+map_bytes(bool only_adds, const void *params, const struct qnn_plane *plane)
+{
+	const size_t length = plane->length, last = QNN_MAX(length, VEC_BYTES) - VEC_BYTES;
+	const char *in = plane->at[1];
+	char *out = plane->at[0];
+	int8_t table[256];
+
+	/* No store can change a copy, so the compiler prepares it once for the whole loop. */
+	memcpy(table, params, sizeof(table));
+	for (size_t at = 0; at < length; at += VEC_BYTES) {
+		const vec_i8 x = vec_i8_load(in + QNN_MIN(at, last));
+
+		vec_i8_store(out + QNN_MIN(at, last),
+			     only_adds ? (vec_i8)((vec_u8)x + (uint8_t)table[0]) :
+					 vec_i8_lookup(table, x));
+	}
+}
+
 static void
 lookup(const void *table, const struct qnn_plane *plane)
 {
-	const char *in = plane->at[1];
-	char *out = plane->at[0];
-	const size_t length = plane->length, last = QNN_MAX(length, VEC_BYTES) - VEC_BYTES;
-
-	for (size_t at = 0; at < length; at += VEC_BYTES)
-		vec_i8_store(out + QNN_MIN(at, last),
-			     vec_i8_lookup(table, vec_i8_load(in + QNN_MIN(at, last))));
+	map_bytes(false, table, plane);
 }
 
-/* The format's own arithmetic, for a vector of bytes. */
-static __attribute__((noinline)) void
-binary_s8_exactly(const struct qnn_binary_s8 *how, const struct qnn_plane *plane, size_t row,
-		  size_t at)
+static void
+add_first_entry(const void *table, const struct qnn_plane *plane)
+{
+	map_bytes(true, table, plane);
+}
+
+/* The node's exact arithmetic, for a vector of bytes. */
+VEC_INLINE void
+compute_exactly(enum qnn_binary kind, bool is_fixed_point, const struct qnn_binary_s8 *how,
+		const struct qnn_plane *plane, size_t row, size_t at)
 {
 	vec_i32 results[4];
 
+	VEC_UNROLL
 	for (int i = 0; i < 4; i++) {
 		vec_i32 a = load_s8(plane, 1, row, at + i * VEC_LANES) - how->zero_point[0];
 		vec_i32 b = load_s8(plane, 2, row, at + i * VEC_LANES) - how->zero_point[1];
 
-		if (!how->is_fixed_point) {
+		if (!is_fixed_point) {
 			results[i] = round_saturated(
-				apply_binary(how->kind, vec_f32_from_i32(a) * how->scale[0],
+				apply_binary(kind, vec_f32_from_i32(a) * how->scale[0],
 					     vec_f32_from_i32(b) * how->scale[1]) /
 				how->output_scale);
-		} else if (how->kind == QNN_BINARY_MUL) {
+		} else if (kind == QNN_BINARY_MUL) {
 			results[i] = apply_multiplier(a * b, &how->output_multiplier);
 		} else {
-			const bool squares = how->kind == QNN_BINARY_SQUARED_DIFFERENCE;
+			const bool squares = kind == QNN_BINARY_SQUARED_DIFFERENCE;
 			const int shift = squares ? QNN_FIXED_SQUARE_SHIFT : QNN_FIXED_ADD_SHIFT;
 
 			a = apply_multiplier(a * (1 << shift), &how->multiplier[0]);
 			b = apply_multiplier(b * (1 << shift), &how->multiplier[1]);
-			a = how->kind == QNN_BINARY_ADD ? a + b : a - b;
+			a = kind == QNN_BINARY_ADD ? a + b : a - b;
 			results[i] = apply_multiplier(squares ? a * a : a, &how->output_multiplier);
 		}
 	}
 	vec_i8_store(row_start(plane, 0, row) + at, pack_s8(results, how->range));
+}
+
+static __attribute__((noinline)) void
+binary_s8_exactly(const struct qnn_binary_s8 *how, const struct qnn_plane *plane, size_t row,
+		  size_t at)
+{
+	compute_exactly(how->kind, how->is_fixed_point, how, plane, row, at);
+}
+
+/* A product has no estimate, so it gets a loop that keeps its constants in registers. */
+VEC_INLINE void
+multiply_rows(bool is_fixed_point, const struct qnn_binary_s8 *params,
+	      const struct qnn_plane *shared)
+{
+	const struct qnn_binary_s8 how = *params;
+	const struct qnn_plane plane = *shared;
+	const size_t last = QNN_MAX(plane.length, VEC_BYTES) - VEC_BYTES;
+
+	FOREACH_ROW(row, plane)
+		for (size_t at = 0; at < plane.length; at += VEC_BYTES)
+			compute_exactly(QNN_BINARY_MUL, is_fixed_point, &how, &plane, row,
+					QNN_MIN(at, last));
+}
+
+static void
+multiply_s8(const void *params, const struct qnn_plane *plane)
+{
+	if (((const struct qnn_binary_s8 *)params)->is_fixed_point)
+		multiply_rows(true, params, plane);
+	else
+		multiply_rows(false, params, plane);
 }
 
 /* Adds from one place in a row on, and returns where an estimate is in doubt or the row ends. */
@@ -133,5 +184,7 @@ binary_s8(const void *params, const struct qnn_plane *plane)
 
 const struct qnn_quantized_kernels SIMD_NAME(qnn_quantized_kernels) = {
 	.lookup = lookup,
+	.add_first_entry = add_first_entry,
+	.multiply_s8 = multiply_s8,
 	.binary_s8 = binary_s8,
 };

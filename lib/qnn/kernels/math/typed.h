@@ -100,6 +100,9 @@ extreme_of_numbers(enum qdev_io_type type, bool wants_max, vec_i32 a, vec_i32 b)
 	if (type == F32)
 		return (vec_i32)(wants_max ? vec_f32_max((vec_f32)a, (vec_f32)b) :
 					     vec_f32_min((vec_f32)a, (vec_f32)b));
+	if (type == F64)
+		return (vec_i32)(wants_max ? vec_f64_max((vec_f64)a, (vec_f64)b) :
+					     vec_f64_min((vec_f64)a, (vec_f64)b));
 	if (type == I32)
 		return wants_max ? vec_i32_max(a, b) : vec_i32_min(a, b);
 	if (type == I8)

@@ -16,8 +16,6 @@
 			return vector##_select(x < 0, x * alpha, x); \
 		case QNN_UNARY_SQRT: \
 			return vector##_sqrt(x); \
-		case QNN_UNARY_RSQRT: \
-			return 1 / vector##_sqrt(x); \
 		case QNN_UNARY_ABS: \
 			return vector##_abs(x); \
 		case QNN_UNARY_FLOOR: \
@@ -35,6 +33,19 @@
 
 DEFINE_SIMPLE_FUNCTIONS(simple_f32, vec_f32, float)
 DEFINE_SIMPLE_FUNCTIONS(simple_f64, vec_f64, double)
+
+/* One step of the series of 1 / sqrt(1 - r) triples the digits of the estimate. */
+VEC_INLINE vec_f32
+rsqrt_f32(vec_f32 x)
+{
+	const vec_f32 y = vec_f32_rsqrt_estimate(x), r = vec_f32_fma(-x * y, y, vec_f32_splat(1));
+	const vec_f32 refined =
+		vec_f32_fma(y * r, vec_f32_fma(r, vec_f32_splat(0.375f), vec_f32_splat(0.5f)), y);
+
+	if (__builtin_expect(!any_is_unusual(x), 1))
+		return refined;
+	return vec_f32_select((x >= FLT_MIN) & (x < INFINITY), refined, 1 / vec_f32_sqrt(x));
+}
 
 VEC_INLINE vec_f32
 function_f32(enum qnn_unary kind, vec_f32 x, float alpha)
@@ -54,6 +65,8 @@ function_f32(enum qnn_unary kind, vec_f32 x, float alpha)
 		return vec_log(x);
 	case QNN_UNARY_ERF:
 		return vec_erf(x);
+	case QNN_UNARY_RSQRT:
+		return rsqrt_f32(x);
 	case QNN_UNARY_GELU:
 		return vec_gelu(x);
 	case QNN_UNARY_GELU_TANH:
@@ -94,6 +107,8 @@ function_f64(enum qnn_unary kind, vec_f64 x, double alpha)
 		return exp_f64(x);
 	case QNN_UNARY_LOG:
 		return log_f64(x);
+	case QNN_UNARY_RSQRT:
+		return 1 / vec_f64_sqrt(x);
 	case QNN_UNARY_ERF:
 		return lane_by_lane(erf, x);
 	case QNN_UNARY_GELU:

@@ -97,15 +97,21 @@ add_through_float32(struct qnn_builder *builder, const struct qnn_node *node)
 	add_conversion(builder, QDEV_IO_FROM_FLOAT32, node, in, out);
 }
 
+/* Each unsigned type follows the signed one of its size. */
+static enum qdev_io_type
+signed_type(enum qdev_io_type type)
+{
+	return type - (qnn_type_limits(type).min == 0);
+}
+
 static qnn_plane_fn
 cast_kernel(const struct qnn_builder *builder, enum qdev_io_type from, enum qdev_io_type to)
 {
-	const struct qnn_cast_kernels *kernels = SIMD_TABLE(qnn_cast_kernels, builder->isa);
-	/* Each unsigned type follows the signed one of its size. */
-	const bool drops_sign = qnn_type_is_integer(from) && qnn_type_is_integer(to) &&
-				qnn_type_limits(to).min == 0;
-
-	return kernels->of[from][to - drops_sign];
+	if (qnn_type_is_integer(from) && qnn_type_is_integer(to)) {
+		to = signed_type(to);
+		from = from > to ? signed_type(from) : from;
+	}
+	return SIMD_TABLE(qnn_cast_kernels, builder->isa)->of[from][to];
 }
 
 /* A quantized number or a small float becomes a float32 first. */

@@ -22,10 +22,17 @@ parameters_of(const struct qnn_node *node)
 void
 qnn_pack_lookup(struct qnn_builder *builder, const struct qnn_node *node, const int8_t table[256])
 {
+	const struct qnn_quantized_kernels *kernels =
+		SIMD_TABLE(qnn_quantized_kernels, builder->isa);
 	const struct qnn_node *x = node->inputs[0];
+	bool only_adds = true;
+
+	for (int i = 0; i < 256; i++)
+		only_adds &= (uint8_t)table[i] == (uint8_t)(table[0] + i);
+
 	struct qnn_nest nest = {
 		node->shape,
-		.kernel = SIMD_TABLE(qnn_quantized_kernels, builder->isa)->lookup,
+		.kernel = only_adds ? kernels->add_first_entry : kernels->lookup,
 		.params = table,
 		.params_size = 256,
 		.is_exact = qnn_node_size(node) >= qnn_builder_vector_size(builder),
@@ -116,7 +123,11 @@ add_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 	if (how.kind == QNN_BINARY_ADD || how.kind == QNN_BINARY_SUB)
 		qnn_add_estimate(kernels, qnn_node_elements(node), &how);
 	qnn_pack_map(builder, node,
-		     &(struct qnn_map){kernels->binary_s8, &how, sizeof(how), {a, b}});
+		     &(struct qnn_map){how.kind == QNN_BINARY_MUL ? kernels->multiply_s8 :
+								    kernels->binary_s8,
+				       &how,
+				       sizeof(how),
+				       {a, b}});
 }
 
 static void
@@ -131,10 +142,19 @@ add_binary(struct qnn_builder *builder, const struct qnn_node *node, enum qnn_bi
 	qnn_pack_map(builder, node, &(struct qnn_map){kernel, &how, sizeof(how), {a, b}});
 }
 
+/* Under one quantization, the larger real value is the larger integer. */
+static bool
+picks_stored_value(const struct qnn_node *node)
+{
+	return (node->binary == QNN_BINARY_MAX || node->binary == QNN_BINARY_MIN) &&
+	       !node->range.is_set && qnn_node_same_format(node, node->inputs[0]) &&
+	       qnn_node_same_format(node, node->inputs[1]);
+}
+
 void
 qnn_pack_binary(struct qnn_builder *builder, const struct qnn_node *node)
 {
-	if (qnn_node_is_quantized(node))
+	if (qnn_node_is_quantized(node) && !picks_stored_value(node))
 		add_binary_s8(builder, node);
 	else
 		add_binary(builder, node, node->binary, node->inputs[0], node->inputs[1]);
