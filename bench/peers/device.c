@@ -3,7 +3,6 @@
 /* Drives qdev as any application would: through the public rte_ml API, with default devargs. */
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -173,19 +172,4 @@ uint64_t
 bench_failures(void)
 {
 	return failures;
-}
-
-size_t
-bench_heap_in_use(void)
-{
-	struct mallinfo2 heap = mallinfo2();
-	size_t used = heap.uordblks + heap.hblkhd;
-
-	for (unsigned int i = 0; i < rte_socket_count(); i++) {
-		struct rte_malloc_socket_stats stats;
-
-		if (rte_malloc_get_socket_stats(rte_socket_id_by_idx(i), &stats) == 0)
-			used += stats.heap_allocsz_bytes;
-	}
-	return used;
 }

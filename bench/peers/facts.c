@@ -54,7 +54,7 @@ print_ports(FILE *json, const char *key, const struct qnn_port *ports, uint32_t 
 }
 
 static void
-print_graph(FILE *json, const struct qnn_graph *graph, size_t scratch_size)
+print_graph(FILE *json, const struct qnn_graph *graph, size_t scratch_size, size_t held_size)
 {
 	uint64_t f32_macs = 0, int8_macs = 0;
 	size_t weight_bytes = 0;
@@ -68,6 +68,7 @@ print_graph(FILE *json, const struct qnn_graph *graph, size_t scratch_size)
 	}
 	fprintf(json, "{\"format\": \"%s\", \"scratch\": %zu, ",
 		qnn_format_name(graph->signature.format), scratch_size);
+	fprintf(json, "\"held\": %zu, ", held_size);
 	print_ports(json, "inputs", graph->signature.inputs, graph->signature.nb_inputs);
 	print_ports(json, "outputs", graph->signature.outputs, graph->signature.nb_outputs);
 	/* Lowering may widen weights, which must not raise the memory that a model is allowed. */
@@ -90,7 +91,7 @@ describe(FILE *json, struct qnn_graph *graph, const void *file, struct qnn_arena
 		return;
 	plan = qnn_plan_create(graph, default_isa(), arena);
 	if (graph->status == 0)
-		print_graph(json, graph, qnn_plan_scratch_size(plan));
+		print_graph(json, graph, qnn_plan_scratch_size(plan), arena->size);
 }
 
 int

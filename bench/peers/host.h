@@ -43,9 +43,6 @@ void bench_pipeline(int device, struct rte_ml_op **ops, unsigned int nb_ops);
 /* How many ops and conversions have failed so far. */
 uint64_t bench_failures(void);
 
-/* Bytes allocated from the C library and from DPDK. */
-size_t bench_heap_in_use(void);
-
 /* calls.c: the one loop that times every runtime. */
 
 /* Any C function of up to eight integers or pointers. Both ABIs let it ignore the others. */

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from device import Device
 from model import Model, Refused
-from native import host
 from speed import QDEV, Setup
 from table import Table, number, ratio
 
@@ -21,7 +20,7 @@ class Loading:
     ns: dict[str, int]  # By runtime.
     weight_bytes: int
     scratch_bytes: int
-    heap_bytes: int  # All that the device allocated for the model, scratch included.
+    held_bytes: int
 
 
 def _elapsed(action: Callable[..., object], *arguments: object) -> int:
@@ -32,12 +31,9 @@ def _elapsed(action: Callable[..., object], *arguments: object) -> int:
 
 def measure(model: Model, setup: Setup) -> Loading:
     times: dict[str, list[int]] = {QDEV: []}
-    growth = []
     for _ in range(_ROUNDS):
         with Device() as device:
-            before = host.bench_heap_in_use()
             times[QDEV].append(_elapsed(device.load, model.content))
-            growth.append(host.bench_heap_in_use() - before)
         for kind in setup.peers:
             if kind.reads(model):
                 with kind(model, 1) as peer, contextlib.suppress(Refused):
@@ -48,8 +44,7 @@ def measure(model: Model, setup: Setup) -> Loading:
         {label: min(each) for label, each in times.items()},
         model.weight_bytes,
         model.scratch_bytes,
-        # Python and the peers share the heap, and now and then free something meanwhile.
-        sorted(growth)[_ROUNDS // 2],
+        model.held_bytes,
     )
 
 
@@ -57,7 +52,7 @@ def _row(result: Loading) -> list[str]:
     own = result.ns[QDEV]
     rivals = sorted((ns, label) for label, ns in result.ns.items() if label != QDEV)
     best = [[label, number(ns / 1e3), ratio(ns / own)] for ns, label in rivals]
-    held = result.heap_bytes - result.scratch_bytes
+    held = result.held_bytes
     return [
         result.model,
         number(own / 1e3),

@@ -106,6 +106,7 @@ class Model:
         self.outputs = [Port(**port) for port in facts["outputs"]]
         self.macs: dict[str, int] = facts["macs"]
         self.weight_bytes: int = facts["weights"]
+        self.held_bytes: int = facts["held"]
         self.scratch_bytes: int = facts["scratch"]
         self.input_size = sum(port.size for port in self.inputs)
         tolerance = file.with_name("tolerance")

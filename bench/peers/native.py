@@ -17,7 +17,6 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bench_op_output": (c_void_p, c_void_p),
     "bench_op_free": (None, c_void_p),
     "bench_failures": (c_uint64,),
-    "bench_heap_in_use": (c_size_t,),
     "bench_time_calls": (c_uint64, c_void_p, c_size_t, c_size_t, c_size_t),
     "bench_time_each": (None, c_void_p, c_size_t, c_void_p, c_size_t),
     "bench_describe": (c_int, c_char_p, c_size_t, c_void_p),

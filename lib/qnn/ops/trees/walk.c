@@ -13,7 +13,7 @@
 #define LEAF_COST 4
 /* The last steps miss the cache more often the larger the forest is. A sweep reads in order. */
 #define MISS_COST 4
-#define CACHE_SIZE (256 * 1024)
+#define CACHE_SIZE (256.0 * 1024)
 #define MAX_MISSES 4
 #define KEY_COST 0.4	/* For each feature of a whole row. */
 #define GATHER_COST 1.6 /* For each feature that is picked out of a row. */
@@ -58,6 +58,7 @@ qnn_walk_tree_cost(const struct qnn_survey *survey, uint32_t tree)
 double
 qnn_walk_cost(const struct qnn_survey *survey, const uint32_t *trees, uint32_t count)
 {
+	const uint32_t nb_places = QNN_ROUND_UP(count, QNN_GROVE_SIZE);
 	double cost = 0, nb_leaves = 0;
 
 	if (count == 0)
@@ -66,7 +67,7 @@ qnn_walk_cost(const struct qnn_survey *survey, const uint32_t *trees, uint32_t c
 		cost += qnn_walk_tree_cost(survey, trees[i]);
 		nb_leaves += survey->subtrees[survey->trees[trees[i]].root].nb_leaves;
 	}
-	return cost * (double)QNN_ROUND_UP(count, QNN_GROVE_SIZE) / count +
+	return cost * nb_places / count +
 	       fmin(KEY_COST * survey->nb_features, GATHER_COST * nb_leaves);
 }
 
