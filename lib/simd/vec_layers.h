@@ -24,8 +24,7 @@ typedef int16_t vec_s16 __attribute__((vector_size(VEC_BYTES)));
 
 #if defined(VEC_ON_X86)
 
-/* Interleaves the low halves of each quad of a and b, or the high halves, in pieces of 1 to 8
- * bytes. */
+/* Interleaves the low or high halves of each quad of two vectors, in pieces of 1 to 8 bytes. */
 VEC_INLINE vec_i32
 vec_zip(vec_i32 first, vec_i32 second, int piece_size, bool is_high)
 {

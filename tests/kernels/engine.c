@@ -87,11 +87,15 @@ assert_exact_run(const struct trial *trial, const struct engine *engine, enum si
 	engine_run(engine, trial->inputs, output, nb_samples, batch_size);
 	for (size_t at = memcmp(output, expected, size) == 0 ? size : 0; at < size; at++) {
 		if (output[at] != expected[at])
-			fail_msg("seed %u (%s) on %s with %s, batches of %u: byte %zu of sample %zu is %d, "
+			fail_msg("seed %u (%s) on %s with %s, batches of %u: byte %zu of sample "
+				 "%zu is %d, "
 				 "not %d",
 				 trial->seed, describe(), simd_isa_name(isa),
-graph->config->forced_algorithm != NULL ? graph->config->forced_algorithm : "the cheapest", batch_size,
-				 at % sample_size, at / sample_size, output[at], expected[at]);
+				 graph->config->forced_algorithm != NULL ?
+					 graph->config->forced_algorithm :
+					 "the cheapest",
+				 batch_size, at % sample_size, at / sample_size, output[at],
+				 expected[at]);
 	}
 	test_free(output);
 }
@@ -151,10 +155,12 @@ assert_exact_by_any_algorithm(const struct trial *trial)
 		config.forced_algorithm = NULL;
 		assert_exact_plan(trial, isa, NULL);
 		for (int i = 0; qnn_layer_algorithms[i] != NULL; i++)
-			if (has_node(qnn_layer_algorithms[i]->op) && !uses(qnn_layer_algorithms[i]->name))
+			if (has_node(qnn_layer_algorithms[i]->op) &&
+			    !uses(qnn_layer_algorithms[i]->name))
 				overlooked |= UINT64_C(1) << i;
 		for (; overlooked != 0; overlooked &= overlooked - 1) {
-			config.forced_algorithm = qnn_layer_algorithms[__builtin_ctzll(overlooked)]->name;
+			config.forced_algorithm =
+				qnn_layer_algorithms[__builtin_ctzll(overlooked)]->name;
 			assert_exact_plan(trial, isa, config.forced_algorithm);
 		}
 	}

@@ -124,15 +124,15 @@ choose_quantization(struct layer *layer, const struct layer *before)
 	}
 }
 
-/* Keeps float sums below 2^24. Some short rows look like dequantized bytes, whose largest is 127. */
+/* Keeps float sums below 2^24. Some layers look like dequantized bytes, which reach 127. */
 static void
 limit_weights(struct layer *layer)
 {
 	const bool are_bytes = layer->kind == DENSE && count_taps(layer) < 500 && one_in(3);
 
 	for (size_t i = 0; i < count_taps(layer) * layer->out_channels; i++)
-		layer->weights[i] =
-			(int8_t)(are_bytes ? QNN_MAX(layer->weights[i], -INT8_MAX) : layer->weights[i] / 4);
+		layer->weights[i] = (int8_t)(are_bytes ? QNN_MAX(layer->weights[i], -INT8_MAX) :
+							 layer->weights[i] / 4);
 	if (are_bytes)
 		layer->weights[0] = INT8_MAX;
 }
@@ -163,7 +163,8 @@ begin_case(uint32_t seed, uint32_t nb_arithmetics)
 	const enum arithmetic arithmetic = seed % nb_arithmetics;
 
 	seed_random(seed);
-	begin(arithmetic == TFLITE_INT8 || arithmetic == FLOAT ? QNN_FORMAT_TFLITE : QNN_FORMAT_ONNX);
+	begin(arithmetic == TFLITE_INT8 || arithmetic == FLOAT ? QNN_FORMAT_TFLITE :
+								 QNN_FORMAT_ONNX);
 	return arithmetic;
 }
 
@@ -224,8 +225,8 @@ weights_in_own_type(const struct layer *layer)
 	int32_t *centred = allocate(count, sizeof(*centred));
 
 	for (size_t i = 0; i < count; i++)
-		centred[i] =
-			layer->weights[i] - layer->weight_zero_points[i / nb_taps % layer->nb_scales];
+		centred[i] = layer->weights[i] -
+			     layer->weight_zero_points[i / nb_taps % layer->nb_scales];
 	return centred;
 }
 
@@ -321,7 +322,8 @@ void *
 layer_results(const struct layer *layer, const int8_t *images, size_t nb_images)
 {
 	const size_t image_size = (size_t)layer->y.length * layer->x.length * layer->channels;
-	const size_t count = (size_t)layer->y.out_length * layer->x.out_length * layer->out_channels;
+	const size_t count =
+		(size_t)layer->y.out_length * layer->x.out_length * layer->out_channels;
 	void *results = allocate(nb_images * count, sizeof(float));
 
 	for (size_t i = 0; i < nb_images * count; i++)

@@ -13,14 +13,16 @@ check_layer(enum kind kind, uint32_t seed, size_t nb_samples, uint32_t batch_siz
 	const size_t count = nb_samples * layer.y.length * layer.x.length * layer.channels;
 	const int8_t *images = random_values(count);
 	const void *expected = layer_results(&layer, images, nb_samples);
-	const void *zero_points = memset(allocate(nb_samples, 1), layer.input_zero_point, nb_samples);
+	const void *zero_points =
+		memset(allocate(nb_samples, 1), layer.input_zero_point, nb_samples);
 
 	finish(layer_build(&layer, layer_input(&layer)));
-	assert_exact_by_any_algorithm(&(struct trial){seed,
-						      {in_own_type(&layer, images, count, 1), zero_points},
-						      expected,
-						      nb_samples,
-						      batch_size});
+	assert_exact_by_any_algorithm(
+		&(struct trial){seed,
+				{in_own_type(&layer, images, count, 1), zero_points},
+				expected,
+				nb_samples,
+				batch_size});
 }
 
 static void
@@ -43,7 +45,8 @@ static void
 check_convolutions(enum kind kind, uint32_t count)
 {
 	for (uint32_t seed = 0; seed < scaled(count); seed++)
-		check_layer(kind, seed, seed % 49 == 0 ? QNN_MAX_BATCH : 1 + seed / NB_ARITHMETICS % 4,
+		check_layer(kind, seed,
+			    seed % 49 == 0 ? QNN_MAX_BATCH : 1 + seed / NB_ARITHMETICS % 4,
 			    seed % 49 == 0 ? QNN_MAX_BATCH : 0);
 }
 
@@ -69,8 +72,13 @@ test_large_images(void **state)
 	(void)state;
 	for (uint32_t seed = 0; seed < 3; seed++) {
 		const struct qnn_window pair = {2, 1, 1, 1, 0};
-		struct layer layer = {CONV, begin_case(seed, NB_ARITHMETICS), {pair, 300, 300},
-				      {pair, 230 + seed, 230 + seed}, 1, 3, .groups = 1};
+		struct layer layer = {CONV,
+				      begin_case(seed, NB_ARITHMETICS),
+				      {pair, 300, 300},
+				      {pair, 230 + seed, 230 + seed},
+				      1,
+				      3,
+				      .groups = 1};
 		const size_t count = (size_t)layer.y.length * layer.x.length;
 
 		choose_constants(&layer, NULL);
@@ -79,8 +87,8 @@ test_large_images(void **state)
 		const void *expected = layer_results(&layer, image, 1);
 
 		finish(layer_build(&layer, layer_input(&layer)));
-		assert_exact_by_any_algorithm(
-			&(struct trial){seed, {in_own_type(&layer, image, count, 1)}, expected, 1, 1});
+		assert_exact_by_any_algorithm(&(struct trial){
+			seed, {in_own_type(&layer, image, count, 1)}, expected, 1, 1});
 	}
 }
 

@@ -43,8 +43,12 @@ random_operand(enum form form, uint32_t nb_matrices, uint32_t rows, uint32_t col
 {
 	/* Doubles need more digits than floats have, and wide integers wrap. */
 	static const int64_t factors[] = {1, 4099, 1, 1, 1234567, 123456789012345};
-	struct operand x = {one_in(3) ? 1 : nb_matrices, rows, columns, .is_transposed = one_in(2),
-			    .is_reversed = one_in(6), .scale = random_scale(0.01, 0.1)};
+	struct operand x = {one_in(3) ? 1 : nb_matrices,
+			    rows,
+			    columns,
+			    .is_transposed = one_in(2),
+			    .is_reversed = one_in(6),
+			    .scale = random_scale(0.01, 0.1)};
 	const int8_t *bytes = random_values(NB_SAMPLES * count_values(&x));
 
 	if (form == QUANTIZED || form == CENTRED_BYTES)
@@ -59,7 +63,8 @@ random_operand(enum form form, uint32_t nb_matrices, uint32_t rows, uint32_t col
 static int64_t
 element(const struct operand *x, size_t sample, size_t matrix, size_t row, size_t column)
 {
-	const size_t first = (x->is_constant ? 0 : sample) * x->nb_matrices + matrix % x->nb_matrices;
+	const size_t first =
+		(x->is_constant ? 0 : sample) * x->nb_matrices + matrix % x->nb_matrices;
 
 	if (x->is_reversed)
 		row = x->rows - 1 - row;
@@ -89,8 +94,9 @@ static struct qnn_node *
 build_operand(enum form form, const struct operand *x, const void ***inputs)
 {
 	const struct qnn_quant quant = {form == QUANTIZED, 0, &x->scale, &x->zero_point};
-	const struct qnn_shape shape = x->is_transposed ? SHAPE(x->nb_matrices, x->columns, x->rows) :
-							  SHAPE(x->nb_matrices, x->rows, x->columns);
+	const struct qnn_shape shape = x->is_transposed ?
+					       SHAPE(x->nb_matrices, x->columns, x->rows) :
+					       SHAPE(x->nb_matrices, x->rows, x->columns);
 	const void *data = in_type(types[form], x->values, NB_SAMPLES * count_values(x));
 	struct qnn_node *node = x->is_constant ? constant(types[form], quant, shape, data) :
 						 typed_input(types[form], quant, shape);
@@ -103,7 +109,8 @@ build_operand(enum form form, const struct operand *x, const void ***inputs)
 		node = qnn_build_reverse(graph, node, 1U << 1);
 	if (form != CENTRED_BYTES)
 		return node;
-	return BINARY(SUB, convert(node, INT32, PLAIN), constant(INT32, PLAIN, SHAPE(1), &x->zero_point));
+	return BINARY(SUB, convert(node, INT32, PLAIN),
+		      constant(INT32, PLAIN, SHAPE(1), &x->zero_point));
 }
 
 static int64_t *
@@ -116,7 +123,8 @@ multiply(const struct operand *a, const struct operand *b, size_t count)
 		const size_t row = i / b->columns, matrix = row / a->rows;
 
 		for (size_t k = 0; k < a->columns; k++)
-			sums[i] += (uint64_t)element(a, matrix / nb_matrices, matrix, row % a->rows, k) *
+			sums[i] += (uint64_t)element(a, matrix / nb_matrices, matrix, row % a->rows,
+						     k) *
 				   element(b, matrix / nb_matrices, matrix, k, i % b->columns);
 	}
 	return (int64_t *)sums;
@@ -150,7 +158,8 @@ check_product(uint32_t seed)
 	operands[0] = build_operand(form, &a, &inputs);
 	operands[1] = build_operand(form, &b, &inputs);
 	if (form == QUANTIZED) {
-		const struct naive_scales scales = {QNN_FORMAT_TFLITE, true, a.scale, b.scale, scale};
+		const struct naive_scales scales = {QNN_FORMAT_TFLITE, true, a.scale, b.scale,
+						    scale};
 
 		product.type = INT8;
 		product.quant = (struct qnn_quant){1, 0, &scale, &zero_point};

@@ -57,7 +57,8 @@ prune(struct layer *layer)
 			if (is_dead || i % layer->channels % period == dead_input)
 				layer->weights[channel * nb_taps + i] =
 					(int8_t)(layer->nb_scales > 0 ?
-							 layer->weight_zero_points[channel % layer->nb_scales] :
+							 layer->weight_zero_points
+								 [channel % layer->nb_scales] :
 							 0);
 	}
 }
@@ -67,7 +68,8 @@ static void
 keep_floats_small(struct layer *layer)
 {
 	for (size_t i = 0; i < count_taps(layer) * layer->out_channels; i++)
-		layer->weights[i] = (int8_t)(one_in(1 + count_taps(layer) / 4) ? layer->weights[i] % 3 : 0);
+		layer->weights[i] =
+			(int8_t)(one_in(1 + count_taps(layer) / 4) ? layer->weights[i] % 3 : 0);
 	for (uint32_t i = 0; layer->bias != NULL && i < layer->out_channels; i++)
 		layer->bias[i] %= 30;
 	layer->range = RANGE(one_in(2) ? 0 : -120, 120);
@@ -108,8 +110,9 @@ add_layer(struct network *network, enum kind kind)
 	int8_t *values = allocate(count_values(network), 1);
 
 	for (size_t i = 0; i < count_values(network); i++)
-		values[i] = (int8_t)(layer.arithmetic == FLOAT ? ((const float *)results)[i] :
-								 (float)((const int8_t *)results)[i]);
+		values[i] =
+			(int8_t)(layer.arithmetic == FLOAT ? ((const float *)results)[i] :
+							     (float)((const int8_t *)results)[i]);
 	network->values = values;
 }
 
@@ -123,7 +126,8 @@ add_max_pool(struct network *network)
 	network->height = y.out_length;
 	network->width = x.out_length;
 
-	int8_t *pooled = memset(allocate(count_values(network), 1), INT8_MIN, count_values(network));
+	int8_t *pooled =
+		memset(allocate(count_values(network), 1), INT8_MIN, count_values(network));
 
 	for (size_t i = 0; i < count_values(network); i++) {
 		const size_t pixel = i / channels, image = pixel / x.out_length / y.out_length;
@@ -137,12 +141,13 @@ add_max_pool(struct network *network)
 			const size_t from = (image * y.length + line) * x.length + column;
 
 			if (line < y.length && column < x.length)
-				pooled[i] = (int8_t)QNN_MAX(pooled[i],
-							    network->values[from * channels + i % channels]);
+				pooled[i] = (int8_t)QNN_MAX(
+					pooled[i], network->values[from * channels + i % channels]);
 		}
 	}
 	network->values = pooled;
-	network->node = ADD(POOL, QNN_INPUTS(network->node), .pool = {y.window, x.window, QNN_POOL_MAX});
+	network->node =
+		ADD(POOL, QNN_INPUTS(network->node), .pool = {y.window, x.window, QNN_POOL_MAX});
 }
 
 static void
@@ -163,7 +168,8 @@ check_network(uint32_t seed)
 	const void *inputs = in_own_type(&network.last, network.values, count_values(&network), 1);
 
 	for (uint32_t count = 1 + random_below(MAX_LAYERS); count > 0; count--) {
-		const bool is_flat = network.height * network.width == 1 || (count == 1 && one_in(2));
+		const bool is_flat =
+			network.height * network.width == 1 || (count == 1 && one_in(2));
 
 		add_layer(&network, is_flat ? DENSE : one_in(6) ? DEPTHWISE : CONV);
 		if (!is_flat && one_in(2))
@@ -196,8 +202,9 @@ test_dead_channels_go(void **state)
 	begin(QNN_FORMAT_ONNX);
 
 	struct qnn_node *hidden =
-		ADD(DENSE, QNN_INPUTS(input(SHAPE(1, 2)), FLOATS(SHAPE(4, 2), 1, 2, 0, 0, 3, 4, 5, 6),
-				      FLOATS(SHAPE(4), 0, 7, 1, 1)),
+		ADD(DENSE,
+		    QNN_INPUTS(input(SHAPE(1, 2)), FLOATS(SHAPE(4, 2), 1, 2, 0, 0, 3, 4, 5, 6),
+			       FLOATS(SHAPE(4), 0, 7, 1, 1)),
 		    .range = RANGE(0, INFINITY));
 
 	finish(ADD(DENSE, QNN_INPUTS(hidden, FLOATS(SHAPE(1, 4), 2, 10, 0, 1e-33f))));

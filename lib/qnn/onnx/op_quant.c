@@ -333,7 +333,8 @@ centred_operand(const struct onnx_call *call, uint32_t index, uint32_t nb_axes_a
 {
 	struct qnn_node *zero_point = qnn_onnx_input(call, index + 2);
 	struct qnn_graph *graph = call->graph;
-	struct qnn_node *x = qnn_build_convert(graph, call->inputs[index], QDEV_IO_TYPE_INT32, NULL);
+	struct qnn_node *x =
+		qnn_build_convert(graph, call->inputs[index], QDEV_IO_TYPE_INT32, NULL);
 
 	if (zero_point == NULL)
 		return x;

@@ -71,7 +71,8 @@ follows_layer(const struct qnn_node *layer)
 {
 	const struct qnn_node *x = layer->inputs[0];
 
-	for (int depth = 0; !qnn_is_layer(x) && keeps_channels_apart(x) && depth < QNN_MAX_LOOK_BACK; depth++)
+	for (int depth = 0;
+	     !qnn_is_layer(x) && keeps_channels_apart(x) && depth < QNN_MAX_LOOK_BACK; depth++)
 		x = x->inputs[0];
 	return qnn_is_layer(x);
 }

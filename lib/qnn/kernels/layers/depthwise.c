@@ -271,7 +271,7 @@ run_images(struct variant is, const struct qnn_depthwise *shared, const char *in
 		.padding = how.padding,
 		.height = how.height,
 		.line_size = how.line_size,
-.out_line_size = how.out_line_size,
+		.out_line_size = how.out_line_size,
 		.min = vec_f32_splat(how.finish.min),
 		.max = vec_f32_splat(how.finish.max),
 		.min_s8 = vec_i8_splat(how.finish.range.min),

@@ -15,7 +15,7 @@
 
 #define QNN_STRIPE_TAPS 3 /* Along each axis. */
 #define QNN_MAX_BAND_LINES 32
-#define QNN_QUAD_SIZE 16  /* See vec_layers.h. */
+#define QNN_QUAD_SIZE 16 /* See vec_layers.h. */
 
 /* Offsets and sizes are in bytes, within a line. */
 struct qnn_stripe {

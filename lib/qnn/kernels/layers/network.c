@@ -52,8 +52,8 @@ accumulate(struct variant is, const char *const in[2], const uint32_t *offset, s
 
 /* Sums one part of a window. Only the first part starts from the bias. */
 VEC_INLINE void
-run_pass(struct variant is, const struct job *job, const char *constants, size_t window, size_t part,
-	 struct sums *sums)
+run_pass(struct variant is, const struct job *job, const char *constants, size_t window,
+	 size_t part, struct sums *sums)
 {
 	const size_t nb_terms = job->layer->nb_terms;
 	const char *weights = header_of(is, constants, is.channels).slots;
@@ -66,7 +66,8 @@ run_pass(struct variant is, const struct job *job, const char *constants, size_t
 		VEC_UNROLL
 		for (int i = 0; i < is.channels * is.vectors; i++)
 			set_sum(sums, i,
-				load_slot(header_of(is, constants, i / is.vectors), QNN_HEADER_BIAS));
+				load_slot(header_of(is, constants, i / is.vectors),
+					  QNN_HEADER_BIAS));
 	} else {
 		VEC_UNROLL
 		for (int i = 0; i < is.channels * is.vectors; i++)
@@ -87,7 +88,7 @@ run_later_passes(struct variant is, const struct job *job, const char *constants
 	const size_t split = is.is_float ? job->layer->split : 1;
 	const size_t nb_passes = split * job->layer->nb_pooled;
 	const int count = is.channels * is.vectors, top = __builtin_ctz(split);
-	/* Each level holds the sum of twice as many parts as the one below. The top has them all. */
+	/* Each level holds a sum of twice as many parts as the one below. */
 	vec_i32 memory[SPLIT_LEVELS + 1][MAX_SUMS], (*held)[MAX_SUMS] = (void *)opaque(memory);
 	int level = 0;
 
@@ -191,8 +192,8 @@ run_blocks(struct variant is, struct job *job)
 
 			run_pass(is, job, job->constants, pixel * layer->nb_pooled, 0, &sums);
 			if (nb_passes > 1)
-				run_later_passes(is, job, job->constants,
-						 pixel * layer->nb_pooled, &sums);
+				run_later_passes(is, job, job->constants, pixel * layer->nb_pooled,
+						 &sums);
 
 			const size_t target = pixel * layer->out_pixel_size;
 			char *const out[] = {job->out[0] + target, job->out[1] + target};
@@ -202,8 +203,9 @@ run_blocks(struct variant is, struct job *job)
 			else
 				finish_bytes(is, &finish, opaque(job->constants), &sums, out);
 		} while ((pixel += job->pixels_per_turn) < job->nb_pixels);
-		job->constants = header_of(is, job->constants, is.channels).slots +
-				 (size_t)layer->split * layer->nb_terms * is.channels * QNN_WORD_SIZE;
+		job->constants =
+			header_of(is, job->constants, is.channels).slots +
+			(size_t)layer->split * layer->nb_terms * is.channels * QNN_WORD_SIZE;
 		job->out[0] += out_size;
 		job->out[1] += out_size;
 	}
@@ -212,7 +214,8 @@ run_blocks(struct variant is, struct job *job)
 #define DEFINE_BLOCK(name, is_float, channels, vectors) \
 	static void name(struct job *job) \
 	{ \
-		if ((vectors) == 1 || (channels) <= ((is_float) ? MAX_ROWS : MAX_WORDS * VEC_DOT_GROUP)) \
+		if ((vectors) == 1 || \
+		    (channels) <= ((is_float) ? MAX_ROWS : MAX_WORDS * VEC_DOT_GROUP)) \
 			run_blocks((struct variant){is_float, channels, vectors}, job); \
 	}
 #define DEFINE_BLOCKS(n) \

@@ -23,10 +23,10 @@ struct qnn_network_layer {
 	 * its channels, and then for each term one word of weights for each channel.
 	 */
 	const char *constants;
-	/* Blocks differ by a word at most, and the last may be short. A count of 0 ends the list. */
+	/* Runs of equal blocks, up to one with a count of 0. There are three sizes at most. */
 	struct qnn_network_blocks {
- uint32_t count, nb_channels;
-} blocks[4];
+		uint32_t count, nb_channels;
+	} blocks[4];
 	/*
 	 * A float sum that the product kernel would split is split here too, so that both round
 	 * alike. Each of the parts has nb_terms terms, and their offsets follow one another.

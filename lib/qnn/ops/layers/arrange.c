@@ -14,7 +14,7 @@
 /* These count the time of one term of one vector. */
 #define LONE_PANEL_TERM 1.25 /* It loads a word for every multiplication, */
 #define DEPTHWISE_TERM 1.5   /* and this a whole vector. */
-#define BLOCK_SHARE 1.2 /* For each vector: its share of starting a block. */
+#define BLOCK_SHARE 1.2	     /* For each vector: its share of starting a block. */
 #define LEAST_ROW 6	     /* A block's latency, which little work cannot hide. */
 #define TRIM_LINE 4	     /* For each line of a result that is copied into place, */
 #define TRIM_SAMPLE 30	     /* and for each sample that has any. */
@@ -30,7 +30,8 @@ cost_of(const struct qnn_layer *layer, const struct qnn_arrangement *how)
 			    how->nb_panels == 1 ? LONE_PANEL_TERM :
 						  1;
 	const double finish = qnn_finish_cost(layer) / unit / how->split + (how->split > 1);
-	const double row = how->nb_panels * (term * how->nb_runs * how->run_terms + finish + BLOCK_SHARE);
+	const double row =
+		how->nb_panels * (term * how->nb_runs * how->run_terms + finish + BLOCK_SHARE);
 	const double nb_lines = (double)layer->nb_images * layer->out_height;
 	double total = nb_lines * how->line_rows * QNN_MAX(row, LEAST_ROW);
 

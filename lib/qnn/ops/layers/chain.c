@@ -42,9 +42,9 @@ find_link(const struct qnn_builder *builder, const struct qnn_node *result, stru
 
 	if (node == NULL || !qnn_is_layer(node) || qnn_node_is_integer(node) || node->scan != NULL)
 		return false;
-	if (is_pool && (result->pool.y.size > 1 || result->shape.dim[1] > 1 ||
-			result->pool.x.size > MAX_POOLED ||
-			qnn_builder_tensor(builder, node)->nb_readers > 1))
+	if (is_pool &&
+	    (result->pool.y.size > 1 || result->shape.dim[1] > 1 ||
+	     result->pool.x.size > MAX_POOLED || qnn_builder_tensor(builder, node)->nb_readers > 1))
 		return false;
 
 	const struct qnn_layer layer = qnn_layer_describe_image(builder, node);
@@ -189,7 +189,8 @@ cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, u
 	const struct qnn_layer *layer = &link->layer;
 	const uint32_t nb_blocks = count_blocks(builder, chain, index);
 	const double vectors = count_vectors(chain, index);
-	const double term = qnn_term_cost(layer) * (vectors == 1 ? LONE_VECTOR_FACTOR : PAIR_FACTOR);
+	const double term =
+		qnn_term_cost(layer) * (vectors == 1 ? LONE_VECTOR_FACTOR : PAIR_FACTOR);
 	const double latency = layer->group == 2 ? 1 : LATENCY;
 	const double nb_passes = link->nb_pooled * split_of(link);
 	const size_t nb_words = (size_t)link->nb_pixels * pixel_words(layer);
@@ -253,8 +254,8 @@ list_terms(struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t 
 }
 
 static void
-pack_blocks(struct qnn_builder *builder, const struct qnn_layer *layer, uint32_t nb_blocks, const uint32_t *picks,
-	    struct qnn_network_layer *packed)
+pack_blocks(struct qnn_builder *builder, const struct qnn_layer *layer, uint32_t nb_blocks,
+	    const uint32_t *picks, struct qnn_network_layer *packed)
 {
 	const size_t nb_slots = layer->is_float ? 1 : QNN_HEADER_SLOTS;
 	const size_t nb_words = (size_t)packed->split * packed->nb_terms;
@@ -365,7 +366,8 @@ qnn_chain_pack(struct qnn_builder *builder, const struct qnn_chain *chain,
 		packed->nb_pixels = link->nb_pixels;
 		packed->nb_pooled = link->nb_pooled;
 		packed->finish = qnn_layer_finish(builder, &link->layer, link->result);
-		pack_blocks(builder, &link->layer, count_blocks(builder, chain, i), list_terms(builder, chain, i, packed), packed);
+		pack_blocks(builder, &link->layer, count_blocks(builder, chain, i),
+			    list_terms(builder, chain, i, packed), packed);
 		list_windows(builder, chain, i, network,
 			     i == 0 ? 0 : layers[i - 1].out - layers[i - 1].before, packed);
 	}

@@ -132,7 +132,9 @@ cost_by_rows(const struct qnn_builder *builder, const struct qnn_chain *chain)
 	for (const struct qnn_link *link = chain->links; link < chain->links + chain->nb_links;
 	     link++)
 		cost += qnn_product_cost(&link->layer, &link->rows) +
-			(link->result != link->layer.node ? qnn_cost_of_traffic(builder, link->result) : 0);
+			(link->result != link->layer.node ?
+				 qnn_cost_of_traffic(builder, link->result) :
+				 0);
 	return cost;
 }
 
@@ -148,7 +150,8 @@ choose_tiles(const struct qnn_builder *builder, const struct qnn_chain *chain)
 		const uint32_t nb_teams = QNN_DIV_UP(count, builder->kernels->lanes);
 		const double teams = nb_teams + nb_teams % qnn_chain_teams(chain) * LONE_TEAM_SHARE;
 
-		if (teams * builder->kernels->lanes * by_lanes <= (count + PRODUCTS_OVERHEAD) * by_rows)
+		if (teams * builder->kernels->lanes * by_lanes <=
+		    (count + PRODUCTS_OVERHEAD) * by_rows)
 			fills_lanes |= UINT64_C(1) << (count - 1);
 	}
 	return fills_lanes;

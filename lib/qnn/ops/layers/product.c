@@ -128,7 +128,8 @@ qnn_pooled_applies(const struct qnn_builder *builder, struct qnn_match *match)
 	const struct qnn_node *conv = qnn_pooled_convolution(match->node);
 
 	if (conv == NULL || count_pooled(match->node) > QNN_MAX_POOLED ||
- qnn_shape_span(&match->node->shape, 0, 3) * count_pooled(match->node) > QNN_MAX_LISTED_ROWS)
+	    qnn_shape_span(&match->node->shape, 0, 3) * count_pooled(match->node) >
+		    QNN_MAX_LISTED_ROWS)
 		return false;
 
 	const struct qnn_layer layer = qnn_layer_describe_image(builder, conv);

@@ -45,7 +45,8 @@ run_unlisted(const struct qnn_step *step, struct qnn_tile *tile)
 			const size_t room = QNN_MIN(self->nb_rows - row, ENOUGH_ROWS);
 
 			for (count = 0; count < room;)
-				count += list_line(self->grid, row + count, room - count, offsets + count);
+				count += list_line(self->grid, row + count, room - count,
+						   offsets + count);
 			self->kernels->multiply(&self->product, in, offsets, count, out);
 			out += count * self->product.out_row_size;
 		}
@@ -138,7 +139,8 @@ qnn_product_step_view_rows(struct qnn_builder *builder, struct qnn_product_step 
 		step->step.run = run_unlisted;
 		step->nb_rows = nb_rows;
 		step->grid = qnn_graph_copy_in(builder->graph, builder->scratch.arena,
-					       &(struct qnn_row_grid){*shape, *view}, 1, sizeof(*step->grid));
+					       &(struct qnn_row_grid){*shape, *view}, 1,
+					       sizeof(*step->grid));
 		if (shape->dim[last] % 2 == 0)
 			step->product.pair_distance = QNN_MAX(view->stride[last], 0);
 		return;

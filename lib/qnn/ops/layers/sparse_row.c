@@ -268,7 +268,7 @@ qnn_sparse_row_pack(struct qnn_builder *builder, const struct qnn_node *node)
 		.kernels = SIMD_TABLE(qnn_sparse_row_kernels, builder->isa),
 		.list = qnn_builder_temporary(builder, 0, plain.run_words * sizeof(uint32_t)),
 		/* Weights of half the size can be read twice in the same time. */
-.max_rows = stored_size(&layer, type) < QNN_WORD_SIZE ? 2 : 1,
+		.max_rows = stored_size(&layer, type) < QNN_WORD_SIZE ? 2 : 1,
 		.sparse = {.nb_strips = QNN_DIV_UP(plain.nb_panels, QNN_SPARSE_MAX_VECTORS),
 			   .nb_words = plain.run_words,
 			   .type = type,

@@ -204,11 +204,12 @@ qnn_winograd_cost(const struct qnn_builder *builder, const struct qnn_match *mat
 				  QNN_DIV_UP(layer.out_width, 2);
 	const double panels = winograd.nb_panels + winograd.nb_panels % 2 * (LONE_PANEL_FACTOR - 1);
 
-	return (double)nb_patches * (nb_products * (nb_words * panels * qnn_term_cost(&layer) * TERM_FACTOR +
-						    winograd.nb_vectors * TRANSFORM_COST) +
-				     winograd.nb_panels * (nb_bins * BIN_COST +
-							   nb_results * qnn_finish_cost(&layer)) +
-				     PATCH_COST) +
+	return (double)nb_patches *
+		       (nb_products * (nb_words * panels * qnn_term_cost(&layer) * TERM_FACTOR +
+				       winograd.nb_vectors * TRANSFORM_COST) +
+			winograd.nb_panels *
+				(nb_bins * BIN_COST + nb_results * qnn_finish_cost(&layer)) +
+			PATCH_COST) +
 	       QNN_STEP_COST;
 }
 
