@@ -15,6 +15,8 @@
 /* With fewer vectors a row waits for its sums, and with fewer weights they stay in the cache. */
 #define MIN_VECTORS 4
 #define MIN_SIZE ((size_t)24 * 1024)
+/* A second copy of more weights than this would cost too much memory, and time to load. */
+#define MAX_WEIGHTS ((size_t)1 << 21)
 /* A lone sample's saving counts this much in the cost, which is that of a full burst. */
 #define LONE_SHARE 0.01
 
@@ -173,7 +175,8 @@ has_zeros(const struct qnn_layer *layer)
 static bool
 can_multiply(const struct qnn_layer *layer)
 {
-	return layer->width == 1 && is_all(layer, layer->is_float ? is_finite : is_byte);
+	return layer->width == 1 && layer->out_channels * layer->nb_weights <= MAX_WEIGHTS &&
+	       is_all(layer, layer->is_float ? is_finite : is_byte);
 }
 
 static bool
@@ -190,7 +193,7 @@ qnn_sparse_row_pays(const struct qnn_builder *builder, const struct qnn_node *no
 {
 	const struct qnn_layer layer = qnn_layer_describe(builder, node);
 
-	return node->op == QNN_OP_DENSE && gains(&layer) && can_multiply(&layer);
+	return node->op == QNN_OP_DENSE && can_multiply(&layer) && gains(&layer);
 }
 
 bool
