@@ -54,7 +54,7 @@ def _elementwise(s: Size) -> Iterator[Case]:
         for name in "Add", "Mul", "Div", "Max", "Less":
             yield _case(name, s.fed(dtype), s.positive(dtype))
         yield _case("Where", s.fed("bool"), s.fed(dtype), s.fed(dtype))
-    for name in "Sub Min Sum Mean Equal Greater GreaterOrEqual LessOrEqual".split():
+    for name in "Sub", "Min", "Sum", "Mean", "Equal", "Greater", "GreaterOrEqual", "LessOrEqual":
         yield _case(name, s.fed(), s.fed())
     yield _case("Add", s.fed(), s.values(shape=(s.columns,)), note="of a row")
     yield _case("Div", s.fed(), s.fed(shape=(1, s.rows, 1)), note="by a column")

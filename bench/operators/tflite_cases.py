@@ -131,12 +131,15 @@ def _layers(s: Size, t: str) -> Iterator[Case]:
     image, depth = s.fed(t, (1, s.side, s.side, s.channels)), s.channels
     for name in "MAX_POOL_2D", "AVERAGE_POOL_2D":
         for side, stride in (3, 1), (2, 2):
-            window = dict(filterWidth=side, filterHeight=side, strideW=stride, strideH=stride)
+            window: dict[str, Any] = {"filterWidth": side, "filterHeight": side}
+            window |= {"strideW": stride, "strideH": stride}
             yield _case(name, image, note=f"{side} x {side}", options="Pool2D", **window)
     weights = s.values(t, (depth, 3, 3, depth))
     yield _case("CONV_2D", image, weights, bias(depth), options="Conv2D", strideW=1, strideH=1)
-    options = dict(options="DepthwiseConv2D", strideW=1, strideH=1, depthMultiplier=1)
-    yield _case("DEPTHWISE_CONV_2D", image, weights[:1], bias(depth), **options)
+    fields: dict[str, Any] = {"strideW": 1, "strideH": 1, "depthMultiplier": 1}
+    yield _case(
+        "DEPTHWISE_CONV_2D", image, weights[:1], bias(depth), options="DepthwiseConv2D", **fields
+    )
     square = s.values(t, (s.columns, s.columns))
     yield _case("FULLY_CONNECTED", s.fed(t), square, bias(s.columns), options="FullyConnected")
     yield _case("BATCH_MATMUL", s.fed(t), s.fed(t, (1, s.columns, s.rows)), options="BatchMatMul")
@@ -200,8 +203,9 @@ def _not_quantized(s: Size) -> Iterator[Case]:
     yield _case("ONE_HOT", classes, s.columns, on, off, gives="float32", options="OneHot", axis=-1)
     yield _case("EMBEDDING_LOOKUP", rows, s.values()[0], gives="float32")
     lengths = Fed(np.array([s.rows - 1], np.int32))
-    options = {"options": "ReverseSequence", "seqDim": 1}
-    yield _case("REVERSE_SEQUENCE", s.fed(), lengths, gives="float32", **options)
+    yield _case(
+        "REVERSE_SEQUENCE", s.fed(), lengths, gives="float32", options="ReverseSequence", seqDim=1
+    )
 
 
 def cases(size: Size) -> Iterator[Case]:

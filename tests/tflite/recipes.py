@@ -266,7 +266,7 @@ def floored(g, name, x):
     return g.add(name, [x, constant(g.rng.choice([-7.5, -2, 1, 3.25], shape), dtype)])
 
 
-@recipe("CUMSUM", (FLOAT,))
+@recipe("CUMSUM", (FLOAT,), stands_alone=True)
 def running_sum(g, name, x):
     table = options("Cumsum", exclusive=g.pick(False, True), reverse=g.pick(False, True))
     return g.add(name, [x, ints(g.int(-4, 3))], table)

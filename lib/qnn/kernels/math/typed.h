@@ -59,9 +59,9 @@ is_signed(enum qdev_io_type type)
 				     (vec_i32)((vec_u8)a operator(vec_u8) b); \
 	}
 
-DEFINE_OPERATOR(add, +, vec_u8, vec_u32, vec_u64)
-DEFINE_OPERATOR(subtract, -, vec_u8, vec_u32, vec_u64)
-DEFINE_OPERATOR(multiply, *, vec_u8, vec_u32, vec_u64)
+DEFINE_OPERATOR(add, +, vec_u8, vec_u32, vec_u64)      /* NOLINT(bugprone-branch-clone) */
+DEFINE_OPERATOR(subtract, -, vec_u8, vec_u32, vec_u64) /* NOLINT(bugprone-branch-clone) */
+DEFINE_OPERATOR(multiply, *, vec_u8, vec_u32, vec_u64) /* NOLINT(bugprone-branch-clone) */
 /* These set all bits of a lane, or none. */
 DEFINE_OPERATOR(equal, ==, vec_i8, vec_i32, vec_i64)
 DEFINE_OPERATOR(unequal, !=, vec_i8, vec_i32, vec_i64)
