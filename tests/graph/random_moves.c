@@ -2,6 +2,7 @@
 
 /* The steps of random graphs that move data. */
 
+#include "graph/compose.h"
 #include "random_steps.h"
 
 static struct tensor
@@ -133,7 +134,28 @@ step_large_view(struct tensor x)
 	return one_in(2) ? step_transpose(x) : step_slice(x);
 }
 
+/* One index along the axis for each element of a tensor with a new length there. */
+static struct qnn_node *
+element_indices(const struct qnn_node *x, uint32_t axis)
+{
+	struct qnn_shape shape = x->shape;
+
+	shape.dim[axis] = 1 + random_below(4);
+	return clip(typed_input(PICK(int, INT32, INT64), PLAIN, shape), 0,
+		    (float)x->shape.dim[axis] - 1);
+}
+
+static struct tensor
+step_gather_elements(struct tensor x)
+{
+	const uint32_t axis = random_below(x.node->shape.rank);
+
+	return moved(x,
+		     qnn_build_gather_elements(graph, x.node, element_indices(x.node, axis), axis));
+}
+
 const struct step move_steps[] = {
+	{step_gather_elements, 1, true},
 	{step_large_view, 1, true},
 	{step_quantize_per_axis, 1, false},
 	{step_transpose, 3, true},

@@ -173,15 +173,12 @@ test_integers_stay_exact_or_are_refused(void **state)
 	qnn_graph_mark_output(graph, BINARY(LESS, x, x), "y");
 	assert_int_equal(qnn_passes_lower(graph), -ENOTSUP);
 
-	/* 258 products of 255 by 255 are the most that float32 sums exactly. */
-	for (uint32_t depth = 258; depth <= 259; depth++) {
-		restart(QNN_FORMAT_ONNX, 100);
-		x = typed_input(UINT8, PLAIN, SHAPE(depth));
-		x = ADD(DENSE, QNN_INPUTS(x, constant(UINT8, PLAIN, SHAPE(1, depth), NULL)),
-			.type = INT32);
-		qnn_graph_mark_output(graph, x, "y");
-		assert_int_equal(qnn_passes_lower(graph), depth == 258 ? 0 : -ENOTSUP);
-	}
+	/* Float32 would round the sum of 259 products of 255 by 255, so it stays an integer. */
+	restart(QNN_FORMAT_ONNX, 100);
+	x = typed_input(UINT8, PLAIN, SHAPE(259));
+	lowers_to(ADD(DENSE, QNN_INPUTS(x, constant(UINT8, PLAIN, SHAPE(1, 259), NULL)),
+		      .type = INT32),
+		  "reshape:uint8 convert:int8 dense:int32");
 }
 
 static void

@@ -8,6 +8,9 @@
 
 #include "kernels/move/move.h"
 
+/* A loop of this many turns, or a run of this many bytes, is worth a call of a kernel. */
+#define LONG_LOOP 16
+
 struct loop {
 	size_t count;
 	ptrdiff_t stride[QNN_PLANE_TENSORS];
@@ -79,30 +82,30 @@ add_loop(struct loop *loops, uint32_t nb_loops, struct loop loop)
 	return nb_loops + 1;
 }
 
+/* Innermost first. Returns how many there are. */
 static uint32_t
-build_loops(const struct qnn_nest *nest, uint32_t nb_operands, struct loop *loops)
+loops_of_sample(const struct qnn_nest *nest, struct loop *loops)
 {
-	struct loop samples = {.count = 1};
 	uint32_t nb_loops = 0;
 
 	for (uint32_t axis = nest->shape.rank; axis-- > 0;) {
 		struct loop loop = {.count = nest->shape.dim[axis]};
 
-		for (uint32_t operand = 0; operand < nb_operands; operand++)
+		for (uint32_t operand = 0; operand < QNN_PLANE_TENSORS; operand++)
 			loop.stride[operand] = nest->views[operand].stride[axis];
 		if (loop.count > 1)
 			nb_loops = add_loop(loops, nb_loops, loop);
 	}
-	for (uint32_t operand = 0; operand < nb_operands; operand++)
-		samples.stride[operand] = nest->views[operand].buffer->sample_size;
-	return add_loop(loops, nb_loops, samples);
+	return nb_loops;
 }
 
-void
-qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest)
+/* The loops have room for one more, which goes over the samples. */
+static void
+add_step(struct qnn_builder *builder, const struct qnn_nest *nest, struct loop *loops,
+	 uint32_t nb_loops)
 {
 	struct nest_step step = {{.run = run_nest}, .kernel = nest->kernel};
-	struct loop loops[QNN_MAX_RANK + 1];
+	struct loop samples = {.count = 1};
 
 	if (qnn_builder_failed(builder))
 		return;
@@ -110,9 +113,10 @@ qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest)
 		step.buffers[i] = nest->views[i].buffer;
 		step.start[i] = nest->views[i].start;
 		step.trip_stride[i] = nest->views[i].trip_stride;
+		samples.stride[i] = (ptrdiff_t)nest->views[i].buffer->sample_size;
 		step.nb_operands++;
 	}
-	step.nb_loops = build_loops(nest, step.nb_operands, loops);
+	step.nb_loops = add_loop(loops, nb_loops, samples);
 
 	void *params = qnn_builder_alloc(builder, 1, nest->params_size);
 	void *kept_loops = qnn_builder_alloc(builder, step.nb_loops, sizeof(loops[0]));
@@ -127,48 +131,65 @@ qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest)
 		qnn_builder_add_step(builder, &step.step, sizeof(step));
 }
 
-/* In a transposition, moves the axis that the source runs along next to the one that the result
- * does. */
-static void
-pair_running_axes(struct qnn_nest *nest, ptrdiff_t element_size)
+void
+qnn_nest_add(struct qnn_builder *builder, const struct qnn_nest *nest)
 {
-	uint32_t *dim = nest->shape.dim, end = nest->shape.rank;
+	struct loop loops[QNN_MAX_RANK + 1];
 
-	while (end > 0 && dim[end - 1] == 1)
-		end--;
-	/* Axes that follow one another in both tensors will be one loop. */
-	while (end > 1 &&
-	       nest->views[0].stride[end - 2] == nest->views[0].stride[end - 1] * dim[end - 1] &&
-	       nest->views[1].stride[end - 2] == nest->views[1].stride[end - 1] * dim[end - 1])
-		end--;
-	for (uint32_t axis = 0; axis + 2 < end; axis++) {
-		if (nest->views[1].stride[axis] != element_size)
-			continue;
+	add_step(builder, nest, loops, loops_of_sample(nest, loops));
+}
 
-		const uint32_t length = dim[axis];
+static void
+move_loop(struct loop *loops, uint32_t from, uint32_t to)
+{
+	const struct loop moved = loops[from];
 
-		dim[axis] = dim[axis + 1];
-		dim[axis + 1] = length;
-		for (int i = 0; i < 2; i++) {
-			const ptrdiff_t stride = nest->views[i].stride[axis];
+	memmove(&loops[to + 1], &loops[to], (from - to) * sizeof(*loops));
+	loops[to] = moved;
+}
 
-			nest->views[i].stride[axis] = nest->views[i].stride[axis + 1];
-			nest->views[i].stride[axis + 1] = stride;
+/*
+ * A copy may run its loops in any order, and the kernel has the innermost two. The second becomes
+ * the one that the source runs along, which makes a transposition, or else a long one.
+ */
+static void
+order_copy_loops(struct loop *loops, uint32_t nb_loops, ptrdiff_t element_size)
+{
+	uint32_t best = 1;
+
+	for (uint32_t i = 1; i < nb_loops; i++) {
+		if (loops[i].stride[1] == element_size &&
+		    loops[i].count * element_size >= LONG_LOOP) {
+			best = i;
+			break;
 		}
+		if (loops[best].count < LONG_LOOP && loops[i].count > loops[best].count)
+			best = i;
 	}
+	if (best < nb_loops)
+		move_loop(loops, best, 1);
 }
 
 void
 qnn_builder_copy(struct qnn_builder *builder, const struct qnn_shape *shape, size_t element_size,
 		 struct qnn_view to, struct qnn_view from)
 {
-	struct qnn_nest nest = {*shape,
-				{to, from},
-				SIMD_TABLE(qnn_move_kernels, builder->isa)->copy_plane,
-				&element_size,
-				sizeof(element_size),
-				.is_exact = true};
+	const struct qnn_nest nest = {*shape,
+				      {to, from},
+				      SIMD_TABLE(qnn_move_kernels, builder->isa)->copy_plane,
+				      &element_size,
+				      sizeof(element_size),
+				      .is_exact = true};
+	struct loop loops[QNN_MAX_RANK + 1];
+	uint32_t nb_loops = loops_of_sample(&nest, loops);
+	const size_t run = nb_loops > 1 ? loops[0].count * element_size : 0;
+	/* A short run that moves as a whole is one wider element. */
+	const bool widens = (run == 2 || run == 4 || run == 8) &&
+			    loops[0].stride[0] == (ptrdiff_t)element_size &&
+			    loops[0].stride[1] == (ptrdiff_t)element_size;
 
-	pair_running_axes(&nest, (ptrdiff_t)element_size);
-	qnn_nest_add(builder, &nest);
+	if (widens)
+		element_size = run;
+	order_copy_loops(loops + widens, nb_loops - widens, (ptrdiff_t)element_size);
+	add_step(builder, &nest, loops + widens, nb_loops - widens);
 }

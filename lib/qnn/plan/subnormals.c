@@ -86,15 +86,22 @@ qnn_subnormals_switch(struct qnn_planner *planner, enum qnn_fp_mode mode)
 	planner->mode = mode;
 }
 
+static bool
+computes_floats(const struct qnn_node *node)
+{
+	return !qnn_node_moves_data(node) && !qnn_node_shapes_loop(node) &&
+	       (!qnn_type_is_integer(node->type) || !qnn_type_is_integer(node->inputs[0]->type));
+}
+
 void
 qnn_subnormals_prepare(struct qnn_planner *planner, const struct qnn_node *node)
 {
 	const struct qnn_choice *choice = &planner->choices[node->id];
-	const bool only_copies = qnn_node_moves_data(node) || qnn_node_shapes_loop(node);
-	const bool has_floats =
-		!qnn_type_is_integer(node->type) || !qnn_type_is_integer(node->inputs[0]->type);
+	bool has_floats = computes_floats(node);
 
-	if (choice->nb_absorbed > 0 || (has_floats && !only_copies))
+	for (uint32_t i = 0; i < choice->nb_absorbed; i++)
+		has_floats |= computes_floats(choice->absorbed[i]);
+	if (has_floats)
 		qnn_subnormals_switch(planner, choice->flushes ? QNN_FP_FLUSHES_SUBNORMALS :
 								 QNN_FP_KEEPS_SUBNORMALS);
 }

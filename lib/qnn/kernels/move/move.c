@@ -73,29 +73,50 @@ transpose_square(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from
 		store_block(to + i * to_stride, lines[i]);
 }
 
-/* Goes down strips that are a cache line wide. The last square each way overlaps the one before. */
+/* Some squares side by side, from a row and a column on. */
+VEC_INLINE void
+transpose_squares(const struct qnn_plane *plane, ptrdiff_t row, ptrdiff_t at, int nb_squares,
+		  int size)
+{
+	char *to = plane->at[0] + row * plane->row_stride[0] + at * size;
+	const char *from = plane->at[1] + row * size + at * plane->stride[1];
+
+	VEC_UNROLL
+	for (ptrdiff_t i = 0; i < nb_squares; i++)
+		transpose_square(to + i * BLOCK_BYTES, plane->row_stride[0],
+				 from + i * (BLOCK_BYTES / size) * plane->stride[1],
+				 plane->stride[1], size);
+}
+
+/* Goes down strips of the result. The last square each way overlaps the one before. */
 VEC_INLINE void
 transpose(const struct qnn_plane *plane, int size)
 {
-	const ptrdiff_t count = BLOCK_BYTES / size, strip = QNN_ALIGN / size;
+	const ptrdiff_t count = BLOCK_BYTES / size;
 	const ptrdiff_t nb_rows = (ptrdiff_t)plane->nb_rows, length = (ptrdiff_t)plane->length;
+	/* Small squares are little work each, so a strip of them is a whole cache line. */
+	const int abreast = size >= 4 ? QNN_ALIGN / BLOCK_BYTES : 1;
+	ptrdiff_t at = 0;
 
-	for (ptrdiff_t first = 0; first < length; first += strip) {
-		for (ptrdiff_t next_row = 0; next_row < nb_rows; next_row += count) {
-			const ptrdiff_t row = QNN_MIN(next_row, nb_rows - count);
+	for (; abreast > 1 && at + abreast * count <= length; at += abreast * count)
+		for (ptrdiff_t row = 0; row < nb_rows; row += count)
+			transpose_squares(plane, QNN_MIN(row, nb_rows - count), at, abreast, size);
+	for (; at < length; at += count)
+		for (ptrdiff_t row = 0; row < nb_rows; row += count)
+			transpose_squares(plane, QNN_MIN(row, nb_rows - count),
+					  QNN_MIN(at, length - count), 1, size);
+}
 
-			for (ptrdiff_t next = first; next < QNN_MIN(first + strip, length);
-			     next += count) {
-				const ptrdiff_t at = QNN_MIN(next, length - count);
+#define LANE_BACKWARDS(lane) 4 * (lane) + 3, 4 * (lane) + 2, 4 * (lane) + 1, 4 * (lane)
 
-				transpose_square(plane->at[0] + row * plane->row_stride[0] +
-							 at * size,
-						 plane->row_stride[0],
-						 plane->at[1] + row * size + at * plane->stride[1],
-						 plane->stride[1], size);
-			}
-		}
-	}
+/* For elements of 1 or 4 bytes. */
+VEC_INLINE vec_i8
+backwards(vec_i32 x, int size)
+{
+	const vec_i8 lanes = (vec_i8)vec_i32_permute(x, VEC_LANES - 1 - vec_i32_lane_index());
+
+	return size == 4 ? lanes :
+			   __builtin_shufflevector(lanes, lanes, VEC_FOR_LANES(LANE_BACKWARDS));
 }
 
 /* A row of at least a block, whose source steps by 0, -1 or 2 elements. */
@@ -112,9 +133,14 @@ shuffle_row(char *to, const char *from, ptrdiff_t row_size, ptrdiff_t stride, in
 			store_block(to + at, x);
 		store_block(to + last, x);
 	} else if (stride < 0) {
-		for (ptrdiff_t next = 0; next < row_size; next += BLOCK_BYTES) {
-			x = load_block(from + size - BLOCK_BYTES - QNN_MIN(next, last));
-			store_block(to + QNN_MIN(next, last), SHUFFLE(x, x, BACKWARDS, size));
+		ptrdiff_t at = 0;
+
+		for (from += size; (size == 1 || size == 4) && at + VEC_BYTES <= row_size;
+		     at += VEC_BYTES)
+			vec_i8_store(to + at, backwards(vec_i32_load(from - at - VEC_BYTES), size));
+		for (; at < row_size; at += BLOCK_BYTES) {
+			x = load_block(from - BLOCK_BYTES - QNN_MIN(at, last));
+			store_block(to + QNN_MIN(at, last), SHUFFLE(x, x, BACKWARDS, size));
 		}
 	} else {
 		/* The element after the last one that is wanted may not be there. */

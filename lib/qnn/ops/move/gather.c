@@ -4,8 +4,6 @@
 
 #include "ops/move/gather.h"
 
-#include <string.h>
-
 #include "graph/move.h"
 #include "kernels/move/move.h"
 
@@ -19,17 +17,6 @@ struct gather_step {
 	bool fails_if_negative;
 };
 
-static inline int64_t
-index_at(const char *indices, size_t i, bool is_wide)
-{
-	int64_t wide;
-	int32_t narrow;
-
-	if (is_wide)
-		return *(int64_t *)memcpy(&wide, indices + i * sizeof(wide), sizeof(wide));
-	return *(int32_t *)memcpy(&narrow, indices + i * sizeof(narrow), sizeof(narrow));
-}
-
 /* An index that is out of range reads row 0, and sets the bit of its sample in the result. */
 static inline __attribute__((always_inline)) uint64_t
 find_offsets_of(const struct gather_step *self, const char *indices, size_t count,
@@ -39,7 +26,7 @@ find_offsets_of(const struct gather_step *self, const char *indices, size_t coun
 	uint64_t failed = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		int64_t row = index_at(indices, i, is_wide);
+		int64_t row = qnn_index_at(indices, i, is_wide);
 
 		if (__builtin_expect((uint64_t)row >= nb_rows, 0)) {
 			row = qnn_gather_position(row, nb_rows, self->fails_if_negative);

@@ -2,5 +2,6 @@
 
 qnn_sources += files(
         'gather.c',
+        'gather_elements.c',
         'move.c',
 )

@@ -114,5 +114,6 @@ const struct qnn_algorithm *const qnn_move_algorithms[] = {
 	QNN_ALGORITHM("concat", QNN_OP_CONCAT, .pack = pack_concat),
 	QNN_ALGORITHM("pad", QNN_OP_PAD, .pack = pack_pad),
 	&qnn_gather_algorithm,
+	&qnn_gather_elements_algorithm,
 	NULL,
 };
