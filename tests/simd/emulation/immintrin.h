@@ -61,6 +61,7 @@ EMULATE(to_4_u64, __m256i, uint64_t, 4, x[i] > -1 && x[i] < 0x1p64f ? (uint64_t)
 EMULATE(shuffle_words, __m512i, int32_t, 16, ((__v16si)x)[i / 4 * 4 + (order >> i % 4 * 2 & 3)],
 	__m512i x, int order)
 EMULATE(half_of, __m256, float, 8, x[8 * half + i], __m512 x, int half)
+EMULATE(rough_rsqrt, __m512, float, 16, (1 + 0x1p-15f) / sqrtf(x[i]), __m512 x)
 EMULATE(fused, __m512, float, 16, fmaf(a[i], b[i], c[i]), __m512 a, __m512 b, __m512 c)
 EMULATE(masked_load, __m512i, char, 64, mask >> i & 1 ? from[i] : 0, uint64_t mask,
 	const char *from)
@@ -148,6 +149,7 @@ masked_store(char *to, uint64_t mask, __m512i x)
 #define _mm512_max_round_ps(a, b, rounding) STATELESS(_mm512_max_ps(a, b))
 #define _mm512_min_round_ps(a, b, rounding) STATELESS(_mm512_min_ps(a, b))
 #define _mm512_mul_round_ps(a, b, rounding) STATELESS(_mm512_mul_ps(a, b))
+#define _mm512_rsqrt14_ps rough_rsqrt
 #define _mm512_stream_si512 _mm512_store_si512
 
 #endif /* EMULATION_IMMINTRIN_H */
