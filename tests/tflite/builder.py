@@ -85,11 +85,12 @@ def pack(model):
 
 
 def suits_reference(file):
-    """The reference resolver lacks ELU, and its int8 SUM misreads negative values."""
+    """The reference resolver lacks some operators, and its int8 SUM misreads negative values."""
     model, builtin = schema.Model.GetRootAs(file), schema.BuiltinOperator
     codes = {model.OperatorCodes(i).BuiltinCode() for i in range(model.OperatorCodesLength())}
     is_int8 = model.Subgraphs(0).Tensors(0).Type() == schema.TensorType.INT8
-    return builtin.ELU not in codes and not (builtin.SUM in codes and is_int8)
+    lacking = {builtin.CEIL, builtin.CUMSUM, builtin.ELU, builtin.ROUND}
+    return not codes & lacking and not (builtin.SUM in codes and is_int8)
 
 
 def interpreter_for(file):
