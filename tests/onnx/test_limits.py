@@ -69,7 +69,7 @@ def past_limits():
     return {
         "nesting": (nested_graphs(5000), "nested more than 64"),
         "nodes": (with_graph(field(NODE, b"") * (MAX_NODES + 1)), "more than 200000 nodes"),
-        "composed_nodes": (chain("Mish", MAX_NODES // 8), "200000 nodes"),
+        "composed_nodes": (chain("Mish", MAX_NODES // 2), "200000 nodes"),
         "attributes": (with_graph(field(NODE, field(ATTRIBUTE, b"") * 10**6)), "limit"),
         "tree_depth": (comb(MAX_TREE_DEPTH + 1), "deeper than the limit"),
         "long_tree": (comb(50_000), "deeper than the limit"),
