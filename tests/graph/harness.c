@@ -138,10 +138,11 @@ describe(void)
 		[QNN_OP_SCALE] = "scale",	  [QNN_OP_CONVERT] = "convert",
 		[QNN_OP_TRANSPOSE] = "transpose", [QNN_OP_SLICE] = "slice",
 		[QNN_OP_CONCAT] = "concat",	  [QNN_OP_PAD] = "pad",
-		[QNN_OP_GATHER] = "gather",	  [QNN_OP_RESHAPE] = "reshape",
-		[QNN_OP_TREES] = "trees",	  [QNN_OP_ITEM] = "item",
-		[QNN_OP_CARRY] = "carry",	  [QNN_OP_SCAN] = "scan",
-		[QNN_OP_RESULT] = "result",	  [QNN_OP_COUPLE] = "couple",
+		[QNN_OP_GATHER] = "gather",	  [QNN_OP_SCATTER] = "scatter",
+		[QNN_OP_RESHAPE] = "reshape",	  [QNN_OP_TREES] = "trees",
+		[QNN_OP_ITEM] = "item",		  [QNN_OP_CARRY] = "carry",
+		[QNN_OP_SCAN] = "scan",		  [QNN_OP_RESULT] = "result",
+		[QNN_OP_COUPLE] = "couple",
 	};
 	static char text[4096];
 	size_t length = 0;

@@ -154,7 +154,20 @@ step_gather_elements(struct tensor x)
 		     qnn_build_gather_elements(graph, x.node, element_indices(x.node, axis), axis));
 }
 
+static struct tensor
+step_scatter(struct tensor x)
+{
+	const uint32_t axis = random_below(x.node->shape.rank);
+	struct qnn_node *indices = element_indices(x.node, axis);
+	const struct tensor updates = operand_like(x.node, indices->shape, true);
+
+	return (struct tensor){
+		ADD(SCATTER, QNN_INPUTS(x.node, indices, updates.node), .axis = axis),
+		fmax(x.size, updates.size), fmax(x.error, updates.error)};
+}
+
 const struct step move_steps[] = {
+	{step_scatter, 1, true},
 	{step_gather_elements, 1, true},
 	{step_large_view, 1, true},
 	{step_quantize_per_axis, 1, false},

@@ -433,6 +433,26 @@ check_gather(struct check *c)
 }
 
 static bool
+check_scatter(struct check *c)
+{
+	const struct qnn_node *indices = c->node->inputs[1], *updates = c->node->inputs[2];
+	const uint32_t axis = c->node->axis;
+	struct qnn_shape spanned = *c->x;
+
+	if (!check_axis(c, axis))
+		return false;
+	spanned.dim[axis] = indices->shape.dim[axis];
+	c->other_work = qnn_node_elements(updates);
+	return VALID(qnn_node_is_integer(indices), "indices of type %s are not plain integers",
+		     qdev_io_type_name(indices->type)) &&
+	       SUPPORTED(qnn_shape_equal(&indices->shape, &spanned) &&
+				 qnn_shape_equal(&updates->shape, &spanned),
+			 "its indices and updates must span all other axes") &&
+	       (!qnn_node_is_constant(indices) ||
+		check_constant_indices(c, indices, c->x->dim[axis]));
+}
+
+static bool
 check_reshape(struct check *c)
 {
 	struct qnn_node *node = c->node;
@@ -505,6 +525,7 @@ static const struct rule {
 	[QNN_OP_CONCAT] = {check_concat, 1, UINT32_MAX, .has_range = false},
 	[QNN_OP_PAD] = {check_pad, 2, 2, .has_range = false},
 	[QNN_OP_GATHER] = {check_gather, 2, 2, .has_range = false},
+	[QNN_OP_SCATTER] = {check_scatter, 3, 3, .has_range = false},
 	[QNN_OP_RESHAPE] = {check_reshape, 1, 1, .states_shape = true},
 	[QNN_OP_TREES] = {check_trees, 1, 1, .has_range = false},
 	[QNN_OP_COUPLE] = {check_couple, 1, 1, .has_range = false},
@@ -534,10 +555,10 @@ static bool
 check_moved_format(struct check *c)
 {
 	const struct qnn_node *node = c->node;
-	uint32_t nb_moved = node->op == QNN_OP_GATHER ? 1 : node->nb_inputs;
 
-	for (uint32_t i = 0; i < nb_moved; i++)
-		if (!VALID(qnn_node_same_format(node, node->inputs[i]),
+	for (uint32_t i = 0; i < node->nb_inputs; i++)
+		if (!VALID(qnn_operand_is_index(node, i) ||
+				   qnn_node_same_format(node, node->inputs[i]),
 			   "operand %u (%s) differs from the result (%s) in type or quantization",
 			   i, qdev_io_type_name(node->inputs[i]->type),
 			   qdev_io_type_name(node->type)))
@@ -570,6 +591,7 @@ check_not_empty(struct check *c)
 
 	for (uint32_t i = 0; i < node->nb_inputs && qnn_node_elements(node) > 0; i++)
 		if (!SUPPORTED(qnn_node_elements(node->inputs[i]) > 0 || node->op == QNN_OP_PAD ||
+				       node->op == QNN_OP_SCATTER ||
 				       (node->op == QNN_OP_REDUCE &&
 					node->reduce.kind == QNN_REDUCE_SUM),
 			       "operand %u of shape %s is empty", i, TEXT(&node->inputs[i]->shape)))

@@ -99,7 +99,7 @@ compute(struct qnn_graph *graph, const struct qnn_node *node, uint64_t work)
 	if (inputs == NULL || count == 0)
 		return data;
 	for (uint32_t i = 0; i < node->nb_inputs; i++)
-		inputs[i] = moves && (node->op != QNN_OP_GATHER || i == 0) ?
+		inputs[i] = moves && !qnn_operand_is_index(node, i) ?
 				    qnn_constant_data(graph, node->inputs[i]) :
 				    widen(graph, &arena, node->inputs[i]);
 

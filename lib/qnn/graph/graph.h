@@ -72,7 +72,7 @@ enum qnn_op {
 	 */
 	QNN_OP_CONVERT,
 
-	/* From here to GATHER, operands and result share their type and quantization. */
+	/* From here to SCATTER, operands and result share their type and quantization. */
 	QNN_OP_TRANSPOSE,
 	QNN_OP_SLICE,
 	QNN_OP_CONCAT,
@@ -80,6 +80,11 @@ enum qnn_op {
 	QNN_OP_PAD,
 	/* data, integer indices. The node's arithmetic says what a negative one means. */
 	QNN_OP_GATHER,
+	/*
+	 * data, integer indices, updates. Each update in turn replaces the element that its index
+	 * names along the axis. Indices and updates have the data's shape on the other axes.
+	 */
+	QNN_OP_SCATTER,
 	/* The same bytes under the shape, and possibly the quantization, that the node states. */
 	QNN_OP_RESHAPE,
 
@@ -292,7 +297,7 @@ struct qnn_node {
 			uint32_t before[QNN_MAX_RANK];
 			uint32_t after[QNN_MAX_RANK];
 		} pad;
-		uint32_t axis; /* CONCAT, GATHER and CUMSUM. */
+		uint32_t axis; /* CONCAT, GATHER, SCATTER and CUMSUM. */
 		const struct qnn_forest *forest;
 		/* SCAN: its operands are CARRY nodes, their next values, then all to collect. */
 		struct {
@@ -493,6 +498,13 @@ static inline bool
 qnn_node_moves_data(const struct qnn_node *node)
 {
 	return node->op >= QNN_OP_TRANSPOSE && node->op <= QNN_OP_RESHAPE;
+}
+
+/* Whether an operand of a node that moves data says where, and so is not moved itself. */
+static inline bool
+qnn_operand_is_index(const struct qnn_node *node, uint32_t operand)
+{
+	return operand == 1 && (node->op == QNN_OP_GATHER || node->op == QNN_OP_SCATTER);
 }
 
 static inline bool

@@ -170,6 +170,7 @@ keeps_apart(const struct tracer *t, const struct qnn_node *node, uint32_t operan
 	case QNN_OP_SELECT:
 		return true;
 	case QNN_OP_CUMSUM:
+	case QNN_OP_SCATTER:
 		return from.axis != node->axis;
 	case QNN_OP_CONV:
 		return from.axis != last &&

@@ -191,11 +191,34 @@ gather(const struct qnn_node *node, const void *const *inputs, size_t size, char
 	return true;
 }
 
+static bool
+scatter(const struct qnn_node *node, const void *const *inputs, size_t size, char *output)
+{
+	const union qnn_value *indices = inputs[1];
+	const size_t inner = qnn_shape_span(&node->shape, node->axis + 1, node->shape.rank);
+	const size_t per_table = node->inputs[1]->shape.dim[node->axis] * inner;
+	const uint32_t length = node->shape.dim[node->axis];
+
+	memcpy(output, inputs[0], qnn_node_elements(node) * size);
+	for (size_t i = 0; i < qnn_node_elements(node->inputs[1]); i++) {
+		const int64_t row = qnn_gather_position(indices[i].integer, length,
+							node->arithmetic.fails_on_negative_index);
+
+		if (row < 0)
+			return false;
+		memcpy(output + ((i / per_table * length + row) * inner + i % inner) * size,
+		       (const char *)inputs[2] + i * size, size);
+	}
+	return true;
+}
+
 bool
 qnn_move(const struct qnn_node *node, const void *const *inputs, size_t element_size, void *output)
 {
 	if (node->op == QNN_OP_GATHER)
 		return gather(node, inputs, element_size, output);
+	if (node->op == QNN_OP_SCATTER)
+		return scatter(node, inputs, element_size, output);
 	if (node->op == QNN_OP_TRANSPOSE)
 		transpose(node, inputs[0], element_size, output);
 	else if (node->op == QNN_OP_SLICE)

@@ -8,8 +8,8 @@
 #include "graph/value.h"
 
 /*
- * Runs a TRANSPOSE, SLICE, CONCAT, PAD or GATHER with a result that is not empty. A gather's
- * indices come as values, whatever the size. Returns false if one is out of range.
+ * Runs a TRANSPOSE, SLICE, CONCAT, PAD, GATHER or SCATTER with a result that is not empty.
+ * Indices come as values, whatever the size. Returns false if one is out of range.
  */
 bool qnn_move(const struct qnn_node *node, const void *const *inputs, size_t element_size,
 	      void *output);

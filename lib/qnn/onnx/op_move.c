@@ -234,31 +234,14 @@ static struct qnn_node *
 read_scatter_elements(struct onnx_call *call)
 {
 	static const char *const reductions[] = {"none", NULL};
-	struct qnn_node *x = call->inputs[0], *indices = call->inputs[1],
-			*updates = call->inputs[2];
-	uint32_t axis = qnn_onnx_axis(call, 0, x->shape.rank);
-	struct qnn_shape whole = x->shape;
-	struct qnn_graph *graph = call->graph;
+	const struct qnn_node node = {
+		.op = QNN_OP_SCATTER,
+		QNN_INPUTS(call->inputs[0], call->inputs[1], call->inputs[2]),
+		.axis = qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank),
+	};
 
 	qnn_onnx_choice(call, "reduction", reductions);
-	whole.dim[axis] = indices->shape.dim[axis];
-	if (!qnn_shape_equal(&indices->shape, &whole) || !qnn_shape_equal(&updates->shape, &whole))
-		return qnn_graph_fail(graph, -ENOTSUP,
-				      "its indices and updates must span all other axes");
-
-	struct qnn_node *places = qnn_build_positions(graph, x->shape.dim[axis], 0);
-
-	/* The lookup counts a negative index from the end, and fails the sample for a bad one. */
-	indices = qnn_build_gather(graph, places, indices, 0);
-	if (graph->status == 0)
-		places = qnn_build_add_axes(graph, places, 0, x->shape.rank - 1 - axis);
-	for (uint32_t i = 0; i < whole.dim[axis] && graph->status == 0; i++) {
-		struct qnn_node *is_hit = ONNX_BINARY(
-			graph, EQUAL, qnn_build_slice(graph, indices, axis, i, 1), places);
-
-		x = qnn_build_where(graph, is_hit, qnn_build_slice(graph, updates, axis, i, 1), x);
-	}
-	return x;
+	return qnn_graph_add(call->graph, &node);
 }
 
 static struct qnn_node *

@@ -242,7 +242,7 @@ legalize_move(struct qnn_graph *graph, struct qnn_node *node)
 		return qnn_build_relabel(graph, qnn_build_transpose(graph, bytes, node->perm),
 					 &node->quant);
 	}
-	if (node->op == QNN_OP_GATHER) {
+	if (qnn_operand_is_index(node, 1)) {
 		struct qnn_node *inputs[QNN_MAX_OPERANDS];
 		struct qnn_node draft = qnn_draft(node, inputs);
 

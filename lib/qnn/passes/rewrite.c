@@ -164,9 +164,9 @@ qnn_map_moved(struct qnn_graph *graph, const struct qnn_node *node, qnn_operand_
 	draft.type = QDEV_IO_TYPE_UNKNOWN;
 	draft.inputs = qnn_graph_alloc(graph, node->nb_inputs, sizeof(struct qnn_node *));
 	for (uint32_t i = 0; i < node->nb_inputs && graph->status == 0; i++) {
-		bool is_index = node->op == QNN_OP_GATHER && i == 1;
-
-		draft.inputs[i] = is_index ? node->inputs[i] : map(graph, node->inputs[i], context);
+		draft.inputs[i] = qnn_operand_is_index(node, i) ?
+					  node->inputs[i] :
+					  map(graph, node->inputs[i], context);
 		if (draft.inputs[i] == NULL)
 			return NULL;
 	}

@@ -10,6 +10,7 @@
 #include "ops/algorithm.h"
 
 extern const struct qnn_algorithm qnn_gather_algorithm, qnn_gather_elements_algorithm;
+extern const struct qnn_algorithm qnn_scatter_algorithm;
 
 /* From a list of int64 or of int32, at any alignment. */
 static inline int64_t

@@ -4,4 +4,5 @@ qnn_sources += files(
         'gather.c',
         'gather_elements.c',
         'move.c',
+        'scatter.c',
 )

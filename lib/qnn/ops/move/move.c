@@ -115,5 +115,6 @@ const struct qnn_algorithm *const qnn_move_algorithms[] = {
 	QNN_ALGORITHM("pad", QNN_OP_PAD, .pack = pack_pad),
 	&qnn_gather_algorithm,
 	&qnn_gather_elements_algorithm,
+	&qnn_scatter_algorithm,
 	NULL,
 };
