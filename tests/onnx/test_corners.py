@@ -63,6 +63,13 @@ def extreme_cases():
     celu = np.where(x < 0, np.expm1(np.minimum(x, 0) * 4) / 4, x)
     cases["tail_Celu"] = case("Celu", [tail], [], celu, alpha=0.25)
 
+    # The largest element's result is all tail, in a short row and in a long one.
+    for count in (3, 41):
+        row = np.float32([0] + [-25] * (count - 1))
+        tiny = np.log1p([(count - 1) * math.exp(-25)])
+        cases[f"tail_LogSumExp_{count}"] = case("ReduceLogSumExp", [row], [], tiny)
+        cases[f"tail_LogSoftmax_{count}"] = case("LogSoftmax", [row], [], row - tiny)
+
     rows = np.float32([[3, -4, 1, 7, 2] * 4]) * np.float32([[1e30], [1e-30], [4e37], [1]])
     x, ones = rows.astype(np.float64), np.ones(20, np.float32)
     length = np.linalg.norm(x, axis=1, keepdims=True)

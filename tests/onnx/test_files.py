@@ -177,7 +177,7 @@ def signatures():
         "(int8[N,4] x) => (uint8[N,4] y, uint8[1,4] v) <float s = {0.5}, int8 z = {-3}>",
     )
     labelled = parse(
-        f"""label, p = {ML}.SVMClassifier(x)
+        f"""label, p = {ML}.NextClassifier(x)
         y = {ML}.ZipMap<classlabels_strings = ["a", "b", "c"]>(p)""",
         "(float[N,4] x) => (string[N] label, seq(map(string, float)) y)",
     )
@@ -194,7 +194,7 @@ def signatures():
         "signature_labelled": Case(
             labelled,
             [
-                "unsupported ai.onnx.ml.SVMClassifier",
+                "unsupported ai.onnx.ml.NextClassifier",
                 cases.port("input", "float32", [1, 4]),
                 cases.port("output", "int64", [1]),
                 cases.port("output", "float32", [1, 3]),

@@ -5,6 +5,7 @@
 import contextlib
 import io
 import sys
+import tempfile
 
 import cases
 import keras
@@ -150,8 +151,10 @@ def write_named_ports(folder, rng):
     inputs = {name: keras.Input((size,), name=name) for name, size in (("sizes", 3), ("gaps", 2))}
     joined = layers.Concatenate()(list(inputs.values()))
     outputs = {name: layers.Dense(2)(joined) for name in ("verdict", "family", "risk")}
-    with contextlib.redirect_stdout(io.StringIO()):
-        file = tf.lite.TFLiteConverter.from_keras_model(keras.Model(inputs, outputs)).convert()
+    # The converter takes a model with named outputs only as a SavedModel.
+    with tempfile.TemporaryDirectory() as saved:
+        keras.Model(inputs, outputs).export(saved, verbose=False)
+        file = tf.lite.TFLiteConverter.from_saved_model(saved).convert()
     interpreter = interpreter_for(file)
     runner = interpreter.get_signature_runner()
     named = runner.get_input_details() | runner.get_output_details()

@@ -30,8 +30,21 @@ log_sum_exp(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes)
 
 	/* A finite shift, so that a row of infinities does not turn into NaN. */
 	max = ONNX_WITH(graph, MIN, ONNX_WITH(graph, MAX, max, -largest), largest);
-	x = sum(graph, ONNX_UNARY(graph, EXP, ONNX_BINARY(graph, SUB, x, max)), axes);
-	return ONNX_BINARY(graph, ADD, ONNX_UNARY(graph, LOG, x), max);
+	x = ONNX_BINARY(graph, SUB, x, max);
+
+	struct qnn_node *exps = ONNX_UNARY(graph, EXP, x), *total = sum(graph, exps, axes);
+	struct qnn_node *lesser = qnn_build_where(graph, ONNX_WITH(graph, LESS, x, 0), exps,
+						  qnn_build_like(graph, x, 0));
+	/* Where one element makes nearly all of the total, the others must not be added to its 1.
+	 */
+	struct qnn_node *near_one =
+		ONNX_UNARY(graph, SOFTPLUS, ONNX_UNARY(graph, LOG, sum(graph, lesser, axes)));
+	struct qnn_node *is_near_one = ONNX_WITH(
+		graph, LESS, ONNX_UNARY(graph, ABS, ONNX_WITH(graph, SUB, total, 1)), 0.5);
+
+	return ONNX_BINARY(
+		graph, ADD,
+		qnn_build_where(graph, is_near_one, near_one, ONNX_UNARY(graph, LOG, total)), max);
 }
 
 static struct qnn_node *

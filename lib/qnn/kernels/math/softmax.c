@@ -104,10 +104,24 @@ combine_runs(enum qnn_reduce kind, vec_f32 x, int run)
 	return x;
 }
 
+/* Lifted exponentials without those of a row's largest elements. */
 VEC_INLINE vec_f32
-log_of_lifted(vec_f32 sum)
+lesser_terms(vec_f32 exps)
 {
-	return vec_log(sum * (1 / EXP_LIFT_FACTOR));
+	return (vec_f32)((vec_i32)exps & (exps < EXP_LIFT_FACTOR));
+}
+
+/*
+ * The logarithm of a lifted sum. Where one element makes nearly all of it, the sum has rounded the
+ * lesser terms away, and their own sum corrects for that.
+ */
+VEC_INLINE vec_f32
+log_of_lifted(vec_f32 lifted_sum, vec_f32 lifted_lesser)
+{
+	const vec_f32 sum = lifted_sum * (1 / EXP_LIFT_FACTOR);
+	const vec_f32 lost = lifted_lesser * (1 / EXP_LIFT_FACTOR) - (sum - 1);
+
+	return vec_log(sum) + (vec_f32)((vec_i32)(lost / sum) & (sum < 1.5f));
 }
 
 /*
@@ -143,9 +157,15 @@ short_rows(bool is_float, const struct qnn_softmax *softmax, const char *in, flo
 	for (size_t i = 0; i < nb_vectors; i++) {
 		vec_f32 sum = combine_runs(QNN_REDUCE_SUM, exps[i], run);
 
-		vec_f32_store(out + i * step,
-			      permute_f32(is_log ? below[i] - log_of_lifted(sum) : exps[i] / sum,
-					  gather));
+		vec_f32_store(
+			out + i * step,
+			permute_f32(
+				is_log ? below[i] - log_of_lifted(
+							    sum, combine_runs(QNN_REDUCE_SUM,
+									      lesser_terms(exps[i]),
+									      run)) :
+					 exps[i] / sum,
+				gather));
 	}
 }
 
@@ -164,6 +184,18 @@ exponentiate_row(bool is_float, const char *in, char *out, const struct rows *re
 		vec_f32_store(out + at, e);
 	}
 	return sum + (vec_f32)((vec_i32)e & results->last_mask);
+}
+
+/* Of a row of stored exponentials, as a vector of partial results. */
+VEC_INLINE vec_f32
+sum_lesser_terms(const char *row, const struct rows *results)
+{
+	vec_f32 sum = (vec_f32)((vec_i32)lesser_terms(vec_f32_load(row + results->last)) &
+				results->last_mask);
+
+	for (size_t at = 0; at < results->last; at += VEC_BYTES)
+		sum += lesser_terms(vec_f32_load(row + at));
+	return sum;
 }
 
 /* The last vector overlaps the one before, so it is read before that one changes. */
@@ -209,7 +241,13 @@ long_rows(bool is_float, const struct qnn_softmax *softmax, const struct rows *r
 
 	const vec_f32 sum = (vec_f32)finish_rows(F32, QNN_REDUCE_SUM, partial);
 	const bool is_log = is_float && softmax->is_log;
-	const vec_f32 factor = is_log ? log_of_lifted(sum) : 1 / sum;
+
+	for (size_t i = 0; is_log && i < rows->count; i++)
+		partial[i] = (vec_i32)sum_lesser_terms(out + i * size, &results);
+
+	const vec_f32 factor =
+		is_log ? log_of_lifted(sum, (vec_f32)finish_rows(F32, QNN_REDUCE_SUM, partial)) :
+			 1 / sum;
 
 	for (size_t i = 0; i < rows->count; i++, out += size) {
 		if (is_log)
