@@ -194,6 +194,8 @@ qnn_plan_create(struct qnn_graph *graph, enum simd_isa isa, struct qnn_arena *ar
 	}
 	qnn_choose(&planner);
 	qnn_subnormals_decide(&planner);
+	if (graph->status != 0)
+		return NULL;
 	qnn_ports_grant(&planner);
 	pack_steps(&planner, plan, first);
 	qnn_ports_finish(builder, &plan->ports);

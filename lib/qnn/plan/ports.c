@@ -91,7 +91,7 @@ qnn_ports_grant(struct qnn_planner *planner)
 	const struct qnn_graph *graph = planner->builder.graph;
 	const struct qnn_node *last = NULL;
 
-	for (uint32_t id = 0; id < graph->nb_nodes && graph->status == 0; id++) {
+	for (uint32_t id = 0; id < graph->nb_nodes; id++) {
 		const struct qnn_node *node = graph->nodes[id];
 		const struct qnn_choice *choice = &planner->choices[id];
 
