@@ -194,12 +194,17 @@ step_two_classes(struct tensor x)
 	if (logits->type != INT8 || logits->quant.count != 1 || qnn_node_elements(logits) % 2 != 0)
 		return (struct tensor){0};
 	x = moved(x, qnn_build_reshape_dims(graph, x.node, (const int64_t[]){-1, 2}, 2));
-	return stored(ADD(SOFTMAX, QNN_INPUTS(x.node), .type = INT8, .quant = QUANT(0x1p-8f, -128), .softmax.beta = 1),
+	return stored(ADD(SOFTMAX, QNN_INPUTS(x.node), .type = INT8, .quant = QUANT(0x1p-8f, -128),
+			  .softmax.beta = 1),
 		      1, x.error);
 }
 
 const struct step layer_steps[] = {
 	{step_two_classes, 2, false},
-	{step_dense, 4, false}, {step_image, 10, false}, {step_block, 2, false},
-	{step_line, 2, false},	{step_matmul, 1, false}, {0},
+	{step_dense, 4, false},
+	{step_image, 10, false},
+	{step_block, 2, false},
+	{step_line, 2, false},
+	{step_matmul, 1, false},
+	{0},
 };

@@ -11,7 +11,7 @@
 #include "kernels/trees/sum.h"
 
 /* A usual burst fills the block, and narrow vectors share the loads of a step. */
-#define BLOCK_ROWS (VEC_BYTES == 16 ? 32 : VEC_BYTES)
+#define BLOCK_ROWS (VEC_BYTES > 32 ? 64 : 32)
 #define BLOCK_VECTORS (BLOCK_ROWS / VEC_BYTES)
 
 _Static_assert(BLOCK_ROWS <= QNN_MAX_BLOCK_ROWS, "a block's sums must fit");
