@@ -139,7 +139,7 @@ struct band_fns {
 
 #define LIST_FINISH(name) \
 	[QNN_PRODUCT_PLAIN] = {name##_full, name##_half, name##_single}, \
-	[QNN_PRODUCT_DEPTHWISE] = {name##_depthwise}, \
+	[QNN_PRODUCT_DEPTHWISE] = {.full = name##_depthwise}, \
 	[QNN_PRODUCT_SPLIT] = {name##_split, .single = name##_split_single}
 
 DEFINE_FINISH(f32, QNN_FINISH_F32)
@@ -151,10 +151,10 @@ DEFINE_BAND(s8_pooled, run_strips, QNN_FINISH_S8, QNN_PRODUCT_POOLED, MAX_ROWS)
 DEFINE_BAND(s8_signed_pooled, run_strips, QNN_FINISH_S8_SIGNED, QNN_PRODUCT_POOLED, MAX_ROWS)
 
 static const struct band_fns band_fns[][QNN_PRODUCT_POOLED + 1] = {
-	[QNN_FINISH_F32] = {LIST_FINISH(f32), {f32_pooled}},
+	[QNN_FINISH_F32] = {LIST_FINISH(f32), {.full = f32_pooled}},
 	[QNN_FINISH_S32] = {LIST_FINISH(s32)},
-	[QNN_FINISH_S8] = {LIST_FINISH(s8), {s8_pooled}},
-	[QNN_FINISH_S8_SIGNED] = {LIST_FINISH(s8_signed), {s8_signed_pooled}},
+	[QNN_FINISH_S8] = {LIST_FINISH(s8), {.full = s8_pooled}},
+	[QNN_FINISH_S8_SIGNED] = {LIST_FINISH(s8_signed), {.full = s8_signed_pooled}},
 };
 
 /* The last few rows take the smallest block that holds them. Its spare rows repeat the first. */
