@@ -173,7 +173,8 @@ struct qnn_plan *
 qnn_plan_create(struct qnn_graph *graph, enum simd_isa isa, struct qnn_arena *arena)
 {
 	struct qnn_planner planner = {
-		.builder = {graph, isa, SIMD_TABLE(qnn_kernels, isa), .scratch = {graph, arena}},
+		.builder = {graph, isa, SIMD_TABLE(qnn_kernels, isa),
+			    .scratch = {.graph = graph, .arena = arena}},
 		.choices = qnn_graph_alloc(graph, graph->nb_nodes, sizeof(*planner.choices)),
 		.pack_body = pack_body,
 	};

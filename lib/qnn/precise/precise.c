@@ -169,7 +169,7 @@ place_buffers(struct copier *copier, size_t max_operands)
 struct qnn_precise *
 qnn_precise_create(struct qnn_graph *graph, struct qnn_arena *arena)
 {
-	struct copier copier = {graph, .scratch = {graph, arena}};
+	struct copier copier = {graph, .scratch = {.graph = graph, .arena = arena}};
 	struct qnn_precise *precise = copier.precise =
 		copy(&copier, NULL, 1, sizeof(*precise) + graph->nb_nodes * sizeof(struct tensor));
 	size_t max_operands = 0;
