@@ -3,8 +3,10 @@
 #include "model.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 
+#include "graph/value.h"
 #include "odd_buffer.h"
 #include "run.h"
 
@@ -56,6 +58,31 @@ require_sound_answer(int status, const struct qnn_signature *signature,
 	require_sound_ports(signature->outputs, signature->nb_outputs, can_run);
 }
 
+static bool
+is_nan(enum qdev_io_type type, const uint8_t *bytes)
+{
+	union qnn_value value;
+
+	qnn_values_load(&(struct qnn_node){.type = type}, bytes, 0, 1, &value);
+	return !qnn_type_is_integer(type) && isnan(value.real);
+}
+
+/* Where two NaNs meet, the CPU keeps the bits of whichever operand the compiler has put first. */
+static bool
+are_same_outputs(const struct qnn_signature *signature, const uint8_t *a, const uint8_t *b)
+{
+	for (uint32_t t = 0; t < signature->nb_outputs; t++) {
+		const struct qnn_port *port = &signature->outputs[t];
+		size_t size = qdev_io_type_size(port->type);
+
+		for (uint32_t i = 0; i < port->nb_elements; i++, a += size, b += size)
+			if (memcmp(a, b, size) != 0 &&
+			    !(is_nan(port->type, a) && is_nan(port->type, b)))
+				return false;
+	}
+	return true;
+}
+
 /* The first and last samples are zeros, and the one between them is made of the file's bytes. */
 static void
 run(const struct qnn_model *model, const uint8_t *data, size_t size)
@@ -77,7 +104,7 @@ run(const struct qnn_model *model, const uint8_t *data, size_t size)
 		noise[i] = data[size - 1 - i % size];
 	failed = run_samples(model, inputs, NB_SAMPLES, outputs, POISON);
 	REQUIRE(failed >> NB_SAMPLES == 0 && (failed & 1) == failed >> 2);
-	REQUIRE((failed & 1) || memcmp(outputs, outputs + 2 * output_size, output_size) == 0);
+	REQUIRE((failed & 1) || are_same_outputs(signature, outputs, outputs + 2 * output_size));
 	odd_buffer_free(outputs);
 	odd_buffer_free(noise);
 	odd_buffer_free(zeros);

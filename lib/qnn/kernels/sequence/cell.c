@@ -151,13 +151,6 @@ tanh_over(vec_f32 x, vec_f32 divisor)
 	return e / ((e + 2) * divisor);
 }
 
-/* Which of two NaNs a sum keeps depends on how the rows were grouped, so all become the same. */
-VEC_INLINE void
-store_state(float *to, vec_f32 x)
-{
-	vec_i32_store(to, (vec_i32)x | ~(x >= -INFINITY));
-}
-
 /* The rows of one trip, copied so that no store can change them. */
 struct trip {
 	struct qnn_cell cell;
@@ -204,14 +197,14 @@ activate_lstm(const struct trip *trip)
 			tanh_over(gate_sum(trip, candidate, row, at),
 				  gate_divisor(gate_sum(trip, QNN_GATE_INPUT, row, at)));
 
-		store_state(memory,
-			    vec_f32_clamp(c + (gained - lost), vec_f32_splat(trip->cell.memory_min),
-					  vec_f32_splat(trip->cell.memory_max)));
+		vec_f32_store(memory, vec_f32_clamp(c + (gained - lost),
+						    vec_f32_splat(trip->cell.memory_min),
+						    vec_f32_splat(trip->cell.memory_max)));
 	}
 	FOREACH_VECTOR(trip, row, at)
-	store_state(trip->states[row] + at,
-		    tanh_over(vec_f32_load(trip->states[row] + trip->cell.width + at),
-			      gate_divisor(gate_sum(trip, QNN_GATE_OUTPUT, row, at))));
+	vec_f32_store(trip->states[row] + at,
+		      tanh_over(vec_f32_load(trip->states[row] + trip->cell.width + at),
+				gate_divisor(gate_sum(trip, QNN_GATE_OUTPUT, row, at))));
 }
 
 /* Takes what the reset has left of the state's share of the candidate. */
@@ -229,8 +222,8 @@ update_gru(const struct trip *trip, const float *shares, size_t pitch)
 		const vec_f32 divisor =
 			complement_divisor(gate_sum(trip, QNN_GATE_UPDATE, row, at));
 
-		store_state(trip->states[row] + at,
-			    h + (tanh_over(sum, vec_f32_splat(1)) - h) / divisor);
+		vec_f32_store(trip->states[row] + at,
+			      h + (tanh_over(sum, vec_f32_splat(1)) - h) / divisor);
 	}
 }
 
@@ -287,7 +280,7 @@ advance(const struct qnn_cell *cell, const float *const *inputs, float *const *s
 		activate_gru(&trip, rest);
 	else
 		FOREACH_VECTOR(&trip, row, at)
-	store_state(states[row] + at, tanh_over(gate_sum(&trip, 0, row, at), vec_f32_splat(1)));
+	vec_f32_store(states[row] + at, tanh_over(gate_sum(&trip, 0, row, at), vec_f32_splat(1)));
 }
 
 const struct qnn_cell_kernels SIMD_NAME(qnn_cell_kernels) = {.advance = advance};
