@@ -49,7 +49,15 @@
 
 #define VEC_LANES (VEC_BYTES / 4)
 
+/*
+ * Inlining gives a kernel one copy for each set of constant arguments. Under a sanitizer or an
+ * emulation those copies take minutes to compile, and test nothing more.
+ */
+#if defined(SIMD_KEEP_LOOPS)
+#define VEC_INLINE static inline __attribute__((unused))
+#else
 #define VEC_INLINE static inline __attribute__((always_inline))
+#endif
 
 /* Goes before a loop with a constant count, so that arrays of vectors stay in registers. */
 #if defined(SIMD_KEEP_LOOPS)

@@ -13,8 +13,9 @@ trees_env = onnx_env + {
     'PRINT_METADATA': print_metadata.full_path(),
     'PYTHONPATH': cases_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'tests/onnx',
 }
-test('trees_releases', find_program('sh'),
-        args: ['-c', '"$0" "$1"/*/', qnn_check, meson.current_source_dir() / 'releases'])
+releases = run_command('find', meson.current_source_dir() / 'releases',
+        '-mindepth', '1', '-maxdepth', '1', '-type', 'd', check: true)
+test('trees_releases', qnn_check, args: releases.stdout().strip().split('\n'))
 
 foreach name : ['frameworks', 'onnx', 'sklearn']
     test('trees_' + name, env_program,

@@ -10,7 +10,7 @@
 VEC_INLINE char *
 row_start(const struct qnn_plane *plane, int operand, size_t row)
 {
-	return plane->at[operand] + row * plane->row_stride[operand];
+	return plane->at[operand] + (ptrdiff_t)row * plane->row_stride[operand];
 }
 
 VEC_INLINE vec_i32
