@@ -2,36 +2,39 @@
 
 .. table:: Time to load, and the memory that qdev then holds beside its scratch
 
-   =================  ========  ============  ======  ========  ==========  =======  =======  =====  =========
-   Model              qdev 256  ONNX Runtime  LiteRT  OpenVINO  Speed over  Weights  Scratch  Held   Held over
-                      us        us            us      us        best peer   KiB      KiB      KiB    weights
-   =================  ========  ============  ======  ========  ==========  =======  =======  =====  =========
-   ad01_float         205                     383     29,800    1.87x       1,040    249      1,090  1.05x
-   ad01_int8          233                     384     45,000    1.65x       265      62.9     326    1.23x
-   circles_mlp_onnx   64.9      641                   17,100    9.88x       0.105    3.25     21.2   201x
-   hello_world_float  63.1                    277     17,900    4.40x       1.25     9.88     23.2   19x
-   hello_world_int8   68.2                    289     25,800    4.24x       0.410    3.06     23.2   57x
-   ids_forest_onnx    988       1,870                           1.89x       152      54.2     121    0.79x
-   ids_mlp_int8       121                     343     31,500    2.85x       61.3     42.9     99.2   1.62x
-   iris_forest_onnx   412       846                             2.05x       51.9     24.2     62.4   1.20x
-   kws_float_onnx     252       1,420                 24,100    5.63x       106      172      157    1.48x
-   kws_hybrid         227                     427     29,900    1.88x       42.4     234      119    2.82x
-   kws_int8           250                     415     51,300    1.66x       23.8     270      66.8   2.81x
-   kws_qdq_onnx       373       3,050                           8.19x       26.6     242      72.2   2.71x
-   micro_speech       191                     445     28,000    2.33x       16.3     203      41.7   2.56x
-   mnist_onnx         218       1,120                 16,900    5.14x       23.4     254      56.2   2.40x
-   person_detect      436                                       no peer     214      218      310    1.45x
-   resnet8_float      234                     598     24,600    2.56x       304      293      369    1.22x
-   resnet8_int8       312                     585     51,300    1.88x       76.9     219      123    1.60x
-   sine_mlp_onnx      86.1      746                   17,900    8.67x       1.25     9.88     23.2   19x
-   vww_float          433                     741     41,400    1.71x       824      332      1,030  1.26x
-   vww_int8           417                     713     104,000   1.71x       214      219      337    1.57x
-   cnn1d_f32          99.6      810                   17,800    8.13x       22.5     212      45.7   2.03x
-   cnn1d_int8         177                     321     28,900    1.82x       5.80     262      30.0   5.17x
-   forest             4,060     6,810                           1.68x       667      29.8     467    0.70x
-   mlp_m_f32          120       761                   18,600    6.36x       66.8     70.0     94.6   1.42x
-   mlp_m_int8         95.0                    297     28,900    3.13x       17.3     18.1     43.9   2.54x
-   mlp_s_f32          86.2      742                   18,700    8.61x       4.32     18.1     25.6   5.93x
-   mlp_s_int8         79.9                    287     27,800    3.59x       1.23     5.12     26.2   21x
-   demo               82.8                    292     29,300    3.52x       1.27     5.12     26.2   21x
-   =================  ========  ============  ======  ========  ==========  =======  =======  =====  =========
+   ==========================  ======  ============  ======  =======  =======  =======  ====  =========
+   Model                       qdev    Fastest       Its     Speed    Weights  Scratch  Held  Held over
+                               us      peer          us      over it  KiB      KiB      KiB   weights
+   ==========================  ======  ============  ======  =======  =======  =======  ====  =========
+   cnn1d_f32                   894     ONNX Runtime  1,100   1.23x    22.5     203      61.3  2.72x
+   cnn1d_int8                  800     LiteRT        387     0.48x    5.80     206      40.7  7.01x
+   forest                      21,800  ONNX Runtime  18,400  0.84x    815      27.3     903   1.11x
+   mlp_m_f32                   736     ONNX Runtime  934     1.27x    66.8     68.6     109   1.63x
+   mlp_m_int8                  766     LiteRT        366     0.48x    17.3     37.7     89.3  5.17x
+   mlp_s_f32                   416     ONNX Runtime  1,140   2.75x    4.32     17.8     8.41  1.95x
+   mlp_s_int8                  477     LiteRT        333     0.70x    1.23     10.2     12.1  9.90x
+   catboost                    3,440   CatBoost      1,200   0.35x    228      16.8     176   0.77x
+   dataframe_onnx              1,220   ONNX Runtime  2,440   2.00x    1.20     26.1     51.9  43x
+   deep_forest_onnx            12,100  ONNX Runtime  11,200  0.93x    399      12.9     427   1.07x
+   float64_onnx                571     ONNX Runtime  961     1.68x    0.398    15.8     25.6  64x
+   isolation_forest_onnx       16,400  ONNX Runtime  58,300  3.55x    155      6.56     153   0.99x
+   knn_onnx                    1,020   ONNX Runtime  2,070   2.04x    28.7     259      51.8  1.80x
+   lightgbm                    3,930   LightGBM      2,630   0.67x    191      14.7     132   0.69x
+   lightgbm_flows              2,170   LightGBM      1,440   0.66x    91.7     13.9     74.7  0.81x
+   lightgbm_poisson            912     LightGBM      587     0.64x    22.9     35.1     34.3  1.49x
+   one_class_svm_onnx          676     ONNX Runtime  664     0.98x    15.7     83.8     30.1  1.92x
+   svc_onnx                    891     ONNX Runtime  776     0.87x    22.0     115      36.8  1.67x
+   xgboost                     4,760   XGBoost       2,670   0.56x    240      14.7     191   0.80x
+   xgboost_flows               23,800  XGBoost       14,100  0.59x    179      19.1     143   0.80x
+   dga_bigru                   1,290   LiteRT        781     0.61x    53.6     53.1     83.2  1.55x
+   dga_bigru_loop_onnx         1,850   ONNX Runtime  7,240   3.91x    21.2     69.3     43.2  2.03x
+   dga_bigru_onnx              1,190   ONNX Runtime  1,470   1.24x    42.0     61.1     80.9  1.92x
+   dga_conv                    659     LiteRT        429     0.65x    14.9     53.1     38.4  2.57x
+   dga_lstm2_onnx              1,530   ONNX Runtime  2,720   1.77x    64.8     245      98.7  1.52x
+   dga_lstm_masked             1,290   LiteRT        616     0.48x    94.2     120      122   1.29x
+   flow_attention              1,400   LiteRT        787     0.56x    36.8     297      89.4  2.43x
+   flow_lstm_autoencoder_onnx  1,490   ONNX Runtime  3,150   2.11x    52.0     283      64.2  1.23x
+   flow_transformer_onnx       2,140   ONNX Runtime  10,200  4.74x    62.7     308      144   2.30x
+   packet_gru_step_onnx        569     ONNX Runtime  1,240   2.18x    14.4     39.1     18.5  1.29x
+   url_lstm                    2,240   LiteRT        578     0.26x    52.9     257      118   2.23x
+   ==========================  ======  ============  ======  =======  =======  =======  ====  =========
