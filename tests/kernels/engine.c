@@ -138,7 +138,7 @@ void
 assert_exact(const struct trial *trial)
 {
 	FOREACH_ISA(isa)
-	assert_exact_plan(trial, isa, NULL);
+		assert_exact_plan(trial, isa, NULL);
 }
 
 void
@@ -148,8 +148,7 @@ assert_exact_by_any_algorithm(const struct trial *trial)
 	struct qnn_config config = *usual;
 
 	graph->config = &config;
-	FOREACH_ISA(isa)
-	{
+	FOREACH_ISA(isa) {
 		uint64_t overlooked = 0;
 
 		config.forced_algorithm = NULL;

@@ -136,8 +136,7 @@ check_node(struct qnn_node *y, int kind, struct check check)
 	run_precise(&(struct qnn_batch){NB_SAMPLES, batch->inputs, exact->outputs});
 	qnn_passes_lower(graph);
 	assert_lowered();
-	FOREACH_ISA(isa)
-	{
+	FOREACH_ISA(isa) {
 		struct engine engine;
 
 		snprintf(what, sizeof(what), "kind %d of %s on %s", kind,

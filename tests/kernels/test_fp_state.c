@@ -85,8 +85,7 @@ check_graph(struct qnn_node *output)
 		samples[i] = (float)random_between(-2, 2) * (i / WIDTH == 0 ? FLT_MIN / 4 : 1);
 	memcpy(samples + WIDTH, specials, sizeof(specials));
 	finish(output);
-	FOREACH_ISA(isa)
-	{
+	FOREACH_ISA(isa) {
 		struct engine engine;
 
 		engine_init(&engine, isa);
@@ -163,8 +162,7 @@ test_loading(void **state)
 	fclose(stream);
 	for (size_t i = 0; i < sizeof(samples); i++)
 		((int8_t *)samples)[i] = random_int8();
-	FOREACH_ISA(isa)
-	{
+	FOREACH_ISA(isa) {
 		file.config.isa = isa;
 		assert_same_for_all_callers(load_and_run, &file);
 	}

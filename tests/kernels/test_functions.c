@@ -75,8 +75,7 @@ test_function(void **state)
 		exact[i] = function->exact(in[i]);
 	}
 	finish(ADD(UNARY, QNN_INPUTS(input(SHAPE(1, LENGTH))), .unary = {function->kind, 1}));
-	FOREACH_ISA(isa)
-	{
+	FOREACH_ISA(isa) {
 		struct engine engine;
 
 		engine_init(&engine, isa);

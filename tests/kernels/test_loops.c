@@ -180,8 +180,7 @@ test_long_sequences(void **state)
 	}
 	assert_int_equal(run_precise(exact), 1 << 2);
 	qnn_passes_lower(graph);
-	FOREACH_ISA(isa)
-	{
+	FOREACH_ISA(isa) {
 		struct engine engine;
 
 		engine_init(&engine, isa);

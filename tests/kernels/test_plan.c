@@ -109,8 +109,7 @@ test_subnormals_reach_a_logarithm(void **state)
 
 		finish(ADD(CONCAT, QNN_INPUTS(qnn_build_unary(graph, QNN_UNARY_LOG, half),
 					      variant == 1 ? layer : x)));
-		FOREACH_ISA(isa)
-		{
+		FOREACH_ISA(isa) {
 			struct engine engine;
 			float output[4];
 

@@ -99,8 +99,7 @@ check_float(uint32_t length, bool is_log)
 	for (size_t i = 0; i < nb_rows * length; i++)
 		in[i] = (float)random_between(centre - spread, centre + spread);
 	finish(ADD(SOFTMAX, QNN_INPUTS(input(SHAPE(1, length))), .softmax = {1, is_log}));
-	FOREACH_ISA(isa)
-	{
+	FOREACH_ISA(isa) {
 		struct engine engine;
 
 		engine_init(&engine, isa);

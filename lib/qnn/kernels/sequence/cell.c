@@ -187,8 +187,7 @@ activate_lstm(const struct trip *trip)
 {
 	const int candidate = QNN_GATE_OUTPUT + 1;
 
-	FOREACH_VECTOR(trip, row, at)
-	{
+	FOREACH_VECTOR(trip, row, at) {
 		float *memory = trip->states[row] + trip->cell.width + at;
 		const vec_f32 c = vec_f32_load(memory);
 		const vec_f32 lost =
@@ -202,9 +201,9 @@ activate_lstm(const struct trip *trip)
 						    vec_f32_splat(trip->cell.memory_max)));
 	}
 	FOREACH_VECTOR(trip, row, at)
-	vec_f32_store(trip->states[row] + at,
-		      tanh_over(vec_f32_load(trip->states[row] + trip->cell.width + at),
-				gate_divisor(gate_sum(trip, QNN_GATE_OUTPUT, row, at))));
+		vec_f32_store(trip->states[row] + at,
+			      tanh_over(vec_f32_load(trip->states[row] + trip->cell.width + at),
+					gate_divisor(gate_sum(trip, QNN_GATE_OUTPUT, row, at))));
 }
 
 /* Takes what the reset has left of the state's share of the candidate. */
@@ -213,8 +212,7 @@ update_gru(const struct trip *trip, const float *shares, size_t pitch)
 {
 	const int candidate = QNN_GATE_RESET + 1;
 
-	FOREACH_VECTOR(trip, row, at)
-	{
+	FOREACH_VECTOR(trip, row, at) {
 		const vec_f32 sum = vec_f32_load(shares + row * pitch + at) +
 				    (input_share(trip, candidate, row, at) +
 				     vec_f32_load(trip->cell.candidate_bias + at));
@@ -233,8 +231,7 @@ activate_gru(const struct trip *trip, float *work)
 	const bool resets_first = trip->cell.kind == QNN_CELL_GRU_RESET_FIRST;
 	const size_t width = trip->cell.width;
 
-	FOREACH_VECTOR(trip, row, at)
-	{
+	FOREACH_VECTOR(trip, row, at) {
 		const float *x = resets_first ? trip->states[row] + at :
 						state_share(trip, QNN_GATE_RESET + 1, row, at);
 
@@ -280,7 +277,8 @@ advance(const struct qnn_cell *cell, const float *const *inputs, float *const *s
 		activate_gru(&trip, rest);
 	else
 		FOREACH_VECTOR(&trip, row, at)
-	vec_f32_store(states[row] + at, tanh_over(gate_sum(&trip, 0, row, at), vec_f32_splat(1)));
+			vec_f32_store(states[row] + at,
+				      tanh_over(gate_sum(&trip, 0, row, at), vec_f32_splat(1)));
 }
 
 const struct qnn_cell_kernels SIMD_NAME(qnn_cell_kernels) = {.advance = advance};
