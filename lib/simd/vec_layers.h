@@ -68,6 +68,27 @@ vec_s16_load_i8(const void *from)
 	return (vec_s16)VEC_X86(cvtepi8_epi16)(VEC_X86_LOAD_HALF(from));
 }
 
+/*
+ * Each 16-bit lane gets the sum of two products of an unsigned byte with a signed one. It is
+ * unspecified if that sum does not fit.
+ */
+VEC_INLINE vec_u16
+vec_multiply_pairs(vec_i32 unsigned_bytes, vec_i32 signed_bytes)
+{
+	return (vec_u16)VEC_X86(maddubs_epi16)((vec_x86)unsigned_bytes, (vec_x86)signed_bytes);
+}
+
+/* Bit i is set if lane i is negative. */
+VEC_INLINE uint32_t
+vec_i32_signs(vec_i32 x)
+{
+#if VEC_QUADS == 2
+	return _mm256_movemask_ps((__m256)x);
+#else
+	return _mm512_movepi32_mask((vec_x86)x);
+#endif
+}
+
 /* Each lane gets the high 16 bits of the same lane of a, and above them those of b. */
 VEC_INLINE vec_s16
 vec_s16_pair_high(vec_i32 a, vec_i32 b)
@@ -143,6 +164,23 @@ vec_s16_load_i8(const void *from)
 	const vec_i32 bytes = vec_i32_broadcast_words(from, 2);
 
 	return (vec_s16)vec_zip(bytes, bytes, 1, false) >> 8;
+}
+
+VEC_INLINE vec_u16
+vec_multiply_pairs(vec_i32 unsigned_bytes, vec_i32 signed_bytes)
+{
+	const vec_u16 a = (vec_u16)unsigned_bytes, b = (vec_u16)signed_bytes;
+
+	return (a & UINT8_MAX) * (vec_u16)((vec_s16)(b << 8) >> 8) +
+	       (a >> 8) * (vec_u16)((vec_s16)b >> 8);
+}
+
+VEC_INLINE uint32_t
+vec_i32_signs(vec_i32 x)
+{
+	const vec_i32 bits = (x >> 31) & (vec_i32){1, 2, 4, 8};
+
+	return bits[0] | bits[1] | bits[2] | bits[3];
 }
 
 VEC_INLINE vec_s16

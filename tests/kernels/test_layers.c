@@ -2,6 +2,7 @@
 
 /* Single layers of random shapes against a naive loop, by every algorithm that applies. */
 
+#include <math.h>
 #include <string.h>
 
 #include "layer_case.h"
@@ -65,6 +66,100 @@ test_depthwise_convolutions(void **state)
 	check_convolutions(DEPTHWISE_3X3, 600);
 }
 
+/* Gives all that it can to the first of a short sum's activations, and then to the next. */
+static void
+spread_total(uint32_t total, const uint8_t order[4], int8_t *octet)
+{
+	for (size_t i = 0; i < 4; i++) {
+		const uint32_t part = QNN_MIN(total, UINT8_MAX);
+
+		octet[order[i]] = (int8_t)(INT8_MIN + part);
+		total -= part;
+	}
+}
+
+/* Every total of four activations, on the largest weights first, where 16 bits overflow soonest. */
+static void
+test_totals_around_overflow(void **state)
+{
+	enum {
+		NB_TOTALS = 4 * UINT8_MAX + 1,
+		CHANNELS = 8
+	};
+	static const uint8_t orders[][4] = {{0, 1, 4, 5}, {5, 0, 4, 1}, {7, 6, 3, 2}, {3, 6, 2, 7}};
+
+	(void)state;
+	for (uint32_t seed = 0; seed < scaled(100); seed++) {
+		const struct axis point = {{.size = 1, .stride = 1, .dilation = 1}, 1, 1};
+		struct layer layer = {DENSE, INTEGER_SUMS, point, point, CHANNELS, 3, .groups = 1};
+		const uint8_t *order = orders[seed % QNN_DIM(orders)];
+
+		begin_case(seed * NB_ARITHMETICS + INTEGER_SUMS, NB_ARITHMETICS);
+		choose_constants(&layer, NULL);
+		layer.has_computed_zero_point = false;
+		memset(layer.weight_zero_points, 0, layer.nb_scales * sizeof(int32_t));
+		for (size_t i = 0; i < (size_t)CHANNELS * layer.out_channels; i++)
+			layer.weights[i] = (int8_t)(layer.weights[i] / 5);
+
+		const int sign = one_in(2) ? 1 : -1;
+		int8_t *rows = memset(allocate(NB_TOTALS, CHANNELS), INT8_MIN,
+				      (size_t)NB_TOTALS * CHANNELS);
+
+		for (uint32_t i = 0, size = INT8_MAX; i < 4; i++)
+			layer.weights[CHANNELS + order[i]] =
+				(int8_t)(sign * (int)(size -= random_below(size / 2)));
+		for (size_t total = 0; total < NB_TOTALS; total++)
+			spread_total(total, order, rows + total * CHANNELS);
+
+		const void *expected = layer_results(&layer, rows, NB_TOTALS);
+
+		finish(layer_build(&layer, layer_input(&layer)));
+		assert_exact_by_any_algorithm(
+			&(struct trial){seed, {rows}, expected, NB_TOTALS, QNN_MAX_BATCH});
+	}
+}
+
+/* Rows after a ReLU, from all zeros to none, so that some bands skip their zeros and some do not.
+ */
+static void
+test_rows_with_zeros(void **state)
+{
+	(void)state;
+	for (uint32_t seed = 0; seed < scaled(60); seed++) {
+		const struct axis point = {{.size = 1, .stride = 1, .dilation = 1}, 1, 1};
+		struct layer layer = {seed % 2 ? CONV : DENSE, FLOAT, point, point, .groups = 1};
+
+		begin_case(seed * NB_ARITHMETICS + FLOAT, NB_ARITHMETICS);
+		layer.x.length = layer.x.out_length = layer.kind == CONV ? random_size(12) : 1;
+		layer.channels = 60 + random_below(150);
+		layer.out_channels = 50 + random_below(150);
+		choose_constants(&layer, NULL);
+
+		const size_t count = (size_t)QNN_MAX_BATCH * layer.x.length * layer.channels;
+		int8_t *rows = random_values(count);
+
+		for (size_t i = 0; i < count; i++)
+			rows[i] = (int8_t)(i % layer.channels > 0 && random_below(count) < i ?
+						   rows[i] & INT8_MAX :
+						   0);
+
+		const void *expected = layer_results(&layer, rows, QNN_MAX_BATCH);
+		struct qnn_node *x = ADD(UNARY, QNN_INPUTS(layer_input(&layer)),
+					 .unary = {QNN_UNARY_CLIP}, .range = RANGE(0, INFINITY));
+		struct qnn_node *y = layer_build(&layer, x);
+
+		/* No narrow type holds this weight. It meets only zeros. */
+		*(float *)y->inputs[1]->data = 1000.0001f;
+		finish(y);
+		assert_exact_by_any_algorithm(
+			&(struct trial){seed,
+					{in_own_type(&layer, rows, count, 1)},
+					expected,
+					QNN_MAX_BATCH,
+					PICK(uint32_t, 3, 32, QNN_MAX_BATCH)});
+	}
+}
+
 /* Too many pixels for a list of their windows to be kept. */
 static void
 test_large_images(void **state)
@@ -119,6 +214,8 @@ main(int argc, char **argv)
 		GRAPH_TEST(test_dense_shapes),
 		GRAPH_TEST(test_convolutions),
 		GRAPH_TEST(test_depthwise_convolutions),
+		GRAPH_TEST(test_totals_around_overflow),
+		GRAPH_TEST(test_rows_with_zeros),
 		GRAPH_TEST(test_large_images),
 		GRAPH_TEST(test_huge_strides),
 	};

@@ -43,18 +43,20 @@ count_values(const struct network *network)
 	return network->nb_samples * network->height * network->width * network->channels;
 }
 
-/* Takes all weights from some channels of the input, and from some of the result. */
+/* Takes all weights from some channels of the input and of the result, or else most anywhere. */
 static void
 prune(struct layer *layer)
 {
 	const size_t nb_taps = count_taps(layer);
 	const uint32_t period = 2 + random_below(3), dead_input = random_below(period + 1);
+	const bool is_scattered = one_in(2);
 
 	for (uint32_t channel = 0; channel < layer->out_channels; channel++) {
 		const bool is_dead = one_in(3);
 
 		for (size_t i = 0; i < nb_taps; i++)
-			if (is_dead || i % layer->channels % period == dead_input)
+			if (is_scattered ? !one_in(4 * period) :
+					   is_dead || i % layer->channels % period == dead_input)
 				layer->weights[channel * nb_taps + i] =
 					(int8_t)(layer->nb_scales > 0 ?
 							 layer->weight_zero_points

@@ -4,6 +4,7 @@
 
 #include <sys/param.h>
 
+#include "vec_layers.h"
 #include "vec_test.h"
 
 #define SATURATE(x, low, high) MIN(MAX(x, low), high)
@@ -167,6 +168,30 @@ test_dot_of_interleaved_rows(void **state)
 	}
 }
 
+static void
+test_signs_and_pairs(void **state)
+{
+	(void)state;
+	FOREACH_TRIAL
+	{
+		const vec_i32 words = random_i32();
+		const vec_u8 a = (vec_u8)random_i8();
+		const vec_i8 b = random_i8();
+		const vec_s16 pairs = (vec_s16)vec_multiply_pairs((vec_i32)a, (vec_i32)b);
+		uint32_t signs = 0;
+
+		for (int lane = 0; lane < VEC_LANES; lane++)
+			signs |= (uint32_t)(words[lane] < 0) << lane;
+		assert_int_equal(vec_i32_signs(words), signs);
+		for (int i = 0; i < VEC_BYTES; i += 2) {
+			const int32_t sum = a[i] * b[i] + a[i + 1] * b[i + 1];
+
+			if (sum == (int16_t)sum)
+				assert_int_equal(pairs[i / 2], sum);
+		}
+	}
+}
+
 int
 SIMD_NAME(test_vec_integer)(void)
 {
@@ -174,6 +199,7 @@ SIMD_NAME(test_vec_integer)(void)
 		cmocka_unit_test(test_words),
 		cmocka_unit_test(test_narrow_lanes),
 		cmocka_unit_test(test_any),
+		cmocka_unit_test(test_signs_and_pairs),
 		cmocka_unit_test(test_lookup),
 		cmocka_unit_test(test_packs),
 		cmocka_unit_test(test_q31_product),

@@ -36,6 +36,32 @@ struct strip {
 	vec_i8 min_s8, max_s8, bias;
 };
 
+VEC_INLINE struct strip
+start_strip(struct variant is, int vectors, const struct qnn_product *product, const char *in,
+	    size_t first_panel)
+{
+	const struct qnn_finish *finish = &product->finish;
+
+	return (struct strip){
+		.in = in + (is.kind == QNN_PRODUCT_DEPTHWISE ? first_panel * VEC_BYTES : 0),
+		.panel = product->panels + first_panel * product->panel_size,
+		.first_panel = first_panel,
+		.panel_size = product->panel_size,
+		.pair_distance = product->pair_distance,
+		.nb_pooled = is.kind == QNN_PRODUCT_POOLED ? product->nb_pooled : 1,
+		.out_row_size = product->out_row_size * (is.split > 1 ? is.split / vectors : 1),
+		.needs_clamp = qnn_finish_clamps(finish),
+		.used_lanes = vec_i32_load(product->used_lanes),
+		.term_offsets = product->term_offsets,
+		.terms_end = product->term_offsets + product->nb_terms,
+		.min = vec_f32_splat(finish->min),
+		.max = vec_f32_splat(finish->max),
+		.min_s8 = vec_i8_splat(finish->range.min),
+		.max_s8 = vec_i8_splat(finish->range.max),
+		.bias = vec_i8_splat((int8_t)(finish->bias & VEC_DOT_BIAS)),
+	};
+}
+
 VEC_INLINE struct header
 header_of_sum(struct variant is, const struct strip *strip, int i)
 {

@@ -5,6 +5,7 @@ qnn_kernel_sources += files(
         'matmul.c',
         'network.c',
         'product.c',
+        'short_sums.c',
         'sparse_row.c',
         'stage.c',
         'winograd.c',

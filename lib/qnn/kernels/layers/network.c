@@ -20,6 +20,7 @@ struct variant {
 struct job {
 	const struct qnn_network_layer *layer;
 	const char *constants;
+	const uint32_t *terms;
 	const char *in[2];
 	const uint32_t *windows[2];
 	char *out[2];
@@ -55,7 +56,7 @@ VEC_INLINE void
 run_pass(struct variant is, const struct job *job, const char *constants, size_t window,
 	 size_t part, struct sums *sums)
 {
-	const size_t nb_terms = job->layer->nb_terms;
+	const size_t nb_terms = job->terms[0];
 	const char *weights = header_of(is, constants, is.channels).slots;
 	const char *in[2];
 
@@ -73,7 +74,7 @@ run_pass(struct variant is, const struct job *job, const char *constants, size_t
 		for (int i = 0; i < is.channels * is.vectors; i++)
 			set_sum(sums, i, vec_i32_splat(0));
 	}
-	accumulate(is, in, job->layer->term_offsets + part * nb_terms, nb_terms,
+	accumulate(is, in, job->terms + 1 + part * nb_terms, nb_terms,
 		   weights + part * nb_terms * is.channels * QNN_WORD_SIZE, sums);
 }
 
@@ -203,9 +204,10 @@ run_blocks(struct variant is, struct job *job)
 			else
 				finish_bytes(is, &finish, opaque(job->constants), &sums, out);
 		} while ((pixel += job->pixels_per_turn) < job->nb_pixels);
-		job->constants =
-			header_of(is, job->constants, is.channels).slots +
-			(size_t)layer->split * layer->nb_terms * is.channels * QNN_WORD_SIZE;
+		job->constants = header_of(is, job->constants, is.channels).slots +
+				 (size_t)layer->split * job->terms[0] * is.channels * QNN_WORD_SIZE;
+		if (!is.is_float && layer->is_pruned)
+			job->terms += 1 + job->terms[0];
 		job->out[0] += out_size;
 		job->out[1] += out_size;
 	}
@@ -244,6 +246,7 @@ run_pixels(const struct qnn_network *network, const struct qnn_network_layer *la
 	struct job job = {
 		.layer = layer,
 		.constants = layer->constants,
+		.terms = layer->terms,
 		.in = {work, work + next_team},
 		.windows = {windows, windows + next_pixel * layer->nb_pooled},
 		.out = {out, out + next_team + next_pixel * layer->out_pixel_size},

@@ -29,10 +29,13 @@ struct qnn_network_layer {
 	} blocks[4];
 	/*
 	 * A float sum that the product kernel would split is split here too, so that both round
-	 * alike. Each of the parts has nb_terms terms, and their offsets follow one another.
+	 * alike. A list of terms has the number in each of those parts, and then the offsets of
+	 * all.
 	 */
-	uint32_t split, nb_terms;
-	const uint32_t *term_offsets;
+	uint32_t split;
+	const uint32_t *terms;
+	/* If set, each block has a list of its own, without the terms that it gives no weight. */
+	bool is_pruned;
 
 	uint32_t nb_pixels, nb_pooled;
 	uint32_t band_pixels;	 /* All blocks finish this many pixels before the next. */

@@ -19,26 +19,8 @@ VEC_INLINE void
 run_strip(struct variant is, int vectors, const struct qnn_product *product,
 	  const struct band *band, size_t first_row, size_t end_row, size_t first_panel)
 {
-	const struct qnn_finish *finish = &product->finish;
 	const size_t out_size = qnn_finish_gives_bytes(is.finish) ? 1 : QNN_WORD_SIZE;
-	const struct strip strip = {
-		.in = band->in + (is.kind == QNN_PRODUCT_DEPTHWISE ? first_panel * VEC_BYTES : 0),
-		.panel = product->panels + first_panel * product->panel_size,
-		.first_panel = first_panel,
-		.panel_size = product->panel_size,
-		.pair_distance = product->pair_distance,
-		.nb_pooled = is.kind == QNN_PRODUCT_POOLED ? product->nb_pooled : 1,
-		.out_row_size = product->out_row_size * (is.split > 1 ? is.split / vectors : 1),
-		.needs_clamp = qnn_finish_clamps(finish),
-		.used_lanes = vec_i32_load(product->used_lanes),
-		.term_offsets = product->term_offsets,
-		.terms_end = product->term_offsets + product->nb_terms,
-		.min = vec_f32_splat(finish->min),
-		.max = vec_f32_splat(finish->max),
-		.min_s8 = vec_i8_splat(finish->range.min),
-		.max_s8 = vec_i8_splat(finish->range.max),
-		.bias = vec_i8_splat((int8_t)(finish->bias & VEC_DOT_BIAS)),
-	};
+	const struct strip strip = start_strip(is, vectors, product, band->in, first_panel);
 	const uint32_t *row = band->row_offsets + first_row * strip.nb_pooled;
 	const uint32_t *end = band->row_offsets + end_row * strip.nb_pooled;
 	const size_t block_size = is.rows * product->out_row_size;

@@ -4,6 +4,8 @@
 
 #include "ops/layers/chain.h"
 
+#include <math.h>
+
 #include "ops/layers/constants.h"
 
 /* A team's input and result of one link, and all weights, share a second-level cache. */
@@ -12,9 +14,13 @@
 #define MAX_POOLED 64
 #define FIRST_CACHE_SIZE ((size_t)32 * 1024)
 #define BAND_SIZE (FIRST_CACHE_SIZE / 3)
+/* A layer counts as pruned if this share is zero, of so many of its weights. */
+#define LEAST_ZERO_SHARE 0.5
+#define JUDGED_WEIGHTS 256
 
 /* Cycles: until a multiply-add can be repeated, and for the parts of the work around it. */
 #define LATENCY 4
+#define LEAST_TERM 3	 /* Of a block whose additions are quicker than that. */
 #define PAIR_FACTOR 0.96 /* Of a term's cost, since no block has spare rows. */
 #define LONE_VECTOR_FACTOR 1.2
 #define PASS_COST 9
@@ -32,6 +38,18 @@ static size_t
 count_input_words(const struct qnn_layer *layer)
 {
 	return qnn_padded_length(&layer->x, layer->width) * layer->channels / layer->group + 1;
+}
+
+/* A float's zero weight must still turn an infinity into NaN, as it does in the product kernel. */
+static double
+guess_zero_share(const struct qnn_layer *layer)
+{
+	size_t count = 0;
+
+	for (uint32_t i = 0; !layer->is_float && i < JUDGED_WEIGHTS; i++)
+		count += qnn_layer_weight(layer, (size_t)i * layer->out_channels / JUDGED_WEIGHTS,
+					  i % layer->nb_weights) == 0;
+	return (double)count / JUDGED_WEIGHTS;
 }
 
 static bool
@@ -57,6 +75,7 @@ find_link(const struct qnn_builder *builder, const struct qnn_node *result, stru
 		    MAX_LINK_WORDS)
 		return false;
 	link->rows = qnn_arrange_cheapest(&layer);
+	link->zero_share = guess_zero_share(&layer);
 	return true;
 }
 
@@ -160,7 +179,7 @@ count_vectors(const struct qnn_chain *chain, uint32_t link)
 }
 
 static uint32_t
-count_blocks(const struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t link)
+count_fewest_blocks(const struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t link)
 {
 	const struct qnn_network_kernels *kernels = SIMD_TABLE(qnn_network_kernels, builder->isa);
 	const struct qnn_layer *layer = &chain->links[link].layer;
@@ -181,17 +200,17 @@ block_start(const struct qnn_layer *layer, uint32_t block, uint32_t nb_blocks)
 	return QNN_MIN(word * layer->group, layer->out_channels);
 }
 
-/* For a team. */
+/* For a team. It takes a pruned layer's zeros to be scattered, which is the worst case. */
 static double
-cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index)
+cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index,
+	     uint32_t nb_blocks)
 {
 	const struct qnn_link *link = &chain->links[index];
 	const struct qnn_layer *layer = &link->layer;
-	const uint32_t nb_blocks = count_blocks(builder, chain, index);
 	const double vectors = count_vectors(chain, index);
 	const double term =
 		qnn_term_cost(layer) * (vectors == 1 ? LONE_VECTOR_FACTOR : PAIR_FACTOR);
-	const double latency = layer->group == 2 ? 1 : LATENCY;
+	const double latency = layer->group == 2 ? LEAST_TERM : LATENCY;
 	const double nb_passes = link->nb_pooled * split_of(link);
 	const size_t nb_words = (size_t)link->nb_pixels * pixel_words(layer);
 	double cost = 0;
@@ -199,9 +218,10 @@ cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, u
 	for (uint32_t block = 0; block < nb_blocks; block++) {
 		const double channels = block_start(layer, block + 1, nb_blocks) -
 					block_start(layer, block, nb_blocks);
-		const double pass =
-			count_terms(chain, index) * QNN_MAX(channels * term, latency / vectors) +
-			PASS_COST / vectors;
+		const double nb_terms = count_terms(chain, index) *
+					(1 - pow(link->zero_share, channels * layer->group));
+		const double pass = nb_terms * QNN_MAX(channels * term, latency / vectors) +
+				    PASS_COST / vectors;
 
 		cost += link->nb_pixels * (nb_passes * pass + channels * qnn_finish_cost(layer)) +
 			BLOCK_COST / vectors;
@@ -209,6 +229,21 @@ cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, u
 	if (nb_words * qnn_builder_vector_size(builder) > FIRST_CACHE_SIZE)
 		cost += (double)nb_words * SECOND_CACHE_COST;
 	return cost;
+}
+
+/* Blocks of one word have more terms without any weight. */
+static uint32_t
+choose_blocks(const struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index)
+{
+	const uint32_t fewest = count_fewest_blocks(builder, chain, index);
+	const uint32_t most = pixel_words(&chain->links[index].layer);
+
+	if (chain->links[index].zero_share < LEAST_ZERO_SHARE)
+		return fewest;
+	return cost_of_link(builder, chain, index, most) <
+			       cost_of_link(builder, chain, index, fewest) ?
+		       most :
+		       fewest;
 }
 
 double
@@ -221,68 +256,104 @@ qnn_chain_cost(const struct qnn_builder *builder, const struct qnn_chain *chain)
 	double cost = (double)count_input_words(&chain->links[0].layer) * TURN_COST;
 
 	for (uint32_t i = 0; i < chain->nb_links; i++)
-		cost += cost_of_link(builder, chain, i);
+		cost += cost_of_link(builder, chain, i, choose_blocks(builder, chain, i));
 	return cost / builder->kernels->lanes + 1.5 * (double)nb_stores;
 }
 
-/* Lists the terms, and returns the picks that go with them. */
-static const uint32_t *
-list_terms(struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index,
-	   struct qnn_network_layer *packed)
+/* The list of a link's terms, and the picks that go with them. Both live as long as the graph. */
+struct term_list {
+	uint32_t *terms, *picks;
+	size_t nb_words; /* In all parts. */
+};
+
+static struct term_list
+list_terms(struct qnn_builder *builder, const struct qnn_chain *chain, uint32_t index)
 {
 	const struct qnn_link *link = &chain->links[index];
 	const struct qnn_layer *layer = &link->layer;
-	const uint32_t count = packed->split * packed->nb_terms;
-	uint32_t *offsets = qnn_builder_alloc(builder, count, sizeof(*offsets));
-	uint32_t *picks = qnn_picks_create(builder, (size_t)count * layer->group);
+	const uint32_t nb_terms = count_terms(chain, index), count = split_of(link) * nb_terms;
+	const struct term_list list = {qnn_graph_alloc(builder->graph, 1 + count, sizeof(uint32_t)),
+				       qnn_picks_create(builder, (size_t)count * layer->group),
+				       count};
 
 	if (qnn_builder_failed(builder))
-		return NULL;
+		return list;
+	list.terms[0] = nb_terms;
 	for (uint32_t i = 0; i < count; i++) {
-		const uint32_t part = i / packed->nb_terms, term = i % packed->nb_terms;
+		const uint32_t part = i / nb_terms, term = i % nb_terms;
 		const uint32_t word =
 			layer->is_float ? qnn_term_start(layer, &link->rows, term) + part : term;
 
-		offsets[i] = word * qnn_builder_vector_size(builder);
+		list.terms[1 + i] = word * qnn_builder_vector_size(builder);
 		if (layer->is_float)
-			picks[i] = qnn_term_pick(layer, &link->rows, term, part);
+			list.picks[i] = qnn_term_pick(layer, &link->rows, term, part);
 	}
 	for (size_t i = 0; !layer->is_float && i < layer->nb_weights; i++)
-		picks[operand_position(chain, index, i)] = i;
-	packed->term_offsets = offsets;
-	return picks;
+		list.picks[operand_position(chain, index, i)] = i;
+	return list;
+}
+
+/*
+ * Closes up a block's weights over the terms that are zero for all its channels, and lists the
+ * others. One always stays. Returns how many do.
+ */
+static size_t
+drop_zero_terms(uint32_t *weights, size_t nb_channels, const struct term_list *all, uint32_t *terms)
+{
+	size_t count = 0;
+
+	for (size_t term = 0; term < all->nb_words; term++) {
+		const uint32_t *words = weights + term * nb_channels;
+		bool stays = count == 0 && term + 1 == all->nb_words;
+
+		for (size_t i = 0; i < nb_channels; i++)
+			stays |= words[i] != 0;
+		if (!stays)
+			continue;
+		memmove(weights + count * nb_channels, words, nb_channels * QNN_WORD_SIZE);
+		terms[++count] = all->terms[1 + term];
+	}
+	return terms[0] = count;
 }
 
 static void
 pack_blocks(struct qnn_builder *builder, const struct qnn_layer *layer, uint32_t nb_blocks,
-	    const uint32_t *picks, struct qnn_network_layer *packed)
+	    struct term_list all, struct qnn_network_layer *packed)
 {
 	const size_t nb_slots = layer->is_float ? 1 : QNN_HEADER_SLOTS;
-	const size_t nb_words = (size_t)packed->split * packed->nb_terms;
-	uint32_t *to = qnn_builder_alloc(builder, layer->out_channels * (nb_slots + nb_words),
+	uint32_t *to = qnn_builder_alloc(builder, layer->out_channels * (nb_slots + all.nb_words),
 					 QNN_WORD_SIZE);
+	uint32_t *terms = qnn_builder_alloc(
+		builder, (packed->is_pruned ? nb_blocks : 1) * (1 + all.nb_words), sizeof(*terms));
 	struct qnn_network_blocks *blocks = packed->blocks;
-	void *words = qnn_graph_alloc(builder->graph, nb_words, QNN_WORD_SIZE);
+	void *words = qnn_graph_alloc(builder->graph, all.nb_words, QNN_WORD_SIZE);
 	uint32_t header[QNN_HEADER_SLOTS];
 
 	if (qnn_builder_failed(builder))
 		return;
 	packed->constants = (const char *)to;
+	packed->terms = memcpy(terms, all.terms, (1 + all.nb_words) * sizeof(*terms));
 	for (uint32_t block = 0; block < nb_blocks; block++) {
 		const uint32_t first = block_start(layer, block, nb_blocks);
 		const size_t count = block_start(layer, block + 1, nb_blocks) - first;
+		size_t nb_kept = all.nb_words;
 
 		for (size_t i = 0; i < count; i++) {
 			qnn_layer_header(layer, &packed->finish, first + i,
 					 (int32_t)builder->kernels->dot_bias, header);
-			qnn_layer_pick(layer, first + i, 0, picks, nb_words * layer->group, words);
+			qnn_layer_pick(layer, first + i, 0, all.picks, all.nb_words * layer->group,
+				       words);
 			qnn_deal_words(to + i * nb_slots, 1, header, nb_slots);
-			qnn_deal_words(to + count * nb_slots + i, count, words, nb_words);
+			qnn_deal_words(to + count * nb_slots + i, count, words, all.nb_words);
+		}
+		if (packed->is_pruned) {
+			nb_kept = drop_zero_terms(to + count * nb_slots, count, &all, terms);
+			terms += 1 + nb_kept;
 		}
 		blocks += block > 0 && blocks->nb_channels != count;
 		blocks->nb_channels = count;
 		blocks->count++;
-		to += count * (nb_slots + nb_words);
+		to += count * (nb_slots + nb_kept);
 	}
 }
 
@@ -362,12 +433,12 @@ qnn_chain_pack(struct qnn_builder *builder, const struct qnn_chain *chain,
 		struct qnn_network_layer *packed = &layers[i];
 
 		packed->split = split_of(link);
-		packed->nb_terms = count_terms(chain, i);
+		packed->is_pruned = link->zero_share >= LEAST_ZERO_SHARE;
 		packed->nb_pixels = link->nb_pixels;
 		packed->nb_pooled = link->nb_pooled;
 		packed->finish = qnn_layer_finish(builder, &link->layer, link->result);
-		pack_blocks(builder, &link->layer, count_blocks(builder, chain, i),
-			    list_terms(builder, chain, i, packed), packed);
+		pack_blocks(builder, &link->layer, choose_blocks(builder, chain, i),
+			    list_terms(builder, chain, i), packed);
 		list_windows(builder, chain, i, network,
 			     i == 0 ? 0 : layers[i - 1].out - layers[i - 1].before, packed);
 	}

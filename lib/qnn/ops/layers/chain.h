@@ -16,6 +16,7 @@ struct qnn_link {
 	const struct qnn_node *result; /* The layer's node, or the pooling's. */
 	uint32_t nb_pixels, nb_pooled; /* Of the result. */
 	struct qnn_arrangement rows;   /* How the product kernel runs it. */
+	double zero_share;	       /* Of its weights, if they can be skipped. */
 };
 
 /* Only reshapes lie between two links. */

@@ -16,8 +16,8 @@ qnn_picks_create(struct qnn_builder *builder, size_t count)
 	return picks;
 }
 
-static int32_t
-weight_zero_point(const struct qnn_layer *layer, uint32_t channel)
+int32_t
+qnn_layer_weight_zero_point(const struct qnn_layer *layer, uint32_t channel)
 {
 	const struct qnn_quant *quant = &layer->node->inputs[1]->quant;
 
@@ -38,7 +38,7 @@ qnn_layer_weight(const struct qnn_layer *layer, uint32_t channel, size_t index)
 
 	if (layer->is_float)
 		return ((const float *)weights)[index];
-	return ((const int8_t *)weights)[index] - weight_zero_point(layer, channel);
+	return ((const int8_t *)weights)[index] - qnn_layer_weight_zero_point(layer, channel);
 }
 
 uint32_t
@@ -48,7 +48,7 @@ qnn_layer_count_pieces(const struct qnn_layer *layer)
 
 	for (uint32_t channel = 0; layer->group == 4 && channel < layer->out_channels; channel++) {
 		const int8_t *weights = channel_weights(layer, channel);
-		const int32_t zero_point = weight_zero_point(layer, channel);
+		const int32_t zero_point = qnn_layer_weight_zero_point(layer, channel);
 
 		for (size_t i = 0; zero_point != 0 && i < layer->nb_weights; i++) {
 			min = QNN_MIN(min, weights[i] - zero_point);
@@ -85,7 +85,7 @@ qnn_layer_pick(const struct qnn_layer *layer, uint32_t channel, uint32_t piece,
 	}
 
 	const int8_t *weights = channel_weights(layer, channel);
-	const int32_t zero_point = weight_zero_point(layer, channel);
+	const int32_t zero_point = qnn_layer_weight_zero_point(layer, channel);
 	const bool is_wide = layer->group == 2, is_whole = zero_point == 0 && piece == 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -152,7 +152,7 @@ sum_weights(const struct qnn_layer *layer, uint32_t channel)
 
 	for (size_t i = 0; i < layer->nb_weights; i++)
 		sum += weights[i];
-	return sum - (uint32_t)layer->nb_weights * weight_zero_point(layer, channel);
+	return sum - (uint32_t)layer->nb_weights * qnn_layer_weight_zero_point(layer, channel);
 }
 
 static uint32_t

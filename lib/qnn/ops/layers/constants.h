@@ -19,6 +19,8 @@
 /* A list of QNN_PICK_ZERO that lives as long as the graph. */
 uint32_t *qnn_picks_create(struct qnn_builder *builder, size_t count);
 
+int32_t qnn_layer_weight_zero_point(const struct qnn_layer *layer, uint32_t channel);
+
 /* One weight: a float, or an integer less its zero point. */
 double qnn_layer_weight(const struct qnn_layer *layer, uint32_t channel, size_t index);
 

@@ -34,18 +34,12 @@ qnn_layer_describe_image(const struct qnn_builder *builder, const struct qnn_nod
 	return layer;
 }
 
-static bool
-is_pointwise(const struct qnn_window *window)
-{
-	return window->size == 1 && window->stride == 1;
-}
-
 struct qnn_layer
 qnn_layer_describe(const struct qnn_builder *builder, const struct qnn_node *node)
 {
 	struct qnn_layer layer = qnn_layer_describe_image(builder, node);
 
-	if (is_pointwise(&layer.y) && is_pointwise(&layer.x) && !qnn_layer_is_padded(&layer)) {
+	if (qnn_layer_is_pointwise(&layer)) {
 		layer.width = layer.out_width = qnn_layer_out_pixels(&layer);
 		layer.nb_images = layer.height = layer.out_height = 1;
 	}

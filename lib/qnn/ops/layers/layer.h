@@ -47,6 +47,13 @@ qnn_layer_is_padded(const struct qnn_layer *layer)
 		layer->x.pad_after) != 0;
 }
 
+static inline bool
+qnn_layer_is_pointwise(const struct qnn_layer *layer)
+{
+	return (layer->y.size | layer->y.stride | layer->x.size | layer->x.stride) == 1 &&
+	       !qnn_layer_is_padded(layer);
+}
+
 static inline size_t
 qnn_padded_length(const struct qnn_window *window, uint32_t length)
 {

@@ -22,6 +22,7 @@ QNN_DECLARE_ALGORITHM(qnn_split);
 QNN_DECLARE_ALGORITHM(qnn_joined);
 QNN_DECLARE_ALGORITHM(qnn_pooled);
 QNN_DECLARE_ALGORITHM(qnn_sparse_row);
+QNN_DECLARE_ALGORITHM(qnn_short_sums);
 QNN_DECLARE_ALGORITHM(qnn_depthwise);
 QNN_DECLARE_ALGORITHM(qnn_stripes);
 QNN_DECLARE_ALGORITHM(qnn_winograd);
@@ -41,6 +42,10 @@ void qnn_product_pack(struct qnn_builder *builder, const struct qnn_layer *layer
 
 /* Of those steps. */
 double qnn_product_cost(const struct qnn_layer *layer, const struct qnn_arrangement *arrangement);
+
+/* Whether short sums are cheaper than the layer's product in this arrangement. */
+bool qnn_short_sums_pay(const struct qnn_builder *builder, const struct qnn_layer *layer,
+			const struct qnn_arrangement *arrangement);
 
 /* Whether the sparse row speeds up a lone sample of a dense layer. */
 bool qnn_sparse_row_pays(const struct qnn_builder *builder, const struct qnn_node *node);

@@ -13,6 +13,7 @@ qnn_sources += files(
         'panels.c',
         'product.c',
         'product_step.c',
+        'short_sums.c',
         'sparse_row.c',
         'stripes.c',
         'two_classes.c',

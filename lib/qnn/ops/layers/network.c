@@ -179,7 +179,9 @@ pack_by_rows(struct qnn_builder *builder, const struct qnn_chain *chain)
 			qnn_builder_tensor(builder, x)->is_biased =
 				qnn_builder_tensor(builder, link[-1].result)->is_biased;
 		}
-		if (qnn_sparse_row_pays(builder, link->layer.node))
+		if (qnn_short_sums_pay(builder, &link->layer, &link->rows))
+			qnn_short_sums_pack(builder, link->layer.node);
+		else if (qnn_sparse_row_pays(builder, link->layer.node))
 			qnn_sparse_row_pack(builder, link->layer.node);
 		else
 			qnn_product_pack(builder, &link->layer, &link->rows);

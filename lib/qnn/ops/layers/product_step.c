@@ -53,21 +53,18 @@ run_unlisted(const struct qnn_step *step, struct qnn_tile *tile)
 	}
 }
 
+static void
+multiply(const struct qnn_product_step *step, const struct qnn_tile *tile, const char *in,
+	 size_t nb_rows, char *out)
+{
+	(void)tile;
+	step->kernels->multiply(&step->product, in, step->row_offsets, nb_rows, out);
+}
+
 void
 qnn_product_step_run(const struct qnn_step *step, struct qnn_tile *tile)
 {
-	const struct qnn_product_step *self = (const void *)step;
-	const char *in = qnn_tile_at(tile, self->in);
-	char *out = qnn_tile_at(tile, self->out);
-	size_t left = tile->nb_samples;
-
-	for (; left > self->listed_samples; left -= self->listed_samples) {
-		self->kernels->multiply(&self->product, in, self->row_offsets,
-					self->listed_samples * self->nb_rows, out);
-		in += self->listed_samples * self->in->sample_size;
-		out += self->listed_samples * self->out->sample_size;
-	}
-	self->kernels->multiply(&self->product, in, self->row_offsets, left * self->nb_rows, out);
+	qnn_product_step_walk((const void *)step, tile, multiply);
 }
 
 struct qnn_product_step

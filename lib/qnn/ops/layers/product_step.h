@@ -28,6 +28,26 @@ struct qnn_product_step qnn_product_step_start(const struct qnn_builder *builder
 
 void qnn_product_step_run(const struct qnn_step *step, struct qnn_tile *tile);
 
+/* Calls a function for as many of the listed rows at a time as there are, until the tile is done.
+ */
+static inline void
+qnn_product_step_walk(const struct qnn_product_step *step, const struct qnn_tile *tile,
+		      void (*multiply)(const struct qnn_product_step *step,
+				       const struct qnn_tile *tile, const char *in, size_t nb_rows,
+				       char *out))
+{
+	const char *in = qnn_tile_at(tile, step->in);
+	char *out = qnn_tile_at(tile, step->out);
+	size_t left = tile->nb_samples;
+
+	for (; left > step->listed_samples; left -= step->listed_samples) {
+		multiply(step, tile, in, step->listed_samples * step->nb_rows, out);
+		in += step->listed_samples * step->in->sample_size;
+		out += step->listed_samples * step->out->sample_size;
+	}
+	multiply(step, tile, in, left * step->nb_rows, out);
+}
+
 /* The offset of each element of a shape in a view, in row-major order. */
 void qnn_list_offsets(const struct qnn_shape *shape, const struct qnn_view *view,
 		      uint32_t *offsets);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * A dense layer with a second, narrower copy of its weights for tiles of a few samples. Larger
- * tiles share each weight among many rows, and run the plain product.
+ * A dense layer or pointwise convolution with a second copy of its weights, for the kernel that
+ * skips zeros. Each band of rows goes to that kernel or to the plain product, whichever is faster.
  */
 
 #include <math.h>
@@ -19,30 +19,64 @@
 #define MAX_WEIGHTS ((size_t)1 << 21)
 /* A lone sample's saving counts this much in the cost, which is that of a full burst. */
 #define LONE_SHARE 0.01
+/* Whole blocks of the plain product, on any instruction set. */
+#define BAND_ROWS 48
+#define JUDGED_ROWS 3 /* Of a band. */
+/* The share of its results that a ReLU is expected to leave above zero. */
+#define USUAL_DENSITY 0.5
+
+/* Cycles for one row and strip: until a sum can take its next term, and for each chunk. */
+#define LATENCY 4
+#define CHUNK_COST 25
+#define LOAD_COST 0.52 /* For each vector of weights, and for the activation. */
+#define MARK_COST 0.3  /* For each word of a row. */
 
 struct sparse_step {
 	struct qnn_product_step product;
 	const struct qnn_sparse_row_kernels *kernels;
-	const struct qnn_buffer *list;
-	size_t max_rows;
+	const struct qnn_buffer *work;
+	size_t max_lone_rows; /* So few always go to the sparse kernel, */
+	size_t max_words;     /* and more only if their judged rows have so few words in all. */
 	struct qnn_sparse_row sparse;
 };
+
+static bool
+prefers_sparse(const struct sparse_step *self, const char *in, const uint32_t *offsets,
+	       size_t nb_rows)
+{
+	size_t count = 0;
+
+	if (nb_rows <= self->max_lone_rows || self->max_words == 0)
+		return nb_rows <= self->max_lone_rows;
+	for (size_t i = 0; i < JUDGED_ROWS; i++)
+		count += self->kernels->count_words(
+			&self->sparse, in + offsets[(2 * i + 1) * nb_rows / JUDGED_ROWS / 2]);
+	return count <= self->max_words;
+}
+
+static void
+multiply(const struct qnn_product_step *step, const struct qnn_tile *tile, const char *in,
+	 size_t nb_rows, char *out)
+{
+	const struct sparse_step *self = (const void *)step;
+
+	for (size_t row = 0, count; row < nb_rows; row += count) {
+		const uint32_t *offsets = step->row_offsets + row;
+
+		count = self->max_words > 0 ? QNN_MIN(nb_rows - row, BAND_ROWS) : nb_rows;
+		if (prefers_sparse(self, in, offsets, count))
+			self->kernels->multiply(&self->sparse, in, offsets, count,
+						qnn_tile_at(tile, self->work), out);
+		else
+			step->kernels->multiply(&step->product, in, offsets, count, out);
+		out += count * step->product.out_row_size;
+	}
+}
 
 static void
 run_sparse(const struct qnn_step *step, struct qnn_tile *tile)
 {
-	const struct sparse_step *self = (const void *)step;
-	const struct qnn_product_step *product = &self->product;
-
-	if (tile->nb_samples > self->max_rows) {
-		qnn_product_step_run(step, tile);
-		return;
-	}
-	for (uint32_t i = 0; i < tile->nb_samples; i++)
-		self->kernels->multiply(
-			&self->sparse, qnn_tile_at(tile, product->in) + product->row_offsets[i],
-			(uint32_t *)qnn_tile_at(tile, self->list),
-			qnn_tile_at(tile, product->out) + i * product->out->sample_size);
+	qnn_product_step_walk((const void *)step, tile, multiply);
 }
 
 static bool
@@ -175,17 +209,73 @@ has_zeros(const struct qnn_layer *layer)
 static bool
 can_multiply(const struct qnn_layer *layer)
 {
-	return layer->width == 1 && layer->out_channels * layer->nb_weights <= MAX_WEIGHTS &&
+	return qnn_layer_is_pointwise(layer) && !layer->is_depthwise &&
+	       (layer->width == 1 || (layer->is_float && layer->width <= QNN_MAX_LISTED_ROWS)) &&
+	       layer->out_channels * layer->nb_weights <= MAX_WEIGHTS &&
 	       is_all(layer, layer->is_float ? is_finite : is_byte);
 }
 
 static bool
-gains(const struct qnn_layer *layer)
+gains_alone(const struct qnn_layer *layer)
 {
-	return layer->out_channels > (MIN_VECTORS - 1) * layer->kernels->lanes &&
+	return layer->width == 1 &&
+	       layer->out_channels > (MIN_VECTORS - 1) * layer->kernels->lanes &&
 	       layer->out_channels * layer->nb_weights * qnn_layer_operand_size(layer) >=
 		       MIN_SIZE &&
 	       (has_zeros(layer) || stored_size(layer, choose_type(layer)) < QNN_WORD_SIZE);
+}
+
+static struct qnn_sparse_row
+describe(const struct qnn_layer *layer, const struct qnn_arrangement *plain)
+{
+	const uint32_t nb_strips = QNN_DIV_UP(plain->nb_panels, QNN_SPARSE_MAX_VECTORS);
+
+	return (struct qnn_sparse_row){
+		.nb_strips = nb_strips,
+		.nb_vectors = QNN_DIV_UP(plain->nb_panels, nb_strips),
+		.nb_words = plain->run_words,
+		.out_row_size = layer->out_channels * qdev_io_type_size(layer->node->type),
+		.zero_point =
+			(int8_t)(layer->is_float ? 0 : qnn_zero_point(layer->node->inputs[0])),
+	};
+}
+
+static size_t
+count_chunks(const struct qnn_builder *builder, const struct qnn_sparse_row *sparse)
+{
+	return QNN_DIV_UP(sparse->nb_words,
+			  SIMD_TABLE(qnn_sparse_row_kernels, builder->isa)->chunk_words);
+}
+
+/* The cycles of one of many rows: a fixed part, and one for each word that is not zero. */
+struct row_cost {
+	double fixed, word;
+};
+
+static struct row_cost
+cost_of_row(const struct qnn_builder *builder, const struct qnn_layer *layer,
+	    const struct qnn_arrangement *plain)
+{
+	const struct qnn_sparse_row sparse = describe(layer, plain);
+	const double term = QNN_MAX(qnn_term_cost(layer), LOAD_COST);
+
+	return (struct row_cost){
+		sparse.nb_words * MARK_COST + plain->nb_panels * qnn_finish_cost(layer) +
+			(double)(sparse.nb_strips * count_chunks(builder, &sparse)) * CHUNK_COST,
+		sparse.nb_strips * QNN_MAX(sparse.nb_vectors * term + LOAD_COST, LATENCY),
+	};
+}
+
+/* Cycles that skipping saves one sample of a full burst. Narrow weights take too long to widen. */
+static double
+saving_in_burst(const struct qnn_builder *builder, const struct qnn_layer *layer)
+{
+	const struct qnn_arrangement plain = qnn_arrange(layer, QNN_ARRANGE_PLAIN);
+	const struct row_cost row = cost_of_row(builder, layer, &plain);
+	const double saving = plain.cost - layer->width * (row.fixed + row.word * plain.run_words *
+									       USUAL_DENSITY);
+
+	return saving > 0 && has_zeros(layer) && choose_type(layer) == QNN_WEIGHTS_F32 ? saving : 0;
 }
 
 bool
@@ -193,7 +283,7 @@ qnn_sparse_row_pays(const struct qnn_builder *builder, const struct qnn_node *no
 {
 	const struct qnn_layer layer = qnn_layer_describe(builder, node);
 
-	return node->op == QNN_OP_DENSE && can_multiply(&layer) && gains(&layer);
+	return can_multiply(&layer) && gains_alone(&layer);
 }
 
 bool
@@ -209,7 +299,8 @@ qnn_sparse_row_cost(const struct qnn_builder *builder, const struct qnn_match *m
 {
 	const struct qnn_layer layer = qnn_layer_describe(builder, match->node);
 
-	return qnn_plain_cost(builder, match) * (gains(&layer) ? 1 - LONE_SHARE : 1 + LONE_SHARE);
+	return (qnn_plain_cost(builder, match) - saving_in_burst(builder, &layer)) *
+	       (gains_alone(&layer) ? 1 - LONE_SHARE : 1 + LONE_SHARE);
 }
 
 /* Writes one channel's weights to places that are a distance apart. */
@@ -266,22 +357,26 @@ qnn_sparse_row_pack(struct qnn_builder *builder, const struct qnn_node *node)
 	const struct qnn_layer layer = qnn_layer_describe(builder, node);
 	const struct qnn_arrangement plain = qnn_arrange(&layer, QNN_ARRANGE_PLAIN);
 	const enum qnn_weight_type type = choose_type(&layer);
+	const struct row_cost row = cost_of_row(builder, &layer, &plain);
 	struct sparse_step step = {
 		.product = qnn_product_prepare(builder, &layer, &plain),
 		.kernels = SIMD_TABLE(qnn_sparse_row_kernels, builder->isa),
-		.list = qnn_builder_temporary(builder, 0, plain.run_words * sizeof(uint32_t)),
 		/* Weights of half the size can be read twice in the same time. */
-		.max_rows = stored_size(&layer, type) < QNN_WORD_SIZE ? 2 : 1,
-		.sparse = {.nb_strips = QNN_DIV_UP(plain.nb_panels, QNN_SPARSE_MAX_VECTORS),
-			   .nb_words = plain.run_words,
-			   .type = type,
-			   .zero_point =
-				   (int8_t)(layer.is_float ? 0 : qnn_zero_point(node->inputs[0]))},
+		.max_lone_rows = stored_size(&layer, type) < QNN_WORD_SIZE ? 2 : 1,
+		.sparse = describe(&layer, &plain),
 	};
 	struct qnn_sparse_row *sparse = &step.sparse;
 
+	if (type == QNN_WEIGHTS_F32 && has_zeros(&layer))
+		step.max_words = (size_t)QNN_MAX(
+			JUDGED_ROWS * (plain.cost / layer.width - row.fixed) / row.word, 0);
+	step.work = qnn_builder_temporary(
+		builder, 0,
+		(step.max_words > 0 ? BAND_ROWS : step.max_lone_rows) *
+			(QNN_SPARSE_MAX_VECTORS * qnn_builder_vector_size(builder) +
+			 count_chunks(builder, sparse) * sizeof(uint64_t)));
+	sparse->type = type;
 	sparse->finish = step.product.product.finish;
-	sparse->nb_vectors = QNN_DIV_UP(plain.nb_panels, sparse->nb_strips);
 	sparse->strip_size = QNN_ROUND_UP((QNN_HEADER_SLOTS * QNN_WORD_SIZE +
 					   sparse->nb_words * stored_size(&layer, sparse->type)) *
 						  sparse->nb_vectors * builder->kernels->lanes,
