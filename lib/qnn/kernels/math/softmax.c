@@ -90,17 +90,33 @@ load_as_f32(bool is_float, const char *array, size_t at)
 			  vec_f32_from_i32(vec_i32_load_i8(array + at));
 }
 
-/* Gives each lane the sum or maximum of its run of lanes. The run is a power of two. */
-VEC_INLINE vec_f32
-combine_runs(enum qnn_reduce kind, vec_f32 x, int run)
-{
-	VEC_UNROLL
-	for (int distance = 1; distance < VEC_LANES; distance *= 2) {
-		const vec_f32 other = permute_f32(x, vec_i32_lane_index() ^ distance);
+#define NEIGHBOUR(lane) ((lane) ^ 1)
+#define NEXT_PAIR(lane) ((lane) ^ 2)
+#define NEXT_QUAD(lane) (((lane) ^ 4) % VEC_LANES)
+#define NEXT_EIGHT(lane) (((lane) ^ 8) % VEC_LANES)
 
-		if (distance < run)
-			x = kind == QNN_REDUCE_MAX ? vec_f32_max(x, other) : x + other;
-	}
+VEC_INLINE vec_f32
+combine_two(enum qnn_reduce kind, vec_f32 a, vec_f32 b)
+{
+	return kind == QNN_REDUCE_MAX ? vec_f32_max(a, b) : a + b;
+}
+
+/*
+ * Gives each lane the sum or maximum of its run of lanes. The run is a power of two, and may take
+ * two vectors. Constant shuffles are cheaper than a permutation.
+ */
+VEC_INLINE vec_f32
+combine_runs(enum qnn_reduce kind, int parts, const vec_f32 *vectors, int run)
+{
+	vec_f32 x = parts == 2 ? combine_two(kind, vectors[0], vectors[1]) : vectors[0];
+
+#define COMBINE_IF(distance, other) \
+	if ((distance) < VEC_LANES && (parts == 2 || (distance) < run)) \
+	x = combine_two(kind, x, __builtin_shufflevector(x, x, VEC_FOR_LANES(other)))
+	COMBINE_IF(1, NEIGHBOUR);
+	COMBINE_IF(2, NEXT_PAIR);
+	COMBINE_IF(4, NEXT_QUAD);
+	COMBINE_IF(8, NEXT_EIGHT);
 	return x;
 }
 
@@ -125,47 +141,69 @@ log_of_lifted(vec_f32 lifted_sum, vec_f32 lifted_lesser)
 }
 
 /*
- * Short rows share a vector, each spread over a run of lanes that is a power of two. One
- * vector's work is a long chain, so a few short loops keep more of it in flight than one would.
+ * Each short row is spread over a run of lanes that is a power of two. So several rows share a
+ * vector, or one has a vector or two to itself. One vector's work is a long chain, so a few short
+ * loops keep more of it in flight than one would.
  */
 VEC_INLINE void
-short_rows(bool is_float, const struct qnn_softmax *softmax, const char *in, float *out,
+short_rows(bool is_float, int parts, const struct qnn_softmax *softmax, const char *in, float *out,
 	   size_t nb_rows)
 {
 	const int length = softmax->length;
 	const int log_run = 31 - __builtin_clz(2 * length - 1), run = 1 << log_run;
-	const size_t step = (VEC_LANES >> log_run) * length;
-	const size_t nb_vectors = QNN_DIV_UP(nb_rows << log_run, VEC_LANES);
+	const size_t step = (parts * VEC_LANES >> log_run) * length;
+	const size_t nb_groups = QNN_DIV_UP(nb_rows << log_run, parts * VEC_LANES);
 	const vec_i32 lane = vec_i32_lane_index(), column = lane & (run - 1);
 	const vec_i32 spread = (lane >> log_run) * length + column;
 	const vec_i32 row_of_lane = lane * softmax->reciprocal >> QNN_RECIPROCAL_BITS;
 	const vec_i32 gather = lane + row_of_lane * (run - length);
-	const vec_i32 is_used = column < length;
+	const vec_i32 is_used = column + (parts - 1) * VEC_LANES < length; /* In the last part. */
 	const float beta = softmax->beta;
 	const bool is_log = is_float && softmax->is_log;
+	const bool has_gaps = parts == 1 && run > length && run < VEC_LANES;
 	vec_f32 below[BLOCK_VECTORS], exps[BLOCK_VECTORS];
 
-	for (size_t i = 0; i < nb_vectors; i++) {
-		vec_f32 x = vec_f32_select(is_used,
-					   permute_f32(load_as_f32(is_float, in, i * step), spread),
-					   vec_f32_splat(-INFINITY));
+	for (size_t i = 0; i < nb_groups; i++) {
+		vec_f32 x[2];
 
-		below[i] = (x - combine_runs(QNN_REDUCE_MAX, x, run)) * beta;
+		VEC_UNROLL
+		for (int part = 0; part < parts; part++)
+			x[part] = load_as_f32(is_float, in, i * step + part * VEC_LANES);
+		if (has_gaps)
+			x[0] = permute_f32(x[0], spread);
+		x[parts - 1] = vec_f32_select(is_used, x[parts - 1], vec_f32_splat(-INFINITY));
+
+		const vec_f32 max = combine_runs(QNN_REDUCE_MAX, parts, x, run);
+
+		VEC_UNROLL
+		for (int part = 0; part < parts; part++)
+			below[i * parts + part] = (x[part] - max) * beta;
 	}
-	for (size_t i = 0; i < nb_vectors; i++)
-		exps[i] = (vec_f32)((vec_i32)lifted_exp(below[i]) & is_used);
-	for (size_t i = 0; i < nb_vectors; i++) {
-		vec_f32 sum = combine_runs(QNN_REDUCE_SUM, exps[i], run);
+	for (size_t i = 0; i < nb_groups * parts; i += parts) {
+		if (parts == 2)
+			exps[i] = lifted_exp(below[i]);
+		exps[i + parts - 1] =
+			(vec_f32)((vec_i32)lifted_exp(below[i + parts - 1]) & is_used);
+	}
+	for (size_t i = 0; i < nb_groups; i++) {
+		const vec_f32 *own = exps + i * parts;
+		vec_f32 total = combine_runs(QNN_REDUCE_SUM, parts, own, run);
 
-		vec_f32_store(
-			out + i * step,
-			permute_f32(
-				is_log ? below[i] - log_of_lifted(
-							    sum, combine_runs(QNN_REDUCE_SUM,
-									      lesser_terms(exps[i]),
-									      run)) :
-					 exps[i] / sum,
-				gather));
+		if (is_log) {
+			const vec_f32 lesser[] = {lesser_terms(own[0]),
+						  lesser_terms(own[parts - 1])};
+
+			total = log_of_lifted(total,
+					      combine_runs(QNN_REDUCE_SUM, parts, lesser, run));
+		}
+		VEC_UNROLL
+		for (int part = 0; part < parts; part++) {
+			const vec_f32 y =
+				is_log ? below[i * parts + part] - total : own[part] / total;
+
+			vec_f32_store(out + i * step + part * VEC_LANES,
+				      has_gaps ? permute_f32(y, gather) : y);
+		}
 	}
 }
 
@@ -266,13 +304,16 @@ softmax_rows(bool is_float, const struct qnn_softmax *softmax, const char *in, c
 	struct rows rows = rows_of(size, (ptrdiff_t)size);
 	size_t block = length * sizeof(float) * VEC_LANES <= MAX_BLOCK_SIZE ? VEC_LANES : 1;
 
-	if (length <= VEC_LANES)
+	if (length <= 2 * VEC_LANES)
 		block = BLOCK_VECTORS * VEC_LANES >> (31 - __builtin_clz(2 * length - 1));
 	for (size_t row = 0; row < nb_rows; row += block) {
 		rows.first = in + row * size;
 		rows.count = QNN_MIN(block, nb_rows - row);
 		if (length <= VEC_LANES)
-			short_rows(is_float, softmax, rows.first, (float *)out + row * length,
+			short_rows(is_float, 1, softmax, rows.first, (float *)out + row * length,
+				   rows.count);
+		else if (length <= 2 * VEC_LANES)
+			short_rows(is_float, 2, softmax, rows.first, (float *)out + row * length,
 				   rows.count);
 		else
 			long_rows(is_float, softmax, &rows, out + row * length * sizeof(float));

@@ -68,6 +68,7 @@ qnn_pack_softmax(struct qnn_builder *builder, const struct qnn_node *node)
 		step.softmax.exact_row = exact_row;
 	}
 	qnn_add_step_exact_if(builder,
-			      step.exps == NULL && step.softmax.length > builder->kernels->lanes,
+			      step.exps == NULL &&
+				      step.softmax.length > 2 * (size_t)builder->kernels->lanes,
 			      &step.step, sizeof(step));
 }
