@@ -6,6 +6,7 @@
 
 #include <rte_branch_prediction.h>
 #include <rte_cycles.h>
+#include <rte_prefetch.h>
 
 #include "base/error.h"
 #include "queues/runner.h"
@@ -256,6 +257,11 @@ add_plain_ops(struct qdev_runner *runner, const struct qdev_program *program, ui
 	const struct qdev_place output = {.stride = model->output_size};
 	uint32_t i;
 
+	/* The loop below is too long for the CPU to wait for many ops' cache misses at once. */
+	for (i = 0; nb_ops > 1 && i < nb_ops; i++) {
+		rte_prefetch0(ops[i]->input);
+		rte_prefetch0(ops[i]->output);
+	}
 	for (i = 0; i < nb_ops; i++) {
 		const struct slice one = {.nb_batches = 1, .count = 1, .column = column + i};
 		struct rte_ml_op *op = ops[i];
