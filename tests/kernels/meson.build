@@ -6,7 +6,7 @@ kernels_harness = static_library('kernels_harness', 'engine.c', 'layer_case.c', 
 # Each program takes the percentage of its trials to run, which may also be far above 100.
 kernels_percent = is_slow_build ? '10' : '100'
 
-foreach name : ['add', 'extremes', 'fp_state', 'functions', 'layers', 'loops', 'matmul', 'networks', 'plan', 'rounding', 'softmax']
+foreach name : ['binary', 'extremes', 'fp_state', 'functions', 'layers', 'loops', 'matmul', 'networks', 'plan', 'rounding', 'softmax']
     test('kernels_' + name,
             executable('test_kernels_' + name, 'test_' + name + '.c',
                     c_args: '-DDEMO_MODEL="@0@"'.format(

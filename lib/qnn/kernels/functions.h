@@ -33,9 +33,12 @@ with_sign_of(vec_f32 magnitude, vec_f32 x)
 	return (vec_f32)((vec_i32)magnitude | ((vec_i32)x & INT32_MIN));
 }
 
-/* Splits e^x into 2^n * (1 + result), for |x| below 160. The low bits of *n get n + bias. */
+/*
+ * Splits e^x into 2^n * (1 + result), for |x| below 160. The low bits of *n get n + bias. A rough
+ * split loses digits as |x| grows, and suits a caller to whom a small e^x hardly matters.
+ */
 VEC_INLINE vec_f32
-exp_split(vec_f32 x, int bias, vec_u32 *n)
+exp_split(vec_f32 x, int bias, bool is_rough, vec_u32 *n)
 {
 	/* The closest fit to (e^r - 1 - r) / r^2, for |r| up to ln(2) / 2. */
 	static const float series[] = {0.0013882526f, 0.00836654101f, 0.0416672006f, 0.166665435f,
@@ -44,9 +47,10 @@ exp_split(vec_f32 x, int bias, vec_u32 *n)
 	const vec_f32 rounder = vec_f32_splat(0x1.8p23f + (float)bias);
 	vec_f32 shifted = vec_f32_fma(x, vec_f32_splat((float)M_LOG2E), rounder);
 	vec_f32 whole = shifted - rounder;
-	vec_f32 r = vec_f32_fma(whole, vec_f32_splat(-LN2_HIGH), x);
+	vec_f32 r = vec_f32_fma(whole, vec_f32_splat(is_rough ? (float)-M_LN2 : -LN2_HIGH), x);
 
-	r = vec_f32_fma(whole, vec_f32_splat(-LN2_LOW), r);
+	if (!is_rough)
+		r = vec_f32_fma(whole, vec_f32_splat(-LN2_LOW), r);
 	*n = (vec_u32)shifted;
 	return vec_f32_fma(polynomial(r, series, QNN_DIM(series)), r * r, r);
 }
@@ -63,7 +67,8 @@ lifted_exp(vec_f32 x)
 {
 	const float first_zero = (float)(-(127 + EXP_LIFT) * M_LN2);
 	vec_u32 n;
-	vec_f32 fraction = exp_split(vec_f32_max(vec_f32_splat(first_zero), x), 127 + EXP_LIFT, &n);
+	vec_f32 fraction =
+		exp_split(vec_f32_max(vec_f32_splat(first_zero), x), 127 + EXP_LIFT, false, &n);
 	vec_f32 power = (vec_f32)(n << 23);
 
 	return vec_f32_fma(fraction, power, power);
@@ -81,7 +86,7 @@ VEC_INLINE vec_f32
 expm1_nonpositive(vec_f32 x)
 {
 	vec_u32 n;
-	vec_f32 fraction = exp_split(vec_f32_max(vec_f32_splat(-32), x), 127, &n);
+	vec_f32 fraction = exp_split(vec_f32_max(vec_f32_splat(-32), x), 127, true, &n);
 	vec_f32 power = (vec_f32)(n << 23);
 
 	return vec_f32_fma(fraction, power, power - 1);
@@ -91,8 +96,8 @@ VEC_INLINE vec_f32
 vec_exp(vec_f32 x)
 {
 	vec_u32 n;
-	vec_f32 fraction =
-		exp_split(vec_f32_clamp(x, vec_f32_splat(-105), vec_f32_splat(89)), 2 * 127, &n);
+	vec_f32 fraction = exp_split(vec_f32_clamp(x, vec_f32_splat(-105), vec_f32_splat(89)),
+				     2 * 127, false, &n);
 	/* In two halves, the power reaches both infinity and the subnormals. */
 	vec_f32 half = (vec_f32)(n >> 1 << 23);
 
@@ -116,7 +121,7 @@ vec_sigmoid(vec_f32 x)
 VEC_INLINE vec_f32
 vec_tanh(vec_f32 x)
 {
-	vec_f32 e = expm1_nonpositive(minus_abs(x + x));
+	const vec_f32 below = minus_abs(x), e = expm1_nonpositive(below + below);
 
 	return with_sign_of(vec_f32_abs(e / (e + 2)), x);
 }

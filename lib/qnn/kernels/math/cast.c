@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * Casts between plain integers, which wrap; from an integer to a double; and from a real number to
- * an integer, which truncates and saturates and makes a NaN 0. <qdev_io.h> has those to float32.
+ * Casts between plain integers, which wrap; from an int32 to a float and any integer to a double;
+ * and from a real number to an integer, which truncates and saturates and makes a NaN 0.
+ * <qdev_io.h> has the others to float32.
  */
 
 #include "kernels/math/map.h"
@@ -72,6 +73,8 @@ compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_
 	if (is_real(from))
 		return recipe.lane_size == 4 ? truncate_floats(recipe.result, (vec_f32)a) :
 					       truncate_doubles(recipe.result, (vec_f64)a);
+	if (recipe.result == F32)
+		return (vec_i32)vec_f32_from_i32(a);
 	if (recipe.result != F64)
 		return a;
 	return (vec_i32)(size_of(from) == 8 ? vec_f64_from_64_bits((vec_u64)a, is_signed(from)) :
@@ -90,7 +93,7 @@ lane_size_of(enum qdev_io_type from, enum qdev_io_type to)
 #define FROM_INTEGERS(X) \
 	X(I8, I16) X(I8, I32) X(I8, I64) X(I8, F64) X(U8, I16) X(U8, I32) X(U8, I64) X(U8, F64) \
 	X(I16, I8) X(I16, I32) X(I16, I64) X(I16, F64) X(U16, I32) X(U16, I64) X(U16, F64) \
-	X(I32, I8) X(I32, I16) X(I32, I64) X(I32, F64) X(U32, I64) X(U32, F64) \
+	X(I32, I8) X(I32, I16) X(I32, I64) X(I32, F32) X(I32, F64) X(U32, I64) X(U32, F64) \
 	X(I64, I8) X(I64, I16) X(I64, I32) X(I64, F64) X(U64, F64)
 #define FROM_REAL(X, T) \
 	X(T, I8) X(T, U8) X(T, I16) X(T, U16) X(T, I32) X(T, U32) X(T, I64) X(T, U64)

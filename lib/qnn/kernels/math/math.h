@@ -50,7 +50,7 @@ struct qnn_binary_s8 {
 	struct qnn_multiplier multiplier[2];
 	struct qnn_multiplier output_multiplier;
 	struct qnn_s8_range range;
-	/* An estimate from the stored values, for ADD and SUB; see QNN_ESTIMATE_BITS. */
+	/* An estimate from the stored values, for ADD, SUB and MUL; see QNN_ESTIMATE_BITS. */
 	bool has_estimate;
 	float factor[2], offset;
 	int32_t estimate_error;
@@ -151,7 +151,7 @@ struct qnn_quantized_kernels {
 	qnn_plane_fn lookup;
 	/* The same for a table that only adds a number, as between int8 and uint8. */
 	qnn_plane_fn add_first_entry;
-	qnn_plane_fn binary_s8, multiply_s8;
+	qnn_plane_fn binary_s8, multiply_in_floats;
 };
 
 SIMD_DECLARE_TABLE(qnn_quantized_kernels);

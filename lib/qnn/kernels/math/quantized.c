@@ -111,40 +111,47 @@ binary_s8_exactly(const struct qnn_binary_s8 *how, const struct qnn_plane *plane
 	compute_exactly(how->kind, how->is_fixed_point, how, plane, row, at);
 }
 
-/* A product has no estimate, so it gets a loop that keeps its constants in registers. */
-VEC_INLINE void
-multiply_rows(bool is_fixed_point, const struct qnn_binary_s8 *params,
-	      const struct qnn_plane *shared)
+/* A product that is defined in floats has too many ties for an estimate, and is short anyway. */
+static void
+multiply_in_floats(const void *params, const struct qnn_plane *shared)
 {
-	const struct qnn_binary_s8 how = *params;
+	const struct qnn_binary_s8 how = *(const struct qnn_binary_s8 *)params;
 	const struct qnn_plane plane = *shared;
 	const size_t last = QNN_MAX(plane.length, VEC_BYTES) - VEC_BYTES;
 
 	FOREACH_ROW(row, plane)
 		for (size_t at = 0; at < plane.length; at += VEC_BYTES)
-			compute_exactly(QNN_BINARY_MUL, is_fixed_point, &how, &plane, row,
+			compute_exactly(QNN_BINARY_MUL, false, &how, &plane, row,
 					QNN_MIN(at, last));
 }
 
-static void
-multiply_s8(const void *params, const struct qnn_plane *plane)
+/* A product is pushed away from zero by the second factor, as its first rounding does. */
+VEC_INLINE vec_i32
+estimate(bool is_product, const struct qnn_binary_s8 *how, vec_i32 a, vec_i32 b)
 {
-	if (((const struct qnn_binary_s8 *)params)->is_fixed_point)
-		multiply_rows(true, params, plane);
-	else
-		multiply_rows(false, params, plane);
+	const vec_f32 first = vec_f32_splat(how->factor[0]), second = vec_f32_splat(how->factor[1]);
+	const vec_f32 offset = vec_f32_splat(how->offset);
+
+	if (!is_product)
+		return vec_f32_round_to_i32(
+			vec_f32_fma(vec_f32_from_i32(a), first,
+				    vec_f32_fma(vec_f32_from_i32(b), second, offset)));
+
+	const vec_f32 product =
+		vec_f32_from_i32((a - how->zero_point[0]) * (b - how->zero_point[1]));
+
+	return vec_f32_round_to_i32(
+		vec_f32_fma(product, first,
+			    offset + (vec_f32)((vec_i32)second | ((vec_i32)product & INT32_MIN))));
 }
 
-/* Adds from one place in a row on, and returns where an estimate is in doubt or the row ends. */
+/* Goes from one place in a row on, and returns where an estimate is in doubt or the row ends. */
 VEC_INLINE size_t
-add_estimates(const struct qnn_binary_s8 *how, const struct qnn_plane *shared, size_t row,
-	      size_t at)
+store_estimates(bool is_product, const struct qnn_binary_s8 *params, const struct qnn_plane *shared,
+		size_t row, size_t at)
 {
+	const struct qnn_binary_s8 how = *params;
 	const struct qnn_plane plane = *shared;
-	const struct qnn_s8_range range = how->range;
-	const vec_f32 factor[] = {vec_f32_splat(how->factor[0]), vec_f32_splat(how->factor[1])};
-	const vec_f32 offset = vec_f32_splat(how->offset);
-	const int32_t error = how->estimate_error;
 	const size_t last = QNN_MAX(plane.length, VEC_BYTES) - VEC_BYTES;
 
 	for (; at < plane.length; at += VEC_BYTES) {
@@ -152,16 +159,15 @@ add_estimates(const struct qnn_binary_s8 *how, const struct qnn_plane *shared, s
 
 		at = QNN_MIN(at, last);
 		VEC_UNROLL
-		for (int i = 0; i < 4; i++) {
-			vec_f32 a = vec_f32_from_i32(load_s8(&plane, 1, row, at + i * VEC_LANES));
-			vec_f32 b = vec_f32_from_i32(load_s8(&plane, 2, row, at + i * VEC_LANES));
-
-			x[i] = vec_f32_round_to_i32(
-				vec_f32_fma(a, factor[0], vec_f32_fma(b, factor[1], offset)));
-		}
-		if (__builtin_expect(is_in_doubt(error, (vec_i32)least_fractions(x)), 0))
+		for (int i = 0; i < 4; i++)
+			x[i] = estimate(is_product, &how,
+					load_s8(&plane, 1, row, at + i * VEC_LANES),
+					load_s8(&plane, 2, row, at + i * VEC_LANES));
+		if (__builtin_expect(is_in_doubt(how.estimate_error, (vec_i32)least_fractions(x)),
+				     0))
 			break;
-		vec_i8_store(row_start(&plane, 0, row) + at, clamp_s8(vec_i8_pack_high(x), range));
+		vec_i8_store(row_start(&plane, 0, row) + at,
+			     clamp_s8(vec_i8_pack_high(x), how.range));
 	}
 	return at;
 }
@@ -174,8 +180,10 @@ binary_s8(const void *params, const struct qnn_plane *plane)
 
 	FOREACH_ROW(row, *plane) {
 		for (size_t at = 0; at < plane->length; at += VEC_BYTES) {
-			if (how->has_estimate)
-				at = add_estimates(how, plane, row, at);
+			if (how->has_estimate && how->kind == QNN_BINARY_MUL)
+				at = store_estimates(true, how, plane, row, at);
+			else if (how->has_estimate)
+				at = store_estimates(false, how, plane, row, at);
 			if (at < plane->length)
 				binary_s8_exactly(how, plane, row, QNN_MIN(at, last));
 		}
@@ -185,6 +193,6 @@ binary_s8(const void *params, const struct qnn_plane *plane)
 const struct qnn_quantized_kernels SIMD_NAME(qnn_quantized_kernels) = {
 	.lookup = lookup,
 	.add_first_entry = add_first_entry,
-	.multiply_s8 = multiply_s8,
+	.multiply_in_floats = multiply_in_floats,
 	.binary_s8 = binary_s8,
 };

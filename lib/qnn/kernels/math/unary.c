@@ -52,7 +52,8 @@ function_f32(enum qnn_unary kind, vec_f32 x, float alpha)
 {
 	switch (kind) {
 	case QNN_UNARY_ELU:
-		return vec_f32_select(x < 0, expm1_nonpositive(minus_abs(x)) * alpha, x);
+		return vec_f32_fma(expm1_nonpositive(vec_f32_min(vec_f32_splat(0), x)),
+				   vec_f32_splat(alpha), vec_f32_max(vec_f32_splat(0), x));
 	case QNN_UNARY_HARD_SWISH:
 		return x * (vec_f32_clamp(x + 3, vec_f32_splat(0), vec_f32_splat(6)) * (1.0f / 6));
 	case QNN_UNARY_SIGMOID:

@@ -8,6 +8,7 @@
 #include "kernels/move/move.h"
 
 #include "kernels/copy.h"
+#include "vec_layers.h"
 
 /* Shuffles that stay within 16 bytes are one instruction on every instruction set. */
 #define BLOCK_BYTES 16
@@ -73,6 +74,25 @@ transpose_square(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from
 		store_block(to + i * to_stride, lines[i]);
 }
 
+/* The same for the squares of 4-byte elements that lie side by side in a vector. */
+VEC_INLINE void
+transpose_words(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride)
+{
+	const char *squares[VEC_QUADS];
+	vec_i32 lines[4];
+
+	VEC_UNROLL
+	for (ptrdiff_t i = 0; i < VEC_QUADS; i++)
+		squares[i] = from + 4 * i * from_stride;
+	VEC_UNROLL
+	for (int i = 0; i < 4; i++)
+		lines[i] = vec_load_quads(squares, 1, i * from_stride);
+	vec_transpose_quads(lines);
+	VEC_UNROLL
+	for (int i = 0; i < 4; i++)
+		vec_i32_store(to + i * to_stride, lines[i]);
+}
+
 /* Some squares side by side, from a row and a column on. */
 VEC_INLINE void
 transpose_squares(const struct qnn_plane *plane, ptrdiff_t row, ptrdiff_t at, int nb_squares,
@@ -81,6 +101,13 @@ transpose_squares(const struct qnn_plane *plane, ptrdiff_t row, ptrdiff_t at, in
 	char *to = plane->at[0] + row * plane->row_stride[0] + at * size;
 	const char *from = plane->at[1] + row * size + at * plane->stride[1];
 
+	if (size == 4 && nb_squares % VEC_QUADS == 0) {
+		VEC_UNROLL
+		for (ptrdiff_t i = 0; i < nb_squares / VEC_QUADS; i++)
+			transpose_words(to + i * VEC_BYTES, plane->row_stride[0],
+					from + i * VEC_LANES * plane->stride[1], plane->stride[1]);
+		return;
+	}
 	VEC_UNROLL
 	for (ptrdiff_t i = 0; i < nb_squares; i++)
 		transpose_square(to + i * BLOCK_BYTES, plane->row_stride[0],

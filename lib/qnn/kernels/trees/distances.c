@@ -20,7 +20,7 @@ gaussian(vec_f32 exponent)
 {
 	vec_u32 n;
 	vec_f32 fraction =
-		exp_split(vec_f32_max(vec_f32_splat(LOWEST_EXPONENT), exponent), 127, &n);
+		exp_split(vec_f32_max(vec_f32_splat(LOWEST_EXPONENT), exponent), 127, false, &n);
 	vec_f32 power = (vec_f32)(n << 23);
 
 	return vec_f32_fma(fraction, power, power);

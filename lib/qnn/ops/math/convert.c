@@ -157,7 +157,9 @@ qnn_pack_convert(struct qnn_builder *builder, const struct qnn_node *node)
 
 	/* Float32 would cut the digits of a wide integer on its way to float64. */
 	if (qnn_node_is_integer(node) ||
-	    (qnn_node_is_integer(x) && node->type == QDEV_IO_TYPE_FLOAT64))
+	    (qnn_node_is_integer(x) &&
+	     (node->type == QDEV_IO_TYPE_FLOAT64 ||
+	      (node->type == QDEV_IO_TYPE_FLOAT32 && x->type == QDEV_IO_TYPE_INT32))))
 		add_cast(builder, node);
 	else if (is_quantized_byte(x) && is_quantized_byte(node))
 		add_requantize(builder, node);

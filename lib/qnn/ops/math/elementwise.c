@@ -4,7 +4,7 @@
 
 #include "graph/build.h"
 #include "graph/eval.h"
-#include "ops/math/add_estimate.h"
+#include "ops/math/binary_estimate.h"
 #include "ops/math/math.h"
 #include "ops/nest.h"
 #include "ops/quantized.h"
@@ -120,11 +120,11 @@ add_binary_s8(struct qnn_builder *builder, const struct qnn_node *node)
 		how.multiplier[1] = fixed->operands[1];
 		how.output_multiplier = fixed->multipliers[0];
 	}
-	if (how.kind == QNN_BINARY_ADD || how.kind == QNN_BINARY_SUB)
-		qnn_add_estimate(kernels, qnn_node_elements(node), &how);
+	qnn_binary_estimate(kernels, qnn_node_elements(node), &how);
 	qnn_pack_map(builder, node,
-		     &(struct qnn_map){how.kind == QNN_BINARY_MUL ? kernels->multiply_s8 :
-								    kernels->binary_s8,
+		     &(struct qnn_map){how.kind == QNN_BINARY_MUL && fixed == NULL ?
+					       kernels->multiply_in_floats :
+					       kernels->binary_s8,
 				       &how,
 				       sizeof(how),
 				       {a, b}});

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 qnn_sources += files(
-        'add_estimate.c',
         'algorithms.c',
+        'binary_estimate.c',
         'convert.c',
         'elementwise.c',
         'fixed_softmax.c',

@@ -18,8 +18,8 @@ run_pool(const struct qnn_step *step, struct qnn_tile *tile)
 {
 	const struct pool_step *self = (const void *)step;
 
-	self->kernel(&self->pooling, qnn_tile_at(tile, self->in), qnn_tile_at(tile, self->out),
-		     self->nb_images * tile->nb_samples);
+	self->kernel(&self->pooling, qnn_tile_exact(tile, self->in),
+		     qnn_tile_exact(tile, self->out), self->nb_images * tile->nb_samples);
 }
 
 struct qnn_quantized_sum
@@ -48,6 +48,7 @@ static void
 add_step(struct qnn_builder *builder, const struct qnn_node *node, struct pool_step *step)
 {
 	const struct qnn_node *x = node->inputs[0];
+	const size_t pixel_size = step->pooling.channels * qdev_io_type_size(x->type);
 
 	step->pooling.min = qnn_range_min(node);
 	step->pooling.max = qnn_range_max(node);
@@ -56,7 +57,8 @@ add_step(struct qnn_builder *builder, const struct qnn_node *node, struct pool_s
 	step->step.run = run_pool;
 	step->in = qnn_builder_read(builder, x);
 	step->out = qnn_builder_write(builder, node);
-	qnn_builder_add_step(builder, &step->step, sizeof(*step));
+	qnn_add_step_exact_if(builder, pixel_size % qnn_builder_vector_size(builder) == 0,
+			      &step->step, sizeof(*step));
 }
 
 void

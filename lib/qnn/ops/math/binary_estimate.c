@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Works out the float estimate of an int8 sum, and how far it can be from the exact result. */
+/* Works out the float estimate of an int8 sum or product, and how far it can be from the exact
+ * result. */
 
-#include "ops/math/add_estimate.h"
+#include "ops/math/binary_estimate.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,7 +20,7 @@
  * third of a unit times the ratios in fixed point, and by three units if it is defined in floats.
  */
 static void
-bound_estimate(struct qnn_binary_s8 *how)
+bound_sum(struct qnn_binary_s8 *how)
 {
 	const double unit = 1 << QNN_ESTIMATE_BITS;
 	const double a = (double)how->scale[0] / how->output_scale;
@@ -37,6 +38,28 @@ bound_estimate(struct qnn_binary_s8 *how)
 			       b * how->zero_point[1]) *
 				      unit +
 			      error);
+}
+
+/*
+ * A product that does not saturate is below 2^24 units. Its factor, the two additions and the
+ * conversion are off by under 4 units in all.
+ */
+static void
+bound_product(struct qnn_binary_s8 *how)
+{
+	const double unit = 1 << QNN_ESTIMATE_BITS;
+	const struct qnn_multiplier *fixed = &how->output_multiplier;
+	const int32_t shift = fixed->left_shift - fixed->right_shift;
+	const double factor = ldexp(fixed->value, shift - 31);
+
+	/* The estimate of the largest product must fit 32 bits. */
+	if (factor > 0.49)
+		return;
+	how->has_estimate = true;
+	how->estimate_error = 4;
+	how->factor[0] = (float)(factor * unit);
+	how->factor[1] = shift < 0 ? (float)ldexp(0.5 * unit, shift) : 0;
+	how->offset = (float)((how->range.zero_point + 0.5) * unit + how->estimate_error);
 }
 
 static bool
@@ -82,10 +105,13 @@ prove_estimate(const struct qnn_quantized_kernels *kernels, struct qnn_binary_s8
 }
 
 void
-qnn_add_estimate(const struct qnn_quantized_kernels *kernels, size_t nb_elements,
-		 struct qnn_binary_s8 *how)
+qnn_binary_estimate(const struct qnn_quantized_kernels *kernels, size_t nb_elements,
+		    struct qnn_binary_s8 *how)
 {
-	bound_estimate(how);
+	if (how->kind == QNN_BINARY_ADD || how->kind == QNN_BINARY_SUB)
+		bound_sum(how);
+	if (how->kind == QNN_BINARY_MUL && how->is_fixed_point)
+		bound_product(how);
 	if (how->has_estimate && nb_elements >= MIN_PROVED_ELEMENTS)
 		prove_estimate(kernels, how);
 }
