@@ -102,7 +102,8 @@ typedef void band_fn(const struct qnn_product *product, const struct band *band)
 
 /* For blocks of MAX_ROWS rows, and if the kind has them, of half as many and of one. */
 struct band_fns {
-	band_fn *full, *half, *single;
+	band_fn *full, *half;
+	qnn_row_fn *single;
 };
 
 #define DEFINE_BAND(name, run, finish, kind, nb_rows) \
@@ -111,13 +112,20 @@ struct band_fns {
 		run((struct variant){finish, kind, .rows = (nb_rows), .split = 1}, product, band); \
 	}
 
+#define DEFINE_ROW(name, run, finish, kind) \
+	static void name(const struct qnn_product *product, const char *row, char *out) \
+	{ \
+		run((struct variant){finish, kind, .rows = 1, .split = 1}, product, \
+		    &(const struct band){row, &(const uint32_t){0}, 1, out}); \
+	}
+
 #define DEFINE_FINISH(name, finish) \
 	DEFINE_BAND(name##_full, run_strips, finish, QNN_PRODUCT_PLAIN, MAX_ROWS) \
 	DEFINE_BAND(name##_half, run_strips, finish, QNN_PRODUCT_PLAIN, MAX_ROWS / 2) \
-	DEFINE_BAND(name##_single, run_strips, finish, QNN_PRODUCT_PLAIN, 1) \
+	DEFINE_ROW(name##_single, run_strips, finish, QNN_PRODUCT_PLAIN) \
 	DEFINE_BAND(name##_depthwise, run_strips, finish, QNN_PRODUCT_DEPTHWISE, MAX_ROWS) \
 	DEFINE_BAND(name##_split, run_split, finish, QNN_PRODUCT_SPLIT, MAX_ROWS) \
-	DEFINE_BAND(name##_split_single, run_split, finish, QNN_PRODUCT_SPLIT, 1)
+	DEFINE_ROW(name##_split_single, run_split, finish, QNN_PRODUCT_SPLIT)
 
 #define LIST_FINISH(name) \
 	[QNN_PRODUCT_PLAIN] = {name##_full, name##_half, name##_single}, \
@@ -146,32 +154,17 @@ run_last_rows(const struct qnn_product *product, const struct band_fns *run, str
 	const size_t nb_offsets = band.nb_rows * product->nb_pooled;
 	uint32_t offsets[MAX_ROWS * QNN_MAX_POOLED];
 
+	if (band.nb_rows == 1 && run->single != NULL) {
+		run->single(product, band.in + *band.row_offsets, band.out);
+		return;
+	}
 	for (size_t i = 0; i < MAX_ROWS * product->nb_pooled; i++)
 		offsets[i] = band.row_offsets[i < nb_offsets ? i : 0];
 	band.row_offsets = offsets;
-	if (band.nb_rows == 1 && run->single != NULL)
-		run->single(product, &band);
-	else if (band.nb_rows <= MAX_ROWS / 2 && run->half != NULL)
+	if (band.nb_rows <= MAX_ROWS / 2 && run->half != NULL)
 		run->half(product, &band);
 	else
 		run->full(product, &band);
-}
-
-static __attribute__((noinline)) void
-run_bands(const struct qnn_product *product, const struct band_fns *run, struct band *band)
-{
-	const size_t most = product->nb_pooled > 1 ? 2 * MAX_SUMS : BAND_ROWS;
-	size_t left = band->nb_rows;
-
-	for (; left >= MAX_ROWS; left -= band->nb_rows) {
-		band->nb_rows = QNN_MIN(left / MAX_ROWS * MAX_ROWS, most);
-		run->full(product, band);
-		band->row_offsets += band->nb_rows * product->nb_pooled;
-		band->out += band->nb_rows * product->out_row_size;
-	}
-	band->nb_rows = left;
-	if (left > 0)
-		run_last_rows(product, run, *band);
 }
 
 static void
@@ -179,15 +172,28 @@ multiply(const struct qnn_product *product, const char *in, const uint32_t *row_
 	 size_t nb_rows, char *out)
 {
 	const struct band_fns *run = &band_fns[product->finish.kind][product->kind];
-	struct band band = {in, row_offsets, nb_rows, out};
+	const size_t most = product->nb_pooled > 1 ? 2 * MAX_SUMS : BAND_ROWS;
+	struct band band = {in, row_offsets, .out = out};
 
-	if (nb_rows == 1 && run->single != NULL)
-		run->single(product, &band);
-	else
-		run_bands(product, run, &band);
+	for (; nb_rows >= MAX_ROWS; nb_rows -= band.nb_rows) {
+		band.nb_rows = QNN_MIN(nb_rows / MAX_ROWS * MAX_ROWS, most);
+		run->full(product, &band);
+		band.row_offsets += band.nb_rows * product->nb_pooled;
+		band.out += band.nb_rows * product->out_row_size;
+	}
+	band.nb_rows = nb_rows;
+	if (nb_rows > 0)
+		run_last_rows(product, run, band);
+}
+
+static qnn_row_fn *
+find_row_kernel(const struct qnn_product *product)
+{
+	return band_fns[product->finish.kind][product->kind].single;
 }
 
 const struct qnn_product_kernels SIMD_NAME(qnn_product_kernels) = {
 	.max_rows = MAX_ROWS,
 	.multiply = multiply,
+	.find_row_kernel = find_row_kernel,
 };

@@ -42,6 +42,8 @@ struct qnn_product {
 	int32_t used_lanes[QNN_MAX_LANES];
 };
 
+typedef void qnn_row_fn(const struct qnn_product *product, const char *row, char *out);
+
 struct qnn_product_kernels {
 	uint32_t max_rows; /* Of a block: the rows whose sums are in registers together. */
 	/*
@@ -51,6 +53,8 @@ struct qnn_product_kernels {
 	 */
 	void (*multiply)(const struct qnn_product *product, const char *in,
 			 const uint32_t *row_offsets, size_t nb_rows, char *out);
+	/* The short way to multiply one row, or NULL if this kind of product has none. */
+	qnn_row_fn *(*find_row_kernel)(const struct qnn_product *product);
 };
 
 SIMD_DECLARE_TABLE(qnn_product_kernels);

@@ -25,6 +25,7 @@
 #define LONE_VECTOR_FACTOR 1.2
 #define PASS_COST 9
 #define BLOCK_COST 8
+#define INT8_LINK_COST 50
 #define TURN_COST 3	      /* For each vector of the input. */
 #define SECOND_CACHE_COST 1.0 /* For each vector of a result that leaves the first-level cache. */
 
@@ -213,7 +214,7 @@ cost_of_link(const struct qnn_builder *builder, const struct qnn_chain *chain, u
 	const double latency = layer->group == 2 ? LEAST_TERM : LATENCY;
 	const double nb_passes = link->nb_pooled * split_of(link);
 	const size_t nb_words = (size_t)link->nb_pixels * pixel_words(layer);
-	double cost = 0;
+	double cost = layer->is_float ? 0 : INT8_LINK_COST;
 
 	for (uint32_t block = 0; block < nb_blocks; block++) {
 		const double channels = block_start(layer, block + 1, nb_blocks) -

@@ -61,10 +61,23 @@ multiply(const struct qnn_product_step *step, const struct qnn_tile *tile, const
 	step->kernels->multiply(&step->product, in, step->row_offsets, nb_rows, out);
 }
 
-void
-qnn_product_step_run(const struct qnn_step *step, struct qnn_tile *tile)
+static __attribute__((noinline)) void
+run_listed(const struct qnn_step *step, struct qnn_tile *tile)
 {
 	qnn_product_step_walk((const void *)step, tile, multiply);
+}
+
+/* Both ways out are jumps, so a lone sample reaches its kernel without a stack frame. */
+static void
+run_row_for_each_sample(const struct qnn_step *step, struct qnn_tile *tile)
+{
+	const struct qnn_product_step *self = (const void *)step;
+
+	if (tile->nb_samples == 1)
+		self->multiply_row(&self->product, qnn_tile_at(tile, self->in) + self->first_offset,
+				   qnn_tile_at(tile, self->out));
+	else
+		run_listed(step, tile);
 }
 
 struct qnn_product_step
@@ -72,7 +85,7 @@ qnn_product_step_start(const struct qnn_builder *builder, const struct qnn_layer
 		       const struct qnn_node *result)
 {
 	return (struct qnn_product_step){
-		.step.run = qnn_product_step_run,
+		.step.run = run_listed,
 		.kernels = SIMD_TABLE(qnn_product_kernels, builder->isa),
 		.product.finish = qnn_layer_finish(builder, layer, result),
 	};
@@ -116,6 +129,10 @@ qnn_product_step_set_rows(struct qnn_builder *builder, struct qnn_product_step *
 		return;
 	for (size_t i = 0; i < nb_samples * count; i++)
 		all[i] = i < count ? offsets[i] : all[i - count] + step->in->sample_size;
+	step->multiply_row = step->kernels->find_row_kernel(&step->product);
+	step->first_offset = offsets[0];
+	if (nb_rows == 1 && step->multiply_row != NULL)
+		step->step.run = run_row_for_each_sample;
 	step->nb_rows = nb_rows;
 	step->listed_samples = nb_samples;
 	step->row_offsets = all;

@@ -17,16 +17,16 @@ struct qnn_product_step {
 	size_t nb_rows;		 /* Of one sample. */
 	uint32_t listed_samples; /* The offsets cover this many, and then serve the next as many. */
 	const uint32_t *row_offsets;
+	uint32_t first_offset;
+	qnn_row_fn *multiply_row;
 	const struct qnn_row_grid *grid; /* In place of the offsets, for a large sample. */
 	struct qnn_product product;
 };
 
-/* A step with its kernels, its finish and qnn_product_step_run(). The result is as for a finish. */
+/* A step with its kernels, its finish and its run function. The result is as for a finish. */
 struct qnn_product_step qnn_product_step_start(const struct qnn_builder *builder,
 					       const struct qnn_layer *layer,
 					       const struct qnn_node *result);
-
-void qnn_product_step_run(const struct qnn_step *step, struct qnn_tile *tile);
 
 /* Calls a function for as many of the listed rows at a time as there are, until the tile is done.
  */
