@@ -124,17 +124,12 @@ choose_quantization(struct layer *layer, const struct layer *before)
 	}
 }
 
-/* Keeps float sums below 2^24. Some layers look like dequantized bytes, which reach 127. */
+/* Keeps float sums below 2^24. */
 static void
 limit_weights(struct layer *layer)
 {
-	const bool are_bytes = layer->kind == DENSE && count_taps(layer) < 500 && one_in(3);
-
 	for (size_t i = 0; i < count_taps(layer) * layer->out_channels; i++)
-		layer->weights[i] = (int8_t)(are_bytes ? QNN_MAX(layer->weights[i], -INT8_MAX) :
-							 layer->weights[i] / 4);
-	if (are_bytes)
-		layer->weights[0] = INT8_MAX;
+		layer->weights[i] /= 4;
 }
 
 void

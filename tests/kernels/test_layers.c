@@ -139,18 +139,13 @@ test_rows_with_zeros(void **state)
 		int8_t *rows = random_values(count);
 
 		for (size_t i = 0; i < count; i++)
-			rows[i] = (int8_t)(i % layer.channels > 0 && random_below(count) < i ?
-						   rows[i] & INT8_MAX :
-						   0);
+			rows[i] = (int8_t)(random_below(count) < i ? rows[i] & INT8_MAX : 0);
 
 		const void *expected = layer_results(&layer, rows, QNN_MAX_BATCH);
 		struct qnn_node *x = ADD(UNARY, QNN_INPUTS(layer_input(&layer)),
 					 .unary = {QNN_UNARY_CLIP}, .range = RANGE(0, INFINITY));
-		struct qnn_node *y = layer_build(&layer, x);
 
-		/* No narrow type holds this weight. It meets only zeros. */
-		*(float *)y->inputs[1]->data = 1000.0001f;
-		finish(y);
+		finish(layer_build(&layer, x));
 		assert_exact_by_any_algorithm(
 			&(struct trial){seed,
 					{in_own_type(&layer, rows, count, 1)},
@@ -158,6 +153,76 @@ test_rows_with_zeros(void **state)
 					QNN_MAX_BATCH,
 					PICK(uint32_t, 3, 32, QNN_MAX_BATCH)});
 	}
+}
+
+/* A weight-only layer with a zero point and a scale for each channel. All its sums are exact. */
+static void
+test_weights_stored_as_bytes(void **state)
+{
+	enum {
+		INPUTS = 101,
+		OUTPUTS = 75,
+		SAMPLES = 5
+	};
+	float x[SAMPLES][INPUTS], expected[SAMPLES][OUTPUTS], scales[OUTPUTS], biases[OUTPUTS];
+	int32_t zero_points[OUTPUTS];
+
+	(void)state;
+	begin_case(FLOAT, NB_ARITHMETICS);
+
+	int8_t *bytes = allocate(OUTPUTS, INPUTS);
+
+	for (size_t i = 0; i < (size_t)SAMPLES * INPUTS; i++)
+		x[i / INPUTS][i % INPUTS] = one_in(2) ? 0 : (float)random_int8();
+	for (size_t n = 0; n < OUTPUTS; n++) {
+		scales[n] = ldexpf(1, -(int)random_below(30));
+		zero_points[n] = random_int8();
+		biases[n] = (float)random_int8() * scales[n];
+		for (size_t k = 0; k < INPUTS; k++)
+			bytes[n * INPUTS + k] = random_int8();
+		for (size_t sample = 0; sample < SAMPLES; sample++) {
+			double sum = biases[n];
+
+			for (size_t k = 0; k < INPUTS; k++)
+				sum += (double)x[sample][k] * scales[n] *
+				       (bytes[n * INPUTS + k] - zero_points[n]);
+			expected[sample][n] = (float)fmax(sum, 0);
+		}
+	}
+
+	struct qnn_node *weights =
+		constant(INT8, (struct qnn_quant){OUTPUTS, 0, scales, zero_points},
+			 SHAPE(OUTPUTS, INPUTS), bytes);
+
+	finish(ADD(DENSE,
+		   QNN_INPUTS(input(SHAPE(1, INPUTS)), convert(weights, FLOAT32, PLAIN),
+			      constant(FLOAT32, PLAIN, SHAPE(OUTPUTS), biases)),
+		   .range = RANGE(0, INFINITY)));
+	assert_int_equal(graph->outputs[0]->op, QNN_OP_SCALE);
+	assert_exact_by_any_algorithm(&(struct trial){0, {x}, expected, SAMPLES, 0});
+}
+
+/* A lone sample reads a copy of the weights in float16, subnormal ones included. */
+static void
+test_every_float16_weight(void **state)
+{
+	enum {
+		COUNT = 2 * 31 * 1024
+	};
+	static float weights[COUNT];
+	const float one = 1;
+
+	(void)state;
+	begin_case(FLOAT, NB_ARITHMETICS);
+	for (int i = 0; i < COUNT; i++) {
+		const int exponent = i / 2 / 1024,
+			  digits = i / 2 % 1024 + (exponent > 0 ? 1024 : 0);
+
+		weights[i] = ldexpf((float)(i % 2 ? -digits : digits), QNN_MAX(exponent, 1) - 25);
+	}
+	finish(ADD(DENSE, QNN_INPUTS(input(SHAPE(1, 1)),
+				     constant(FLOAT32, PLAIN, SHAPE(COUNT, 1), weights))));
+	assert_exact_by_any_algorithm(&(struct trial){0, {&one}, weights, 1, 1});
 }
 
 /* Too many pixels for a list of their windows to be kept. */
@@ -216,6 +281,8 @@ main(int argc, char **argv)
 		GRAPH_TEST(test_depthwise_convolutions),
 		GRAPH_TEST(test_totals_around_overflow),
 		GRAPH_TEST(test_rows_with_zeros),
+		GRAPH_TEST(test_weights_stored_as_bytes),
+		GRAPH_TEST(test_every_float16_weight),
 		GRAPH_TEST(test_large_images),
 		GRAPH_TEST(test_huge_strides),
 	};

@@ -56,6 +56,7 @@ qnn_passes_lower(struct qnn_graph *graph)
 
 	qnn_rewrite(graph, qnn_rule_split_groups, false);
 	optimize(graph, qnn_rule_drop_dead_channels);
+	optimize(graph, qnn_rule_scale_after_weights);
 	materialize_constants(graph);
 	return qnn_passes_prune(graph);
 }

@@ -24,4 +24,5 @@ qnn_sources += files(
         'qdq.c',
         'rewrite.c',
         'scales.c',
+        'whole_weights.c',
 )

@@ -33,6 +33,7 @@ qnn_rule qnn_rule_fuse_clip;
 qnn_rule qnn_rule_fuse_qdq;
 qnn_rule qnn_rule_split_groups;
 qnn_rule qnn_rule_drop_dead_channels;
+qnn_rule qnn_rule_scale_after_weights;
 qnn_rule qnn_rule_simplify_loops;
 qnn_rule qnn_rule_fold_lookups;
 qnn_rule qnn_rule_hoist;

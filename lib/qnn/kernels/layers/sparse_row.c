@@ -26,20 +26,16 @@ struct job {
 VEC_INLINE size_t
 stored_vector_size(enum qnn_weight_type type)
 {
-	return (size_t)VEC_LANES * (type == QNN_WEIGHTS_F32	  ? 4 :
-				    type == QNN_WEIGHTS_F16	  ? 2 :
-				    type == QNN_WEIGHTS_SCALED_S8 ? 1 :
-								    VEC_DOT_GROUP);
+	return (size_t)VEC_LANES * (type == QNN_WEIGHTS_F32 ? 4 :
+				    type == QNN_WEIGHTS_F16 ? 2 :
+							      VEC_DOT_GROUP);
 }
 
 VEC_INLINE vec_i32
-load_weights(enum qnn_weight_type type, struct header header, const char *from)
+load_weights(enum qnn_weight_type type, const char *from)
 {
 	if (type == QNN_WEIGHTS_F16)
 		return (vec_i32)vec_f32_load_f16(from);
-	if (type == QNN_WEIGHTS_SCALED_S8)
-		return (vec_i32)(vec_f32_from_i32(vec_i32_load_i8(from)) *
-				 (vec_f32)load_slot(header, QNN_HEADER_SCALE));
 	if (type == QNN_WEIGHTS_S8 && VEC_DOT_GROUP == 2)
 		return (vec_i32)vec_s16_load_i8(from);
 	return vec_i32_load(from);
@@ -74,9 +70,7 @@ accumulate(enum qnn_weight_type type, int vectors, const struct job *shared)
 			VEC_UNROLL
 			for (int i = 0; i < vectors; i++)
 				add_term(is_float, &sums, i, activations,
-					 load_weights(type,
-						      panel_header(job.headers + i * HEADER_SIZE),
-						      from + i * stored_vector_size(type)));
+					 load_weights(type, from + i * stored_vector_size(type)));
 		}
 		VEC_UNROLL
 		for (int i = 0; i < vectors; i++)
@@ -95,13 +89,11 @@ accumulate(enum qnn_weight_type type, int vectors, const struct job *shared)
 
 DEFINE_TYPE(accumulate_f32, QNN_WEIGHTS_F32)
 DEFINE_TYPE(accumulate_f16, QNN_WEIGHTS_F16)
-DEFINE_TYPE(accumulate_scaled_s8, QNN_WEIGHTS_SCALED_S8)
 DEFINE_TYPE(accumulate_s8, QNN_WEIGHTS_S8)
 
 static void (*const accumulators[])(const struct job *job, uint32_t nb_vectors) = {
 	[QNN_WEIGHTS_F32] = accumulate_f32,
 	[QNN_WEIGHTS_F16] = accumulate_f16,
-	[QNN_WEIGHTS_SCALED_S8] = accumulate_scaled_s8,
 	[QNN_WEIGHTS_S8] = accumulate_s8,
 };
 

@@ -18,8 +18,7 @@
 enum qnn_weight_type {
 	QNN_WEIGHTS_F32,
 	QNN_WEIGHTS_F16,
-	QNN_WEIGHTS_SCALED_S8, /* A byte, times the column's QNN_HEADER_SCALE. */
-	QNN_WEIGHTS_S8,	       /* A byte for each operand of the dot product. */
+	QNN_WEIGHTS_S8, /* A byte for each operand of the dot product. */
 };
 
 /*

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * A dense layer or pointwise convolution with a second copy of its weights, for the kernel that
+ * A dense layer or pointwise convolution with further copies of its weights, for the kernel that
  * skips zeros. Each band of rows goes to that kernel or to the plain product, whichever is faster.
  */
 
@@ -35,22 +35,21 @@ struct sparse_step {
 	struct qnn_product_step product;
 	const struct qnn_sparse_row_kernels *kernels;
 	const struct qnn_buffer *work;
-	size_t max_lone_rows; /* So few always go to the sparse kernel, */
-	size_t max_words;     /* and more only if their judged rows have so few words in all. */
-	struct qnn_sparse_row sparse;
+	/* The weights for a few rows, and for more. Only float32 is read as fast as it is
+	 * multiplied. */
+	struct qnn_sparse_row lone, burst;
+	size_t max_lone_rows;
+	size_t max_words; /* That the judged rows of a band may have in all. 0 without burst. */
 };
 
 static bool
-prefers_sparse(const struct sparse_step *self, const char *in, const uint32_t *offsets,
-	       size_t nb_rows)
+is_sparse(const struct sparse_step *self, const char *in, const uint32_t *offsets, size_t nb_rows)
 {
 	size_t count = 0;
 
-	if (nb_rows <= self->max_lone_rows || self->max_words == 0)
-		return nb_rows <= self->max_lone_rows;
 	for (size_t i = 0; i < JUDGED_ROWS; i++)
 		count += self->kernels->count_words(
-			&self->sparse, in + offsets[(2 * i + 1) * nb_rows / JUDGED_ROWS / 2]);
+			&self->burst, in + offsets[(2 * i + 1) * nb_rows / JUDGED_ROWS / 2]);
 	return count <= self->max_words;
 }
 
@@ -59,14 +58,16 @@ multiply(const struct qnn_product_step *step, const struct qnn_tile *tile, const
 	 size_t nb_rows, char *out)
 {
 	const struct sparse_step *self = (const void *)step;
+	char *work = qnn_tile_at(tile, self->work);
 
 	for (size_t row = 0, count; row < nb_rows; row += count) {
 		const uint32_t *offsets = step->row_offsets + row;
 
 		count = self->max_words > 0 ? QNN_MIN(nb_rows - row, BAND_ROWS) : nb_rows;
-		if (prefers_sparse(self, in, offsets, count))
-			self->kernels->multiply(&self->sparse, in, offsets, count,
-						qnn_tile_at(tile, self->work), out);
+		if (count <= self->max_lone_rows)
+			self->kernels->multiply(&self->lone, in, offsets, count, work, out);
+		else if (self->max_words > 0 && is_sparse(self, in, offsets, count))
+			self->kernels->multiply(&self->burst, in, offsets, count, work, out);
 		else
 			step->kernels->multiply(&step->product, in, offsets, count, out);
 		out += count * step->product.out_row_size;
@@ -102,70 +103,27 @@ is_byte(double weight)
 	return weight >= INT8_MIN && weight <= INT8_MAX;
 }
 
-static const struct qnn_node half_format = {.type = QDEV_IO_TYPE_FLOAT16};
-
+/* Of a weight that is_half(), which needs no rounding. */
 static uint16_t
 to_half(double weight)
 {
-	uint16_t bits;
+	const float size = fabsf((float)weight);
+	uint32_t bits;
 
-	qnn_values_store(&half_format, &(union qnn_value){.real = weight}, 0, 1, &bits);
-	return bits;
+	memcpy(&bits, &size, sizeof(bits));
+	return (signbit(weight) ? 0x8000 : 0) |
+	       (size < 0x1p-14f ? (uint32_t)(size * 0x1p24f) : (bits >> 13) - ((127 - 15) << 10));
 }
 
 /* Float16 has 11 digits, none of them below 2^-24. */
 static bool
 is_half(double weight)
 {
-	int exponent;
-	const double digits = ldexp(frexp(weight, &exponent), 11);
+	const float size = fabsf((float)weight), steps = size * 0x1p24f;
+	uint32_t bits;
 
-	return exponent <= 16 && digits == rint(digits) && weight * 0x1p24 == rint(weight * 0x1p24);
-}
-
-static float
-largest_weight(const struct qnn_layer *layer, uint32_t first, uint32_t end)
-{
-	const float *weights = layer->node->inputs[1]->data;
-	float largest = 0;
-
-	for (size_t i = first * layer->nb_weights; i < end * layer->nb_weights; i++)
-		largest = QNN_MAX(largest, fabsf(weights[i]));
-	return largest;
-}
-
-static bool
-is_scale_of(const struct qnn_layer *layer, uint32_t channel, float scale)
-{
-	for (size_t i = 0; i < layer->nb_weights; i++) {
-		const float weight = (float)qnn_layer_weight(layer, channel, i);
-		const float steps = rintf(weight / scale);
-
-		if (!is_byte(steps) || steps * scale != weight)
-			return false;
-	}
-	return isnormal(scale);
-}
-
-/*
- * The scale whose multiples a channel's weights are, or 0. Exporters give the value 127 to the
- * largest weight of a channel or of the layer, so the scale is within a last digit of a guess.
- */
-static float
-find_scale(const struct qnn_layer *layer, uint32_t channel, float layer_largest)
-{
-	const float guesses[] = {largest_weight(layer, channel, channel + 1) / INT8_MAX,
-				 layer_largest / INT8_MAX};
-
-	for (size_t i = 0; i < QNN_DIM(guesses); i++) {
-		const float near[] = {guesses[i], nextafterf(guesses[i], 0),
-				      nextafterf(guesses[i], INFINITY)};
-
-		for (size_t j = 0; j < QNN_DIM(near); j++)
-			if (is_scale_of(layer, channel, near[j]))
-				return near[j];
-	}
-	return 0;
+	memcpy(&bits, &size, sizeof(bits));
+	return size < 0x1p16f && bits % (1 << 13) == 0 && steps == (float)(int64_t)steps;
 }
 
 static enum qnn_weight_type
@@ -173,14 +131,6 @@ choose_type(const struct qnn_layer *layer)
 {
 	if (!layer->is_float)
 		return QNN_WEIGHTS_S8;
-
-	const float largest = largest_weight(layer, 0, layer->out_channels);
-	uint32_t channel = 0;
-
-	while (channel < layer->out_channels && find_scale(layer, channel, largest) != 0)
-		channel++;
-	if (channel == layer->out_channels)
-		return QNN_WEIGHTS_SCALED_S8;
 	/* Without instructions for it, which came with the fused ones, widening is too slow. */
 	return layer->kernels->fuses_multiply_add && is_all(layer, is_half) ? QNN_WEIGHTS_F16 :
 									      QNN_WEIGHTS_F32;
@@ -266,7 +216,7 @@ cost_of_row(const struct qnn_builder *builder, const struct qnn_layer *layer,
 	};
 }
 
-/* Cycles that skipping saves one sample of a full burst. Narrow weights take too long to widen. */
+/* Cycles that skipping saves one sample of a full burst. */
 static double
 saving_in_burst(const struct qnn_builder *builder, const struct qnn_layer *layer)
 {
@@ -275,7 +225,7 @@ saving_in_burst(const struct qnn_builder *builder, const struct qnn_layer *layer
 	const double saving = plain.cost - layer->width * (row.fixed + row.word * plain.run_words *
 									       USUAL_DENSITY);
 
-	return saving > 0 && has_zeros(layer) && choose_type(layer) == QNN_WEIGHTS_F32 ? saving : 0;
+	return saving > 0 && layer->is_float && has_zeros(layer) ? saving : 0;
 }
 
 bool
@@ -305,8 +255,8 @@ qnn_sparse_row_cost(const struct qnn_builder *builder, const struct qnn_match *m
 
 /* Writes one channel's weights to places that are a distance apart. */
 static void
-write_weights(const struct qnn_layer *layer, enum qnn_weight_type type, uint32_t channel,
-	      float scale, char *to, size_t distance)
+write_weights(const struct qnn_layer *layer, enum qnn_weight_type type, uint32_t channel, char *to,
+	      size_t distance)
 {
 	for (size_t i = 0; i < layer->nb_weights; i++) {
 		const double weight = qnn_layer_weight(layer, channel, i);
@@ -315,8 +265,6 @@ write_weights(const struct qnn_layer *layer, enum qnn_weight_type type, uint32_t
 			*(float *)(to + i * distance) = (float)weight;
 		else if (type == QNN_WEIGHTS_F16)
 			*(uint16_t *)(to + i * distance) = to_half(weight);
-		else if (type == QNN_WEIGHTS_SCALED_S8)
-			*(int8_t *)(to + i * distance) = (int8_t)rintf((float)weight / scale);
 		else
 			((int8_t *)to)[(i >> layer->group / 2) * distance +
 				       (i & (layer->group - 1))] = (int8_t)weight;
@@ -329,26 +277,42 @@ write_strips(const struct qnn_layer *layer, const struct qnn_sparse_row *sparse,
 {
 	const size_t lanes = layer->kernels->lanes, width = sparse->nb_vectors * lanes;
 	const size_t size = stored_size(layer, sparse->type);
-	const bool is_scaled = sparse->type == QNN_WEIGHTS_SCALED_S8;
-	const float largest = is_scaled ? largest_weight(layer, 0, layer->out_channels) : 0;
 	const int32_t operand_bias =
 		layer->group == 2 ? -sparse->zero_point : (int32_t)layer->kernels->dot_bias;
 
 	for (size_t i = 0; i < sparse->nb_strips * width; i++) {
 		const size_t channel = i % layer->out_channels, column = i % width;
-		const float scale = is_scaled ? find_scale(layer, channel, largest) : 0;
 		uint32_t *strip = (uint32_t *)(strips + i / width * sparse->strip_size);
 		uint32_t header[QNN_HEADER_SLOTS];
 
 		qnn_layer_header(layer, &sparse->finish, channel, operand_bias, header);
-		if (is_scaled)
-			memcpy(&header[QNN_HEADER_SCALE], &scale, sizeof(scale));
 		qnn_deal_words(strip + column / lanes * QNN_HEADER_SLOTS * lanes + column % lanes,
 			       lanes, header, QNN_HEADER_SLOTS);
-		write_weights(layer, sparse->type, channel, scale,
+		write_weights(layer, sparse->type, channel,
 			      (char *)(strip + QNN_HEADER_SLOTS * width) + column * size,
 			      width * size);
 	}
+}
+
+static struct qnn_sparse_row
+pack_strips(struct qnn_builder *builder, const struct qnn_layer *layer,
+	    const struct qnn_arrangement *plain, enum qnn_weight_type type)
+{
+	struct qnn_sparse_row sparse = describe(layer, plain);
+	const size_t column_size =
+		QNN_HEADER_SLOTS * QNN_WORD_SIZE + sparse.nb_words * stored_size(layer, type);
+
+	sparse.type = type;
+	sparse.finish = qnn_layer_finish(builder, layer, layer->node);
+	sparse.strip_size =
+		QNN_ROUND_UP(column_size * sparse.nb_vectors * builder->kernels->lanes, QNN_ALIGN);
+
+	char *strips = qnn_builder_alloc(builder, sparse.nb_strips, sparse.strip_size);
+
+	if (strips != NULL)
+		write_strips(layer, &sparse, strips);
+	sparse.strips = strips;
+	return sparse;
 }
 
 void
@@ -356,38 +320,29 @@ qnn_sparse_row_pack(struct qnn_builder *builder, const struct qnn_node *node)
 {
 	const struct qnn_layer layer = qnn_layer_describe(builder, node);
 	const struct qnn_arrangement plain = qnn_arrange(&layer, QNN_ARRANGE_PLAIN);
-	const enum qnn_weight_type type = choose_type(&layer);
-	const struct row_cost row = cost_of_row(builder, &layer, &plain);
+	const enum qnn_weight_type type = layer.width == 1 ? choose_type(&layer) : QNN_WEIGHTS_F32;
 	struct sparse_step step = {
 		.product = qnn_product_prepare(builder, &layer, &plain),
 		.kernels = SIMD_TABLE(qnn_sparse_row_kernels, builder->isa),
+		.lone = pack_strips(builder, &layer, &plain, type),
 		/* Weights of half the size can be read twice in the same time. */
 		.max_lone_rows = stored_size(&layer, type) < QNN_WORD_SIZE ? 2 : 1,
-		.sparse = describe(&layer, &plain),
 	};
-	struct qnn_sparse_row *sparse = &step.sparse;
 
-	if (type == QNN_WEIGHTS_F32 && has_zeros(&layer))
-		step.max_words = (size_t)QNN_MAX(
-			JUDGED_ROWS * (plain.cost / layer.width - row.fixed) / row.word, 0);
+	if (saving_in_burst(builder, &layer) > 0) {
+		const struct row_cost row = cost_of_row(builder, &layer, &plain);
+
+		step.max_words =
+			(size_t)(JUDGED_ROWS * (plain.cost / layer.width - row.fixed) / row.word);
+		step.burst = type == QNN_WEIGHTS_F32 ?
+				     step.lone :
+				     pack_strips(builder, &layer, &plain, QNN_WEIGHTS_F32);
+	}
 	step.work = qnn_builder_temporary(
 		builder, 0,
 		(step.max_words > 0 ? BAND_ROWS : step.max_lone_rows) *
 			(QNN_SPARSE_MAX_VECTORS * qnn_builder_vector_size(builder) +
-			 count_chunks(builder, sparse) * sizeof(uint64_t)));
-	sparse->type = type;
-	sparse->finish = step.product.product.finish;
-	sparse->strip_size = QNN_ROUND_UP((QNN_HEADER_SLOTS * QNN_WORD_SIZE +
-					   sparse->nb_words * stored_size(&layer, sparse->type)) *
-						  sparse->nb_vectors * builder->kernels->lanes,
-					  QNN_ALIGN);
-
-	char *strips = qnn_builder_alloc(builder, sparse->nb_strips, sparse->strip_size);
-
-	if (strips == NULL)
-		return;
-	write_strips(&layer, sparse, strips);
-	sparse->strips = strips;
+			 count_chunks(builder, &step.lone) * sizeof(uint64_t)));
 	step.product.step.run = run_sparse;
 	qnn_product_step_add(builder, node, &plain, &step.product, sizeof(step));
 }
