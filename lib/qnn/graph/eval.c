@@ -9,9 +9,9 @@
 #include <string.h>
 
 #include "graph/coupling.h"
-#include "graph/fixed_point.h"
 #include "graph/forest.h"
 #include "graph/move.h"
+#include "graph/scalar.h"
 
 struct eval {
 	const struct qnn_node *node;
@@ -157,19 +157,6 @@ eval_conv(const struct eval *e)
 	}
 }
 
-/* A NaN wins, as in NumPy. */
-static double
-max_of(double a, double b)
-{
-	return a > b || isnan(a) ? a : b;
-}
-
-static double
-min_of(double a, double b)
-{
-	return a < b || isnan(a) ? a : b;
-}
-
 static void
 eval_pool(const struct eval *e)
 {
@@ -190,7 +177,7 @@ eval_pool(const struct eval *e)
 			double x = real_at(e, 0, from * channels + i % channels);
 
 			sum += x;
-			max = max_of(max, x);
+			max = qnn_scalar_max(max, x);
 			nb_inside++;
 		}
 		e->output[i].real = node->pool.kind == QNN_POOL_MAX	? max :
@@ -199,166 +186,13 @@ eval_pool(const struct eval *e)
 	}
 }
 
-static bool
-is_less(const struct qnn_node *operand, union qnn_value a, union qnn_value b)
-{
-	if (!qnn_node_is_integer(operand))
-		return a.real < b.real;
-	return operand->type == QDEV_IO_TYPE_UINT64 ? (uint64_t)a.integer < (uint64_t)b.integer :
-						      a.integer < b.integer;
-}
-
-/* Rounded toward zero. The one quotient that overflows wraps, and dividing by zero gives zero. */
-static int64_t
-integer_quotient(const struct qnn_node *operand, int64_t a, int64_t b)
-{
-	if (b == 0)
-		return 0;
-	if (operand->type == QDEV_IO_TYPE_UINT64)
-		return (int64_t)((uint64_t)a / (uint64_t)b);
-	return b == -1 ? (int64_t)(0 - (uint64_t)a) : a / b;
-}
-
-static int64_t
-integer_division(enum qnn_binary kind, const struct qnn_node *operand, int64_t a, int64_t b)
-{
-	int64_t quotient = integer_quotient(operand, a, b);
-	int64_t rest = (int64_t)((uint64_t)a - (uint64_t)quotient * (uint64_t)b);
-	bool was_rounded_up = operand->type != QDEV_IO_TYPE_UINT64 && b != 0 && rest != 0 &&
-			      (rest < 0) != (b < 0);
-
-	if (kind == QNN_BINARY_FLOOR_DIV)
-		return quotient - was_rounded_up;
-	if (kind == QNN_BINARY_FLOOR_MOD)
-		return was_rounded_up ? rest + b : rest;
-	return kind == QNN_BINARY_DIV ? quotient : rest;
-}
-
-/* A negative exponent gives a fraction, which is truncated to 0 unless the base is 1 or -1. */
-static int64_t
-integer_power(const struct qnn_node *operand, int64_t base, int64_t exponent)
-{
-	uint64_t result = 1, square = base;
-
-	if (exponent < 0 && operand->type != QDEV_IO_TYPE_UINT64 && base != 1 && base != -1)
-		return 0;
-	for (uint64_t bits = exponent; bits != 0; bits >>= 1, square *= square)
-		if (bits & 1)
-			result *= square;
-	return (int64_t)result;
-}
-
-/* Sums, differences and products wrap. */
-static int64_t
-integer_binary(enum qnn_binary kind, const struct qnn_node *operand, union qnn_value a,
-	       union qnn_value b)
-{
-	uint64_t bits_a = a.integer, bits_b = b.integer;
-
-	switch (kind) {
-	case QNN_BINARY_ADD:
-		return (int64_t)(bits_a + bits_b);
-	case QNN_BINARY_SUB:
-		return (int64_t)(bits_a - bits_b);
-	case QNN_BINARY_MUL:
-		return (int64_t)(bits_a * bits_b);
-	case QNN_BINARY_LEAKY:
-		return is_less(operand, a, (union qnn_value){0}) ? (int64_t)(bits_a * bits_b) :
-								   a.integer;
-	case QNN_BINARY_FIXED_MULTIPLY:
-		return qnn_fixed_multiply((int32_t)a.integer, (int32_t)b.integer);
-	case QNN_BINARY_FIXED_SHIFT_RIGHT:
-		return qnn_fixed_shift_right((int32_t)a.integer, (int)(b.integer & 31));
-	case QNN_BINARY_POWER:
-		return integer_power(operand, a.integer, b.integer);
-	case QNN_BINARY_MAX:
-		return is_less(operand, a, b) ? b.integer : a.integer;
-	case QNN_BINARY_MIN:
-		return is_less(operand, a, b) ? a.integer : b.integer;
-	case QNN_BINARY_SQUARED_DIFFERENCE:
-		return (int64_t)((bits_a - bits_b) * (bits_a - bits_b));
-	case QNN_BINARY_EQUAL:
-		return a.integer == b.integer;
-	case QNN_BINARY_NOT_EQUAL:
-		return a.integer != b.integer;
-	case QNN_BINARY_LESS:
-		return is_less(operand, a, b);
-	case QNN_BINARY_LESS_EQUAL:
-		return !is_less(operand, b, a);
-	default:
-		return integer_division(kind, operand, a.integer, b.integer);
-	}
-}
-
-static double
-floor_mod(double a, double b)
-{
-	double rest = fmod(a, b);
-
-	return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
-/* Frameworks round the quotient to the operands' type first: in float32, 1 over 0.1 is 10. */
-static double
-floor_div(const struct qnn_node *operand, double a, double b)
-{
-	return floor(operand->type == QDEV_IO_TYPE_FLOAT64 ? a / b : (float)(a / b));
-}
-
-static double
-real_binary(enum qnn_binary kind, const struct qnn_node *operand, double a, double b)
-{
-	switch (kind) {
-	case QNN_BINARY_ADD:
-		return a + b;
-	case QNN_BINARY_SUB:
-		return a - b;
-	case QNN_BINARY_MUL:
-		return a * b;
-	case QNN_BINARY_DIV:
-		return a / b;
-	case QNN_BINARY_MAX:
-		return max_of(a, b);
-	case QNN_BINARY_MIN:
-		return min_of(a, b);
-	case QNN_BINARY_SQUARED_DIFFERENCE:
-		return (a - b) * (a - b);
-	case QNN_BINARY_POWER:
-		return pow(a, b);
-	case QNN_BINARY_LEAKY:
-		return a < 0 ? a * b : a;
-	case QNN_BINARY_FLOOR_DIV:
-		return floor_div(operand, a, b);
-	case QNN_BINARY_FLOOR_MOD:
-		return floor_mod(a, b);
-	case QNN_BINARY_REMAINDER:
-		return fmod(a, b);
-	case QNN_BINARY_EQUAL:
-		return a == b;
-	case QNN_BINARY_NOT_EQUAL:
-		return a != b;
-	case QNN_BINARY_LESS:
-		return a < b;
-	default:
-		return a <= b;
-	}
-}
-
-static union qnn_value
-combine(enum qnn_binary kind, const struct qnn_node *operand, union qnn_value a, union qnn_value b)
-{
-	if (qnn_node_is_integer(operand))
-		return (union qnn_value){.integer = integer_binary(kind, operand, a, b)};
-	return (union qnn_value){.real = real_binary(kind, operand, a.real, b.real)};
-}
-
 static void
 eval_binary(const struct eval *e)
 {
 	for (size_t i = 0; i < e->count; i++)
-		e->output[i] = combine(e->node->binary, e->node->inputs[0],
-				       value_at(e, 0, broadcast_index(e, 0, i, 0)),
-				       value_at(e, 1, broadcast_index(e, 1, i, 0)));
+		e->output[i] = qnn_scalar_binary(e->node->binary, e->node->inputs[0],
+						 value_at(e, 0, broadcast_index(e, 0, i, 0)),
+						 value_at(e, 1, broadcast_index(e, 1, i, 0)));
 }
 
 static int64_t
@@ -371,8 +205,8 @@ find_extreme(const struct eval *e, size_t first, size_t step, size_t length)
 		union qnn_value held = value_at(e, 0, first + best * step);
 		union qnn_value next = value_at(e, 0, first + k * step);
 
-		if (e->node->reduce.kind == QNN_REDUCE_ARGMAX ? is_less(x, held, next) :
-								is_less(x, next, held))
+		if (e->node->reduce.kind == QNN_REDUCE_ARGMAX ? qnn_scalar_is_less(x, held, next) :
+								qnn_scalar_is_less(x, next, held))
 			best = k;
 	}
 	return (int64_t)best;
@@ -393,8 +227,9 @@ accumulate(const struct eval *e, size_t first, size_t step, size_t length)
 					  (union qnn_value){.real = (double)length};
 
 	for (size_t k = 1; k < length; k++)
-		result = combine(how, x, result, value_at(e, 0, first + k * step));
-	return kind == QNN_REDUCE_MEAN ? combine(QNN_BINARY_DIV, x, result, divisor) : result;
+		result = qnn_scalar_binary(how, x, result, value_at(e, 0, first + k * step));
+	return kind == QNN_REDUCE_MEAN ? qnn_scalar_binary(QNN_BINARY_DIV, x, result, divisor) :
+					 result;
 }
 
 /* hypot() keeps the squares from overflowing or vanishing. */
@@ -440,8 +275,8 @@ eval_cumsum(const struct eval *e)
 	for (size_t i = 0; i < e->count; i++)
 		e->output[i] = i / step % length == 0 ?
 				       value_at(e, 0, i) :
-				       combine(QNN_BINARY_ADD, e->node->inputs[0],
-					       e->output[i - step], value_at(e, 0, i));
+				       qnn_scalar_binary(QNN_BINARY_ADD, e->node->inputs[0],
+							 e->output[i - step], value_at(e, 0, i));
 }
 
 /* In the order of TOP_K, in which a NaN is the largest value. */
@@ -454,7 +289,7 @@ is_better(const struct eval *e, size_t index, size_t other)
 
 	if (!qnn_node_is_integer(x) && isnan(high.real))
 		return !isnan(low.real);
-	return is_less(x, low, high);
+	return qnn_scalar_is_less(x, low, high);
 }
 
 /* Whether one element of a row comes after another in the result. */
@@ -517,7 +352,7 @@ eval_softmax(const struct eval *e)
 
 		for (size_t k = 0; k < length; k++) {
 			row[k].real = real_at(e, 0, first + k) * e->node->softmax.beta;
-			max = max_of(max, row[k].real);
+			max = qnn_scalar_max(max, row[k].real);
 		}
 		for (size_t k = 0; k < length; k++)
 			sum += exp(row[k].real - max);
@@ -539,9 +374,9 @@ row_divisor(const struct eval *e, size_t first, size_t length, double centre)
 		return norm > 0x1p500 ? norm : sqrt(norm * norm + e->node->epsilon);
 	}
 	if (kind == QNN_NORM_L2)
-		norm = max_of(euclidean_length(e, first, 1, length, 0), e->node->epsilon);
+		norm = qnn_scalar_max(euclidean_length(e, first, 1, length, 0), e->node->epsilon);
 	for (size_t k = first; kind != QNN_NORM_L2 && k < first + length; k++)
-		norm = kind == QNN_NORM_MAX ? max_of(norm, real_at(e, 0, k)) :
+		norm = kind == QNN_NORM_MAX ? qnn_scalar_max(norm, real_at(e, 0, k)) :
 					      norm + fabs(real_at(e, 0, k));
 	return norm == 0 ? 1 : norm;
 }
@@ -592,12 +427,12 @@ qnn_eval_unary(enum qnn_unary kind, double alpha, double x)
 	case QNN_UNARY_ABS:
 		return fabs(x);
 	case QNN_UNARY_GELU:
-		return max_of(x, -DBL_MAX) * (erfc(-x * M_SQRT1_2) / 2);
+		return qnn_scalar_max(x, -DBL_MAX) * (erfc(-x * M_SQRT1_2) / 2);
 	case QNN_UNARY_GELU_TANH:
 		/* (1 + tanh(y)) / 2 would lose the tail that this form of it keeps. */
 		return x / (1 + exp(-2 * x * (QNN_GELU_LINEAR + QNN_GELU_CUBIC * x * x)));
 	case QNN_UNARY_SOFTPLUS:
-		return max_of(x, 0) + log1p(exp(-fabs(x)));
+		return qnn_scalar_max(x, 0) + log1p(exp(-fabs(x)));
 	case QNN_UNARY_FLOOR:
 		return floor(x);
 	case QNN_UNARY_CEIL:

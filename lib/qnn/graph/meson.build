@@ -26,6 +26,7 @@ qnn_sources += files(
         'one_hot.c',
         'ports.c',
         'recurrent.c',
+        'scalar.c',
         'scan.c',
         'value.c',
         'while.c',
