@@ -5,6 +5,7 @@
 #ifndef QNN_BUILD_H
 #define QNN_BUILD_H
 
+#include "graph/constant.h"
 #include "graph/graph.h"
 
 struct qnn_node *qnn_build_constant(struct qnn_graph *graph, enum qdev_io_type type,
@@ -53,14 +54,5 @@ void qnn_window_pad_same(struct qnn_window *window, uint32_t length, bool odd_go
 
 /* Maps an axis in [-rank, rank) to [0, rank). Fails the graph and returns 0 for any other. */
 uint32_t qnn_build_axis(struct qnn_graph *graph, int64_t axis, uint32_t rank);
-
-/* The bytes of a constant, which are made now if it is lazy. NULL if the graph has failed. */
-const void *qnn_constant_data(struct qnn_graph *graph, struct qnn_node *constant);
-
-/* The real value of one element of a constant. */
-double qnn_constant_real(const struct qnn_node *constant, size_t index);
-
-/* The stored value of one element of a constant of an integer type. */
-int64_t qnn_constant_integer(const struct qnn_node *constant, size_t index);
 
 #endif /* QNN_BUILD_H */

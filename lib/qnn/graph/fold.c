@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Computes at load the nodes whose operands are all constant, and reads constants. */
+/* Computes at load the nodes whose operands are all constant. */
 
 #include "graph/fold.h"
 
@@ -8,59 +8,9 @@
 
 #include "graph/build.h"
 #include "graph/check.h"
+#include "graph/constant.h"
 #include "graph/eval.h"
 #include "graph/move.h"
-
-/* Elements converted at once: few enough to stay in the first cache. */
-#define CHUNK 512
-
-static void *
-convert(struct qnn_graph *graph, const struct qnn_node *from, const struct qnn_node *to)
-{
-	size_t count = qnn_node_elements(to);
-	void *data = qnn_graph_alloc(graph, count, qdev_io_type_size(to->type));
-	union qnn_value values[CHUNK];
-
-	for (size_t first = 0; data != NULL && first < count; first += CHUNK) {
-		size_t length = QNN_MIN(count - first, CHUNK);
-
-		qnn_values_of_constant(from, first, length, values);
-		qnn_values_cast(from, to, length, values);
-		qnn_values_store(to, values, first, length, data);
-	}
-	return data;
-}
-
-const void *
-qnn_constant_data(struct qnn_graph *graph, struct qnn_node *constant)
-{
-	if (graph->status != 0)
-		return NULL;
-	if (constant->data == NULL)
-		constant->data = convert(graph, constant->quantized, constant);
-	return constant->data;
-}
-
-double
-qnn_constant_real(const struct qnn_node *constant, size_t index)
-{
-	union qnn_value value;
-
-	if (constant->type == QDEV_IO_TYPE_FLOAT32 && constant->data != NULL)
-		return ((const float *)constant->data)[index];
-	qnn_values_of_constant(constant, index, 1, &value);
-	return qnn_value_real(constant, value);
-}
-
-int64_t
-qnn_constant_integer(const struct qnn_node *constant, size_t index)
-{
-	union qnn_value value;
-
-	qnn_values_load(&(struct qnn_node){.type = constant->type}, constant->data, index, 1,
-			&value);
-	return value.integer;
-}
 
 /* Temporary room for values, charged like any other memory. */
 static union qnn_value *
@@ -156,7 +106,7 @@ qnn_fold(struct qnn_graph *graph, struct qnn_node *node, uint64_t work)
 	else if (keeps_order(node))
 		data = qnn_constant_data(graph, node->inputs[0]);
 	else if (node->op == QNN_OP_CONVERT)
-		data = convert(graph, node->inputs[0], node);
+		data = qnn_constant_convert(graph, node->inputs[0], node);
 	else
 		data = compute(graph, node, work);
 

@@ -11,6 +11,7 @@ qnn_sources += files(
         'compose_index.c',
         'compose_math.c',
         'compose_product.c',
+        'constant.c',
         'counters.c',
         'coupling.c',
         'eval.c',
