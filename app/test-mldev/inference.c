@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "converter.h"
 #include "inference.h"
 #include "jobs.h"
 #include "request.h"

@@ -19,6 +19,7 @@ test_mldev_deps = [dpdk_dep, csv_deps, dependency('dl'), dependency('threads')]
 test_mldev = executable('qdev-test-mldev',
         files(
             'buffer.c',
+            'converter.c',
             'destination.c',
             'device.c',
             'eal.c',

@@ -26,19 +26,4 @@ size_t request_size(const struct model *model);
  */
 struct rte_mempool *request_pool_create(const struct model *model, unsigned int count);
 
-/* Converts samples between float32 and the model's types with the device's own functions. */
-struct converter {
-	const struct model *model;
-	struct buffer floats;
-	struct buffer model_types;
-	void *memory;
-};
-
-/* These give 0, or -1 after reporting the error. A converter serves one side, in one thread. */
-int converter_init(struct converter *converter, const struct model *model,
-		   const struct tensors *tensors);
-int converter_quantize(const struct converter *converter, const float *values, void *bytes);
-int converter_dequantize(const struct converter *converter, struct buffer output, float *values);
-void converter_free(struct converter *converter);
-
 #endif /* TEST_MLDEV_REQUEST_H */

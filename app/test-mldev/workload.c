@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "request.h"
+#include "converter.h"
 #include "result_paths.h"
 #include "sample_file.h"
 #include "show.h"
