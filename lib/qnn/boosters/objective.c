@@ -74,7 +74,7 @@ apply_link(struct qnn_graph *graph, enum qnn_link link, struct qnn_node *margins
 	case QNN_LINK_SIGNED_SQUARE:
 		return qnn_build_binary(graph, QNN_BINARY_MUL, margins,
 					qnn_build_unary(graph, QNN_UNARY_ABS, margins));
-	case QNN_LINK_STEP:
+	case QNN_LINK_HINGE:
 		return is_above(graph, margins, 0, QDEV_IO_TYPE_FLOAT32);
 	case QNN_LINK_VARIANCE:
 		part = qnn_build_with_scalar(graph, QNN_BINARY_MUL,

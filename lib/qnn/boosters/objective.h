@@ -18,7 +18,7 @@ enum qnn_link {
 	QNN_LINK_EXP,
 	QNN_LINK_SOFTPLUS,
 	QNN_LINK_SIGNED_SQUARE, /* m * |m| */
-	QNN_LINK_STEP,		/* 1 if m is above 0, else 0. */
+	QNN_LINK_HINGE,		/* 1 if m is above 0, else 0. */
 	QNN_LINK_VARIANCE,	/* Of two margins, the second becomes exp(2 m). */
 };
 

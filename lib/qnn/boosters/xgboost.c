@@ -25,7 +25,7 @@
 
 static const struct qnn_objective objectives[] = {
 	{"binary:logistic", QNN_LINK_SIGMOID, true},
-	{"binary:hinge", QNN_LINK_STEP, true},
+	{"binary:hinge", QNN_LINK_HINGE, true},
 	{"multi:softprob", QNN_LINK_SOFTMAX, true},
 	{"multi:softmax", QNN_LINK_SOFTMAX, true},
 	{"binary:logitraw", QNN_LINK_IDENTITY, false},

@@ -22,9 +22,9 @@ struct runner {
 	uint32_t first_id, nb_nodes;
 	bool *is_known;		  /* By id less first_id: whether counters alone decide the node. */
 	union qnn_value *current; /* Likewise: its value on the trip being run. */
-	uint32_t nb_steps;
-	const struct qnn_node **steps; /* The known nodes that are computed, in order. */
-	union qnn_value *nexts;	       /* For each carried value. */
+	uint32_t nb_computed;
+	const struct qnn_node **computed; /* The known nodes that are computed, in order. */
+	union qnn_value *nexts;		  /* For each carried value. */
 };
 
 static bool
@@ -58,9 +58,9 @@ can_be_run(const struct runner *r, const struct qnn_node *node)
 }
 
 static void
-list_steps(struct runner *r)
+list_computed(struct runner *r)
 {
-	r->nb_steps = 0;
+	r->nb_computed = 0;
 	for (uint32_t i = 0; i < r->nb_nodes; i++) {
 		const struct qnn_node *node = r->graph->nodes[r->first_id + i];
 
@@ -68,7 +68,7 @@ list_steps(struct runner *r)
 			continue;
 		r->is_known[i] = can_be_run(r, node);
 		if (r->is_known[i])
-			r->steps[r->nb_steps++] = node;
+			r->computed[r->nb_computed++] = node;
 	}
 }
 
@@ -86,7 +86,7 @@ find_counters(struct runner *r)
 				is_scalar_constant(r->loop->initial[i]);
 	while (has_changed && qnn_graph_spend(r->graph, r->nb_nodes)) {
 		has_changed = false;
-		list_steps(r);
+		list_computed(r);
 		for (uint32_t i = 0; i < r->loop->nb_carried; i++) {
 			if (is_counted(r, values[i]) && !is_known(r, r->trip->results[i])) {
 				r->is_known[values[i]->id - r->first_id] = false;
@@ -108,7 +108,7 @@ value_of(const struct runner *r, const struct qnn_node *node)
 }
 
 static void
-run_step(const struct runner *r, const struct qnn_node *node)
+compute(const struct runner *r, const struct qnn_node *node)
 {
 	union qnn_value operands[MAX_OPERANDS], stored;
 	union qnn_value *result = &r->current[node->id - r->first_id];
@@ -172,11 +172,12 @@ run_trips(const struct runner *r, union qnn_value *const *record)
 
 	set_counters(r, r->loop->initial);
 	for (; goes_on && trip <= QNN_MAX_TRIPS; trip++) {
-		if (!qnn_graph_spend(r->graph, record != NULL ? r->nb_nodes :
-								r->nb_steps + r->loop->nb_carried))
+		if (!qnn_graph_spend(r->graph, record != NULL ?
+						       r->nb_nodes :
+						       r->nb_computed + r->loop->nb_carried))
 			break;
-		for (uint32_t i = 0; i < r->nb_steps; i++)
-			run_step(r, r->steps[i]);
+		for (uint32_t i = 0; i < r->nb_computed; i++)
+			compute(r, r->computed[i]);
 		for (uint32_t i = 0; record != NULL && i < r->nb_nodes; i++)
 			if (record[i] != NULL)
 				record[i][trip] = r->current[i];
@@ -196,7 +197,7 @@ qnn_counters_run(struct qnn_graph *graph, const struct qnn_while *loop, const st
 	counters->values = qnn_graph_alloc(graph, r.nb_nodes, sizeof(union qnn_value *));
 	r.is_known = qnn_graph_alloc(graph, r.nb_nodes, sizeof(*r.is_known));
 	r.current = qnn_graph_alloc(graph, r.nb_nodes, sizeof(*r.current));
-	r.steps = qnn_graph_alloc(graph, r.nb_nodes, sizeof(struct qnn_node *));
+	r.computed = qnn_graph_alloc(graph, r.nb_nodes, sizeof(struct qnn_node *));
 	r.nexts = qnn_graph_alloc(graph, loop->nb_carried, sizeof(*r.nexts));
 	if (graph->status != 0)
 		return false;

@@ -64,17 +64,17 @@ whole_at(const struct eval *e, uint32_t operand, size_t index)
 
 /* Adds products of the first two operands to a sum. Plain integers stay exact, and wrap. */
 static union qnn_value
-add_products(const struct eval *e, union qnn_value sum, size_t a, size_t b, size_t b_step,
+add_products(const struct eval *e, union qnn_value sum, size_t a, size_t b, size_t b_stride,
 	     size_t length)
 {
 	if (qnn_node_is_integer(e->node))
 		for (size_t k = 0; k < length; k++)
 			sum.integer =
 				(int64_t)(sum.integer +
-					  whole_at(e, 0, a + k) * whole_at(e, 1, b + k * b_step));
+					  whole_at(e, 0, a + k) * whole_at(e, 1, b + k * b_stride));
 	else
 		for (size_t k = 0; k < length; k++)
-			sum.real += real_at(e, 0, a + k) * real_at(e, 1, b + k * b_step);
+			sum.real += real_at(e, 0, a + k) * real_at(e, 1, b + k * b_stride);
 	return sum;
 }
 
@@ -196,14 +196,14 @@ eval_binary(const struct eval *e)
 }
 
 static int64_t
-find_extreme(const struct eval *e, size_t first, size_t step, size_t length)
+find_extreme(const struct eval *e, size_t first, size_t stride, size_t length)
 {
 	const struct qnn_node *x = e->node->inputs[0];
 	size_t best = 0;
 
 	for (size_t k = 1; k < length; k++) {
-		union qnn_value held = value_at(e, 0, first + best * step);
-		union qnn_value next = value_at(e, 0, first + k * step);
+		union qnn_value held = value_at(e, 0, first + best * stride);
+		union qnn_value next = value_at(e, 0, first + k * stride);
 
 		if (e->node->reduce.kind == QNN_REDUCE_ARGMAX ? qnn_scalar_is_less(x, held, next) :
 								qnn_scalar_is_less(x, next, held))
@@ -213,7 +213,7 @@ find_extreme(const struct eval *e, size_t first, size_t step, size_t length)
 }
 
 static union qnn_value
-accumulate(const struct eval *e, size_t first, size_t step, size_t length)
+accumulate(const struct eval *e, size_t first, size_t stride, size_t length)
 {
 	const struct qnn_node *x = e->node->inputs[0];
 	enum qnn_reduce kind = e->node->reduce.kind;
@@ -227,19 +227,19 @@ accumulate(const struct eval *e, size_t first, size_t step, size_t length)
 					  (union qnn_value){.real = (double)length};
 
 	for (size_t k = 1; k < length; k++)
-		result = qnn_scalar_binary(how, x, result, value_at(e, 0, first + k * step));
+		result = qnn_scalar_binary(how, x, result, value_at(e, 0, first + k * stride));
 	return kind == QNN_REDUCE_MEAN ? qnn_scalar_binary(QNN_BINARY_DIV, x, result, divisor) :
 					 result;
 }
 
 /* hypot() keeps the squares from overflowing or vanishing. */
 static double
-euclidean_length(const struct eval *e, size_t first, size_t step, size_t length, double centre)
+euclidean_length(const struct eval *e, size_t first, size_t stride, size_t length, double centre)
 {
 	double result = 0;
 
 	for (size_t k = 0; k < length && !isnan(result); k++) {
-		double x = real_at(e, 0, first + k * step) - centre;
+		double x = real_at(e, 0, first + k * stride) - centre;
 
 		result = isnan(x) ? x : hypot(result, x);
 	}
@@ -251,17 +251,17 @@ eval_reduce(const struct eval *e)
 {
 	const struct qnn_shape *shape = &e->node->inputs[0]->shape;
 	size_t length = shape->dim[e->node->reduce.axis];
-	size_t step = qnn_shape_span(shape, e->node->reduce.axis + 1, shape->rank);
+	size_t stride = qnn_shape_span(shape, e->node->reduce.axis + 1, shape->rank);
 
 	for (size_t i = 0; i < e->count; i++) {
-		size_t first = i / step * length * step + i % step;
+		size_t first = i / stride * length * stride + i % stride;
 
 		if (qnn_node_finds_index(e->node))
-			e->output[i].integer = find_extreme(e, first, step, length);
+			e->output[i].integer = find_extreme(e, first, stride, length);
 		else if (e->node->reduce.kind == QNN_REDUCE_L2)
-			e->output[i].real = euclidean_length(e, first, step, length, 0);
+			e->output[i].real = euclidean_length(e, first, stride, length, 0);
 		else
-			e->output[i] = accumulate(e, first, step, length);
+			e->output[i] = accumulate(e, first, stride, length);
 	}
 }
 
@@ -270,13 +270,13 @@ eval_cumsum(const struct eval *e)
 {
 	const struct qnn_shape *shape = &e->node->shape;
 	size_t length = shape->dim[e->node->axis];
-	size_t step = qnn_shape_span(shape, e->node->axis + 1, shape->rank);
+	size_t stride = qnn_shape_span(shape, e->node->axis + 1, shape->rank);
 
 	for (size_t i = 0; i < e->count; i++)
-		e->output[i] = i / step % length == 0 ?
+		e->output[i] = i / stride % length == 0 ?
 				       value_at(e, 0, i) :
 				       qnn_scalar_binary(QNN_BINARY_ADD, e->node->inputs[0],
-							 e->output[i - step], value_at(e, 0, i));
+							 e->output[i - stride], value_at(e, 0, i));
 }
 
 /* In the order of TOP_K, in which a NaN is the largest value. */

@@ -83,7 +83,7 @@ qnn_forest_finish(enum qnn_reduce aggregate, double value)
 	return aggregate != QNN_REDUCE_SUM && isnan(value) ? 0 : value;
 }
 
-/* Also gives the most steps that one row can take. */
+/* Also gives the most operations that one row can take. */
 bool qnn_check_forest(struct qnn_graph *graph, const struct qnn_forest *forest,
 		      uint32_t nb_features, uint64_t *steps);
 

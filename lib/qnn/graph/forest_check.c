@@ -61,7 +61,7 @@ check_branch(struct qnn_graph *graph, const struct qnn_forest *forest, uint32_t 
 
 bool
 qnn_check_forest(struct qnn_graph *graph, const struct qnn_forest *forest, uint32_t nb_features,
-		 uint64_t *steps)
+		 uint64_t *work)
 {
 	struct walk *walks = qnn_graph_alloc(graph, forest->nb_nodes, sizeof(*walks));
 
@@ -82,14 +82,14 @@ qnn_check_forest(struct qnn_graph *graph, const struct qnn_forest *forest, uint3
 			      check_branch(graph, forest, nb_features, i, walks)))
 			return false;
 
-	*steps = 0;
-	for (uint32_t i = 0; i < forest->nb_trees && *steps <= QNN_MAX_WORK; i++) {
+	*work = 0;
+	for (uint32_t i = 0; i < forest->nb_trees && *work <= QNN_MAX_WORK; i++) {
 		uint32_t root = forest->roots[i];
 
 		if (!QNN_VALID(graph, root < forest->nb_nodes, "tree %u starts at node %u of %u", i,
 			       root, forest->nb_nodes))
 			return false;
-		*steps += walks[root].depth + walks[root].work + 1;
+		*work += walks[root].depth + walks[root].work + 1;
 	}
 	return true;
 }

@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* Columns of a transposition that are done together, so that their lines stay in the cache. */
-#define TILE 16
+#define STRIP_WIDTH 16
 
-/* One axis of a copy, with its steps in bytes. */
+/* One axis of a copy, with its strides in bytes. */
 struct run {
 	size_t length;
 	ptrdiff_t to, from;
@@ -22,10 +22,10 @@ struct copy {
 };
 
 static inline __attribute__((always_inline)) void
-copy_tiles(char *to, const char *from, struct run rows, struct run columns, size_t size)
+copy_strips(char *to, const char *from, struct run rows, struct run columns, size_t size)
 {
-	for (size_t first = 0; first < columns.length; first += TILE) {
-		ptrdiff_t end = (ptrdiff_t)QNN_MIN(first + TILE, columns.length);
+	for (size_t first = 0; first < columns.length; first += STRIP_WIDTH) {
+		ptrdiff_t end = (ptrdiff_t)QNN_MIN(first + STRIP_WIDTH, columns.length);
 
 		for (ptrdiff_t row = 0; row < (ptrdiff_t)rows.length; row++)
 			for (ptrdiff_t column = (ptrdiff_t)first; column < end; column++)
@@ -39,16 +39,19 @@ copy_plane(char *to, const char *from, struct run rows, struct run columns, size
 {
 	/* A constant size makes each memcpy() one move. */
 	if (size == 1)
-		copy_tiles(to, from, rows, columns, 1);
+		copy_strips(to, from, rows, columns, 1);
 	else if (size == 4)
-		copy_tiles(to, from, rows, columns, 4);
+		copy_strips(to, from, rows, columns, 4);
 	else if (size == 8)
-		copy_tiles(to, from, rows, columns, 8);
+		copy_strips(to, from, rows, columns, 8);
 	else
-		copy_tiles(to, from, rows, columns, size);
+		copy_strips(to, from, rows, columns, size);
 }
 
-/* Drops unit axes, joins neighbours that step as one, and makes a dense last axis the element. */
+/*
+ * Drops axes of length 1, and joins neighbours that one stride can walk. A last axis without gaps
+ * becomes one larger element.
+ */
 static void
 simplify(struct copy *copy)
 {
@@ -107,7 +110,7 @@ stride(const struct qnn_shape *shape, uint32_t axis, size_t size)
 
 /* From a whole tensor into the corner of a tensor that is at least as large. */
 static struct copy
-plan_copy(const struct qnn_shape *to, const struct qnn_shape *from, size_t size)
+describe_copy(const struct qnn_shape *to, const struct qnn_shape *from, size_t size)
 {
 	struct copy copy = {.rank = from->rank, .element_size = size};
 
@@ -120,7 +123,7 @@ plan_copy(const struct qnn_shape *to, const struct qnn_shape *from, size_t size)
 static void
 transpose(const struct qnn_node *node, const char *x, size_t size, char *output)
 {
-	struct copy copy = plan_copy(&node->shape, &node->shape, size);
+	struct copy copy = describe_copy(&node->shape, &node->shape, size);
 
 	for (uint32_t axis = 0; axis < copy.rank; axis++)
 		copy.runs[axis].from = stride(&node->inputs[0]->shape, node->perm[axis], size);
@@ -130,13 +133,13 @@ transpose(const struct qnn_node *node, const char *x, size_t size, char *output)
 static void
 slice(const struct qnn_node *node, const char *x, size_t size, char *output)
 {
-	struct copy copy = plan_copy(&node->shape, &node->shape, size);
+	struct copy copy = describe_copy(&node->shape, &node->shape, size);
 
 	for (uint32_t axis = 0; axis < copy.rank; axis++) {
-		ptrdiff_t step = stride(&node->inputs[0]->shape, axis, size);
+		ptrdiff_t unit = stride(&node->inputs[0]->shape, axis, size);
 
-		x += step * node->slice.start[axis];
-		copy.runs[axis].from = step * node->slice.step[axis];
+		x += unit * node->slice.start[axis];
+		copy.runs[axis].from = unit * node->slice.step[axis];
 	}
 	run_copy(&copy, output, x);
 }
@@ -146,7 +149,7 @@ concat(const struct qnn_node *node, const void *const *inputs, size_t size, char
 {
 	for (uint32_t i = 0; i < node->nb_inputs; i++) {
 		const struct qnn_shape *part = &node->inputs[i]->shape;
-		struct copy copy = plan_copy(&node->shape, part, size);
+		struct copy copy = describe_copy(&node->shape, part, size);
 
 		run_copy(&copy, output, inputs[i]);
 		output += stride(&node->shape, node->axis, size) * part->dim[node->axis];
@@ -157,7 +160,7 @@ static void
 pad(const struct qnn_node *node, const void *const *inputs, size_t size, char *output)
 {
 	struct copy fill = {1, {{qnn_node_elements(node), (ptrdiff_t)size, 0}}, size};
-	struct copy copy = plan_copy(&node->shape, &node->inputs[0]->shape, size);
+	struct copy copy = describe_copy(&node->shape, &node->inputs[0]->shape, size);
 
 	run_copy(&fill, output, inputs[1]);
 	if (qnn_node_elements(node->inputs[0]) == 0)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Composes RNN, GRU and LSTM layers: a scan whose body is one step of the cell. */
+/* Composes RNN, GRU and LSTM layers: a scan whose body is the cell. */
 
 #include "graph/recurrent.h"
 
@@ -23,9 +23,9 @@ qnn_build_limited(struct qnn_graph *graph, struct qnn_node *x, float limit)
 	return limit > 0 ? qnn_graph_add(graph, &clip) : x;
 }
 
-/* Whether each step counts, as [steps, batch, 1]. NULL if all do. */
+/* Whether each trip counts, as [steps, batch, 1]. NULL if all do. */
 static struct qnn_node *
-step_mask(struct qnn_graph *graph, struct qnn_node *lengths, const struct qnn_shape *x)
+trip_mask(struct qnn_graph *graph, struct qnn_node *lengths, const struct qnn_shape *x)
 {
 	if (lengths == NULL || qnn_are_full_lengths(lengths, x->dim[0]))
 		return NULL;
@@ -39,9 +39,9 @@ step_mask(struct qnn_graph *graph, struct qnn_node *lengths, const struct qnn_sh
 		qnn_build_reshape(graph, lengths, &(struct qnn_shape){2, {x->dim[1], 1}}));
 }
 
-/* Takes a step that counts only where the mask, if there is one, is true. Returns its output. */
+/* Builds a trip that counts only where the mask, if there is one, is true. Returns its output. */
 static struct qnn_node *
-masked_step(struct qnn_graph *graph, const struct qnn_recurrence *recurrence, struct qnn_node *x,
+masked_trip(struct qnn_graph *graph, const struct qnn_recurrence *recurrence, struct qnn_node *x,
 	    struct qnn_node *mask, struct qnn_node **states)
 {
 	struct qnn_node *old[QNN_MAX_STATES], *output;
@@ -49,7 +49,7 @@ masked_step(struct qnn_graph *graph, const struct qnn_recurrence *recurrence, st
 	for (uint32_t i = 0; i < recurrence->nb_states; i++)
 		old[i] = states[i];
 	if (graph->status == 0)
-		recurrence->step(graph, recurrence->cell, x, states);
+		recurrence->build_cell(graph, recurrence->cell, x, states);
 	if (mask == NULL)
 		return states[0];
 	output = qnn_build_where(graph, mask, states[0], qnn_build_zero(graph, states[0]));
@@ -67,14 +67,14 @@ qnn_build_recurrence(struct qnn_graph *graph, struct qnn_recurrence *recurrence,
 
 	if (graph->status != 0)
 		return NULL;
-	mask = step_mask(graph, recurrence->lengths, &x->shape);
+	mask = trip_mask(graph, recurrence->lengths, &x->shape);
 
 	struct qnn_scan *scan = qnn_scan_begin(graph, x->shape.dim[0], recurrence->is_reversed);
 
 	for (uint32_t i = 0; i < nb_states; i++)
 		states[i] = carries[i] = qnn_scan_carry(graph, scan, states[i]);
 	mask = mask != NULL ? qnn_scan_item(graph, scan, mask) : NULL;
-	output = masked_step(graph, recurrence, qnn_scan_item(graph, scan, x), mask, states);
+	output = masked_trip(graph, recurrence, qnn_scan_item(graph, scan, x), mask, states);
 	qnn_scan_end(graph, scan, &(struct qnn_scan_ends){nb_states, carries, states, 1, &output},
 		     results);
 	for (uint32_t i = 0; i < nb_states; i++)
@@ -93,7 +93,7 @@ parts(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis, uint32_t nb_pa
 }
 
 static struct qnn_node *
-activate(struct qnn_graph *graph, const struct qnn_cell *cell, enum qnn_cell_function function,
+activate(struct qnn_graph *graph, const struct qnn_gates *cell, enum qnn_cell_function function,
 	 struct qnn_node *x)
 {
 	return graph->status == 0 ? cell->activate(cell->context, function, x) : NULL;
@@ -107,7 +107,7 @@ one_less(struct qnn_graph *graph, struct qnn_node *x)
 
 /* What all gates get from the input and from the last output. */
 static struct qnn_node *
-gate_sums(struct qnn_graph *graph, const struct qnn_cell *cell, struct qnn_node *x,
+gate_sums(struct qnn_graph *graph, const struct qnn_gates *cell, struct qnn_node *x,
 	  struct qnn_node *output)
 {
 	struct qnn_node *bias =
@@ -118,15 +118,15 @@ gate_sums(struct qnn_graph *graph, const struct qnn_cell *cell, struct qnn_node 
 }
 
 void
-qnn_step_rnn(struct qnn_graph *graph, const void *cell, struct qnn_node *x,
-	     struct qnn_node **states)
+qnn_build_rnn_cell(struct qnn_graph *graph, const void *cell, struct qnn_node *x,
+		   struct qnn_node **states)
 {
 	states[0] = activate(graph, cell, QNN_CELL_GATE, gate_sums(graph, cell, x, states[0]));
 }
 
 /* The recurrent product of some of a GRU's three gates. */
 static struct qnn_node *
-gru_product(struct qnn_graph *graph, const struct qnn_cell *cell, struct qnn_node *x,
+gru_product(struct qnn_graph *graph, const struct qnn_gates *cell, struct qnn_node *x,
 	    uint32_t first, uint32_t count)
 {
 	struct qnn_node *weights = parts(graph, cell->recurrent_weights, 0, 3, first, count);
@@ -136,11 +136,11 @@ gru_product(struct qnn_graph *graph, const struct qnn_cell *cell, struct qnn_nod
 }
 
 void
-qnn_step_gru(struct qnn_graph *graph, const void *gru_cell, struct qnn_node *x,
-	     struct qnn_node **states)
+qnn_build_gru_cell(struct qnn_graph *graph, const void *gru_cell, struct qnn_node *x,
+		   struct qnn_node **states)
 {
 	const struct qnn_gru *gru = gru_cell;
-	const struct qnn_cell *cell = &gru->cell;
+	const struct qnn_gates *cell = &gru->cell;
 	uint32_t nb_early = gru->resets_after ? 3 : 2;
 	struct qnn_node *old = states[0], *gates[2], *candidate;
 	struct qnn_node *from_old = gru_product(graph, cell, old, 0, nb_early);
@@ -178,8 +178,8 @@ lstm_gate(struct qnn_graph *graph, const struct qnn_lstm *lstm, enum qnn_lstm_ga
 }
 
 void
-qnn_step_lstm(struct qnn_graph *graph, const void *cell, struct qnn_node *x,
-	      struct qnn_node **states)
+qnn_build_lstm_cell(struct qnn_graph *graph, const void *cell, struct qnn_node *x,
+		    struct qnn_node **states)
 {
 	const struct qnn_lstm *lstm = cell;
 	struct qnn_node *sums = gate_sums(graph, &lstm->cell, x, states[0]), *memory = states[1];

@@ -12,16 +12,16 @@
 
 #define QNN_MAX_STATES 2
 
-/* Replaces the states with those after one step on x. The first state is also the output. */
-typedef void qnn_step_fn(struct qnn_graph *graph, const void *cell, struct qnn_node *x,
-			 struct qnn_node **states);
+/* Replaces the states with those after one time step on x. The first state is also the output. */
+typedef void qnn_build_cell_fn(struct qnn_graph *graph, const void *cell, struct qnn_node *x,
+			       struct qnn_node **states);
 
 struct qnn_recurrence {
-	qnn_step_fn *step;
+	qnn_build_cell_fn *build_cell;
 	const void *cell;
 	bool is_reversed;
-	struct qnn_node
-		*lengths; /* [batch], or NULL. Later steps keep the states, and give zeros. */
+	/* [batch], or NULL. Past its length, a sequence keeps its states and gives zeros. */
+	struct qnn_node *lengths;
 	uint32_t nb_states;
 	struct qnn_node *states[QNN_MAX_STATES]; /* Each [batch, size]. */
 };
@@ -37,7 +37,7 @@ enum qnn_cell_function {
 };
 
 /* What every cell has. The gates are stacked along the first axis of each. */
-struct qnn_cell {
+struct qnn_gates {
 	struct qnn_node *weights;		/* [gates * size, features] */
 	struct qnn_node *recurrent_weights;	/* [gates * size, size of the output] */
 	struct qnn_node *bias, *recurrent_bias; /* [gates * size], or NULL. */
@@ -56,7 +56,7 @@ enum qnn_lstm_gate {
 
 /* Its states are the output and the memory. */
 struct qnn_lstm {
-	struct qnn_cell cell;
+	struct qnn_gates cell;
 	struct qnn_node *peepholes[QNN_LSTM_NB_GATES]; /* [size], or NULL. */
 	/* Either may be one less the other. The weights of that gate are then not used. */
 	bool derives_input, derives_forget;
@@ -67,12 +67,12 @@ struct qnn_lstm {
 
 /* Its gates are update, reset and candidate. */
 struct qnn_gru {
-	struct qnn_cell cell;
+	struct qnn_gates cell;
 	bool resets_after; /* The reset gate scales the recurrent product, and not its operand. */
 };
 
-/* They take a struct qnn_cell, qnn_gru and qnn_lstm. */
-qnn_step_fn qnn_step_rnn, qnn_step_gru, qnn_step_lstm;
+/* Their cells are a struct qnn_gates, qnn_gru and qnn_lstm. */
+qnn_build_cell_fn qnn_build_rnn_cell, qnn_build_gru_cell, qnn_build_lstm_cell;
 
 /* Clips to [-limit, limit], unless the limit is not above 0. */
 struct qnn_node *qnn_build_limited(struct qnn_graph *graph, struct qnn_node *x, float limit);

@@ -58,7 +58,7 @@ qnn_onnx_clip(struct qnn_graph *graph, struct qnn_node *x, float min, float max)
 }
 
 struct qnn_node *
-qnn_onnx_step(struct qnn_graph *graph, struct qnn_node *x, float threshold)
+qnn_onnx_is_above(struct qnn_graph *graph, struct qnn_node *x, float threshold)
 {
 	struct qnn_node *is_above =
 		ONNX_BINARY(graph, LESS, qnn_build_like(graph, x, threshold), x);

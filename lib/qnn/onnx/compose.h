@@ -41,7 +41,7 @@ struct qnn_node *qnn_onnx_sign(struct qnn_graph *graph, struct qnn_node *x);
 struct qnn_node *qnn_onnx_clip(struct qnn_graph *graph, struct qnn_node *x, float min, float max);
 
 /* 1 where x is above the threshold, else 0, in the type of x. */
-struct qnn_node *qnn_onnx_step(struct qnn_graph *graph, struct qnn_node *x, float threshold);
+struct qnn_node *qnn_onnx_is_above(struct qnn_graph *graph, struct qnn_node *x, float threshold);
 
 /* Along the last axis. */
 struct qnn_node *qnn_onnx_softmax(struct qnn_graph *graph, struct qnn_node *x, bool is_log);

@@ -30,7 +30,8 @@ qnn_onnx_post_transform(const struct onnx_call *call)
 static struct qnn_node *
 softmax_zero(struct qnn_graph *graph, struct qnn_node *scores)
 {
-	struct qnn_node *counts = qnn_onnx_step(graph, ONNX_UNARY(graph, ABS, scores), ZERO_SCORE);
+	struct qnn_node *counts =
+		qnn_onnx_is_above(graph, ONNX_UNARY(graph, ABS, scores), ZERO_SCORE);
 
 	scores = ONNX_BINARY(graph, MUL, qnn_onnx_softmax(graph, scores, false), counts);
 	return qnn_onnx_normalize(graph, scores, QNN_NORM_L1);
@@ -265,7 +266,8 @@ read_normalizer(struct onnx_call *call)
 static struct qnn_node *
 read_binarizer(struct onnx_call *call)
 {
-	return qnn_onnx_step(call->graph, call->inputs[0], qnn_onnx_float(call, "threshold", 0));
+	return qnn_onnx_is_above(call->graph, call->inputs[0],
+				 qnn_onnx_float(call, "threshold", 0));
 }
 
 static struct qnn_node *

@@ -181,7 +181,7 @@ in_lstm_order(struct qnn_graph *graph, struct qnn_node *x)
 	return x != NULL ? qnn_build_concat(graph, gates, QNN_LSTM_NB_GATES, 0) : NULL;
 }
 
-static struct qnn_cell
+static struct qnn_gates
 read_cell(const struct direction *direction)
 {
 	struct qnn_graph *graph = direction->call->graph;
@@ -193,7 +193,7 @@ read_cell(const struct direction *direction)
 
 	for (size_t i = 0; i < QNN_DIM(parts) && direction->call->variant == CELL_LSTM; i++)
 		parts[i] = in_lstm_order(graph, parts[i]);
-	return (struct qnn_cell){parts[0], parts[1], parts[2], parts[3], activate, direction};
+	return (struct qnn_gates){parts[0], parts[1], parts[2], parts[3], activate, direction};
 }
 
 /* The batch is axis 1 of the sequence and the states, or with the other layout axis 0. */
@@ -215,14 +215,15 @@ run_direction(const struct direction *direction, struct qnn_recurrence *recurren
 	struct qnn_lstm lstm = {.cell = read_cell(direction),
 				.derives_forget = qnn_onnx_int(call, "input_forget", 0) != 0};
 	struct qnn_gru gru = {lstm.cell, qnn_onnx_int(call, "linear_before_reset", 0) != 0};
-	qnn_step_fn *const steps[] = {qnn_step_rnn, qnn_step_gru, qnn_step_lstm};
+	qnn_build_cell_fn *const builders[] = {qnn_build_rnn_cell, qnn_build_gru_cell,
+					       qnn_build_lstm_cell};
 	const void *const cells[] = {&lstm.cell, &gru, &lstm};
 	struct qnn_recurrence own = *recurrence;
 
 	lstm.peepholes[QNN_LSTM_INPUT] = equal_part(graph, peepholes, 0, 3);
 	lstm.peepholes[QNN_LSTM_OUTPUT] = equal_part(graph, peepholes, 1, 3);
 	lstm.peepholes[QNN_LSTM_FORGET] = equal_part(graph, peepholes, 2, 3);
-	own.step = steps[call->variant];
+	own.build_cell = builders[call->variant];
 	own.cell = cells[call->variant];
 	for (uint32_t i = 0; i < own.nb_states; i++) {
 		own.states[i] = own_part(direction, INPUT_FIRST_STATE + i, is_batch_first(call));

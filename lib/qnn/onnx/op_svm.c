@@ -121,7 +121,7 @@ read_regressor(struct onnx_call *call)
 				  decide(call, x, read_matrix(call, "coefficients", 1, nb_vectors),
 					 read_vector(call, "rho", 1));
 	if (qnn_onnx_int(call, "one_class", 0) != 0)
-		score = qnn_onnx_affine(graph, qnn_onnx_step(graph, score, 0), 2, -1);
+		score = qnn_onnx_affine(graph, qnn_onnx_is_above(graph, score, 0), 2, -1);
 	return qnn_onnx_transform(graph, qnn_onnx_post_transform(call), score);
 }
 

@@ -11,7 +11,7 @@
 enum onnx_flag {
 	/* Only moves its first input's elements, which may be quantized or stand for strings. */
 	ONNX_MOVES = 1 << 0,
-	/* Composed of several steps: 16-bit floats go through them as float32. */
+	/* Composed of several nodes: 16-bit floats go through them as float32. */
 	ONNX_WIDENS = 1 << 1,
 	/* Sees the quantization that earlier nodes gave its inputs; others see plain integers. */
 	ONNX_SEES_QUANT = 1 << 2,

@@ -18,23 +18,23 @@
 /* A name. With neither a producer nor an initializer, it is an input. */
 struct value {
 	const char *name;
-	struct step *producer;
+	struct task *producer;
 	const Onnx__TensorProto *initializer;
 	struct qnn_node *node;
 	bool is_text;
 };
 
-/* A node of the file. The open ones form a stack, each waiting for an input. */
-struct step {
+/* The work of building one node of the file. Open tasks form a stack, each waiting for an input. */
+struct task {
 	const Onnx__NodeProto *proto;
 	const struct onnx_scope *scope;
 	const struct onnx_operator *op;
 	enum {
-		STEP_NEW,
-		STEP_OPEN,
-		STEP_DONE
+		TASK_NEW,
+		TASK_OPEN,
+		TASK_DONE
 	} state;
-	struct step *waiter;
+	struct task *waiter;
 	bool in_branch; /* An If whose inputs are now the outputs of the branch taken. */
 	size_t nb_ready;
 	size_t nb_inputs;
@@ -46,8 +46,8 @@ struct onnx_scope {
 	struct qnn_graph *graph;
 	const struct onnx_scope *outer;
 	int64_t opset;
-	size_t nb_steps;
-	struct step *steps;
+	size_t nb_tasks;
+	struct task *tasks;
 	size_t nb_values;
 	struct value *values; /* Sorted by name, which no file can make slow as it could a hash. */
 };
@@ -68,14 +68,14 @@ qnn_onnx_set_context(struct qnn_graph *graph, const char *kind, const char *name
 }
 
 static void
-enter_step(const struct step *step)
+enter_task(const struct task *task)
 {
-	const Onnx__NodeProto *proto = step->proto;
+	const Onnx__NodeProto *proto = task->proto;
 	const char *name = onnx_text(proto->name);
 
 	if (name[0] == '\0' && proto->n_output > 0)
 		name = proto->output[0];
-	qnn_onnx_set_context(step->scope->graph, step->op != NULL ? step->op->name : "node", name);
+	qnn_onnx_set_context(task->scope->graph, task->op != NULL ? task->op->name : "node", name);
 }
 
 static void
@@ -95,12 +95,12 @@ qnn_onnx_scope_check_operators(const struct onnx_scope *scope)
 	char list[OPERATOR_LIST_SIZE] = "";
 	size_t length = 0;
 
-	for (size_t i = 0; i < scope->nb_steps && length < sizeof(list); i++) {
+	for (size_t i = 0; i < scope->nb_tasks && length < sizeof(list); i++) {
 		char name[OPERATOR_NAME_SIZE], item[OPERATOR_NAME_SIZE + 2];
 
-		if (scope->steps[i].op != NULL)
+		if (scope->tasks[i].op != NULL)
 			continue;
-		format_operator(scope->steps[i].proto, name);
+		format_operator(scope->tasks[i].proto, name);
 		snprintf(item, sizeof(item), " %s,", name);
 		if (strstr(list, item) == NULL)
 			length += snprintf(list + length, sizeof(list) - length, "%s", item);
@@ -139,7 +139,7 @@ require_value(const struct onnx_scope *scope, const char *name)
 }
 
 static void
-declare(struct onnx_scope *scope, const char *name, struct step *producer,
+declare(struct onnx_scope *scope, const char *name, struct task *producer,
 	const Onnx__TensorProto *initializer)
 {
 	if (onnx_text(name)[0] != '\0')
@@ -148,18 +148,18 @@ declare(struct onnx_scope *scope, const char *name, struct step *producer,
 }
 
 static void
-declare_step(struct onnx_scope *scope, const Onnx__NodeProto *proto)
+declare_task(struct onnx_scope *scope, const Onnx__NodeProto *proto)
 {
-	struct step *step = &scope->steps[scope->nb_steps++];
+	struct task *task = &scope->tasks[scope->nb_tasks++];
 	char name[OPERATOR_NAME_SIZE];
 
 	format_operator(proto, name);
-	step->proto = proto;
-	step->scope = scope;
-	step->op =
+	task->proto = proto;
+	task->scope = scope;
+	task->op =
 		strcmp(name, if_operator.name) == 0 ? &if_operator : qnn_onnx_find_operator(name);
 	for (size_t i = 0; i < proto->n_output; i++)
-		declare(scope, proto->output[i], step, NULL);
+		declare(scope, proto->output[i], task, NULL);
 }
 
 /* Only an initializer and the input that it is the default of may share a name. */
@@ -197,7 +197,7 @@ open_scope(struct qnn_graph *graph, const Onnx__GraphProto *proto, const struct 
 	for (size_t i = 0; i < proto->n_node; i++)
 		nb_values += proto->node[i]->n_output;
 	*scope = (struct onnx_scope){.graph = graph, .outer = outer, .opset = opset};
-	scope->steps = qnn_graph_alloc(graph, proto->n_node, sizeof(*scope->steps));
+	scope->tasks = qnn_graph_alloc(graph, proto->n_node, sizeof(*scope->tasks));
 	scope->values = qnn_graph_alloc(graph, nb_values, sizeof(*scope->values));
 	if (graph->status != 0)
 		return NULL;
@@ -207,7 +207,7 @@ open_scope(struct qnn_graph *graph, const Onnx__GraphProto *proto, const struct 
 	for (size_t i = 0; i < proto->n_initializer; i++)
 		declare(scope, proto->initializer[i]->name, NULL, proto->initializer[i]);
 	for (size_t i = 0; i < proto->n_node; i++)
-		declare_step(scope, proto->node[i]);
+		declare_task(scope, proto->node[i]);
 	sort_values(scope);
 	return graph->status == 0 ? scope : NULL;
 }
@@ -256,28 +256,28 @@ qnn_onnx_scope_bind(const struct onnx_scope *scope, const char *name, struct qnn
 }
 
 static void
-add_input(struct step *step, struct value *value)
+add_input(struct task *task, struct value *value)
 {
-	struct qnn_graph *graph = step->scope->graph;
+	struct qnn_graph *graph = task->scope->graph;
 
-	step->inputs = qnn_graph_grow(graph, step->inputs, step->nb_inputs, sizeof(struct value *));
+	task->inputs = qnn_graph_grow(graph, task->inputs, task->nb_inputs, sizeof(struct value *));
 	if (graph->status == 0)
-		step->inputs[step->nb_inputs++] = value;
+		task->inputs[task->nb_inputs++] = value;
 }
 
-/* Makes a name one more input of the step, if it comes from outside the step's subgraphs. */
+/* Makes a name one more input of the task, if it comes from outside the task's subgraphs. */
 static void
-capture_name(struct step *step, const struct onnx_scope *inner, const char *name)
+capture_name(struct task *task, const struct onnx_scope *inner, const char *name)
 {
 	struct value *value = find_value(inner, name);
 
-	if (value != NULL && value == find_value(step->scope, name))
-		add_input(step, value);
+	if (value != NULL && value == find_value(task->scope, name))
+		add_input(task, value);
 }
 
 /* A loop waits for all that its body uses from outside, so that none of it is built in the loop. */
 static void
-capture_subgraphs(struct step *step, const struct onnx_scope *outer, const Onnx__NodeProto *proto)
+capture_subgraphs(struct task *task, const struct onnx_scope *outer, const Onnx__NodeProto *proto)
 {
 	for (size_t k = 0; k < proto->n_attribute; k++) {
 		const Onnx__GraphProto *body = proto->attribute[k]->g;
@@ -285,57 +285,57 @@ capture_subgraphs(struct step *step, const struct onnx_scope *outer, const Onnx_
 			body != NULL ? qnn_onnx_scope_open_body(outer, body) : NULL;
 
 		for (size_t i = 0; inner != NULL && i < body->n_output; i++)
-			capture_name(step, inner, onnx_text(body->output[i]->name));
+			capture_name(task, inner, onnx_text(body->output[i]->name));
 		for (size_t n = 0; inner != NULL && n < body->n_node; n++) {
 			for (size_t i = 0; i < body->node[n]->n_input; i++)
-				capture_name(step, inner, body->node[n]->input[i]);
-			capture_subgraphs(step, inner, body->node[n]);
+				capture_name(task, inner, body->node[n]->input[i]);
+			capture_subgraphs(task, inner, body->node[n]);
 		}
 	}
 }
 
 static void
-open_step(struct step *step, struct step *waiter)
+open_task(struct task *task, struct task *waiter)
 {
-	const Onnx__NodeProto *proto = step->proto;
+	const Onnx__NodeProto *proto = task->proto;
 
-	step->state = STEP_OPEN;
-	step->waiter = waiter;
-	if (step->op == NULL)
-		qnn_onnx_scope_check_operators(step->scope);
-	enter_step(step);
-	if (step->op != NULL)
-		qnn_onnx_check_attributes(step->scope->graph, step->op->name, proto);
+	task->state = TASK_OPEN;
+	task->waiter = waiter;
+	if (task->op == NULL)
+		qnn_onnx_scope_check_operators(task->scope);
+	enter_task(task);
+	if (task->op != NULL)
+		qnn_onnx_check_attributes(task->scope->graph, task->op->name, proto);
 	for (size_t i = 0; i < proto->n_input; i++)
-		add_input(step, proto->input[i][0] != '\0' ?
-					require_value(step->scope, proto->input[i]) :
+		add_input(task, proto->input[i][0] != '\0' ?
+					require_value(task->scope, proto->input[i]) :
 					NULL);
-	step->nb_operands = step->nb_inputs;
-	if (step->op != &if_operator)
-		capture_subgraphs(step, step->scope, proto);
+	task->nb_operands = task->nb_inputs;
+	if (task->op != &if_operator)
+		capture_subgraphs(task, task->scope, proto);
 }
 
 static struct onnx_call
-start_call(const struct step *step)
+start_call(const struct task *task)
 {
-	struct qnn_graph *graph = step->scope->graph;
+	struct qnn_graph *graph = task->scope->graph;
 	struct onnx_call call = {.graph = graph,
-				 .proto = step->proto,
-				 .scope = step->scope,
-				 .opset = step->scope->opset};
+				 .proto = task->proto,
+				 .scope = task->scope,
+				 .opset = task->scope->opset};
 
-	enter_step(step);
-	call.inputs = qnn_graph_alloc(graph, step->nb_operands, sizeof(struct qnn_node *));
-	call.outputs = qnn_graph_alloc(graph, step->proto->n_output, sizeof(struct qnn_node *));
+	enter_task(task);
+	call.inputs = qnn_graph_alloc(graph, task->nb_operands, sizeof(struct qnn_node *));
+	call.outputs = qnn_graph_alloc(graph, task->proto->n_output, sizeof(struct qnn_node *));
 	if (graph->status != 0)
 		return call;
-	call.nb_inputs = step->nb_operands;
-	for (size_t i = 0; i < step->nb_operands; i++) {
-		if (step->inputs[i] == NULL)
+	call.nb_inputs = task->nb_operands;
+	for (size_t i = 0; i < task->nb_operands; i++) {
+		if (task->inputs[i] == NULL)
 			continue;
-		call.inputs[i] = step->inputs[i]->node;
-		call.is_text |= step->inputs[i]->is_text;
-		if (step->inputs[i]->is_text && (i > 0 || (step->op->flags & ONNX_MOVES) == 0))
+		call.inputs[i] = task->inputs[i]->node;
+		call.is_text |= task->inputs[i]->is_text;
+		if (task->inputs[i]->is_text && (i > 0 || (task->op->flags & ONNX_MOVES) == 0))
 			qnn_graph_fail(graph, -ENOTSUP,
 				       "strings are supported only as class labels");
 	}
@@ -343,11 +343,11 @@ start_call(const struct step *step)
 }
 
 static void
-finish_step(struct step *step, const struct onnx_call *call)
+finish_task(struct task *task, const struct onnx_call *call)
 {
-	step->state = STEP_DONE;
-	for (size_t i = 0; i < step->proto->n_output; i++) {
-		struct value *value = find_value(step->scope, step->proto->output[i]);
+	task->state = TASK_DONE;
+	for (size_t i = 0; i < task->proto->n_output; i++) {
+		struct value *value = find_value(task->scope, task->proto->output[i]);
 
 		if (value == NULL)
 			continue;
@@ -358,7 +358,7 @@ finish_step(struct step *step, const struct onnx_call *call)
 
 /* PyTorch writes an If on a shape for each squeeze(), so the condition is known at load. */
 static void
-take_branch(struct step *step, const struct onnx_call *call)
+take_branch(struct task *task, const struct onnx_call *call)
 {
 	const struct qnn_node *condition = qnn_onnx_constant_input(call, 0, "cond");
 	const Onnx__AttributeProto *branch = NULL;
@@ -368,46 +368,46 @@ take_branch(struct step *step, const struct onnx_call *call)
 		branch = ONNX_ATTRIBUTE(
 			call, qnn_constant_real(condition, 0) != 0 ? "then_branch" : "else_branch",
 			GRAPH);
-	if (branch == NULL || branch->g == NULL || branch->g->n_output != step->proto->n_output) {
+	if (branch == NULL || branch->g == NULL || branch->g->n_output != task->proto->n_output) {
 		qnn_graph_fail(call->graph, -EINVAL,
 			       "it needs one condition, and branches that give all its outputs");
 		return;
 	}
-	inner = open_scope(call->graph, branch->g, step->scope, call->opset);
+	inner = open_scope(call->graph, branch->g, task->scope, call->opset);
 	if (inner == NULL)
 		return;
-	step->nb_ready = 0;
-	step->nb_inputs = 0;
-	step->inputs = NULL;
+	task->nb_ready = 0;
+	task->nb_inputs = 0;
+	task->inputs = NULL;
 	for (size_t i = 0; i < branch->g->n_output; i++)
-		add_input(step, require_value(inner, onnx_text(branch->g->output[i]->name)));
-	step->nb_operands = step->nb_inputs;
-	step->in_branch = true;
+		add_input(task, require_value(inner, onnx_text(branch->g->output[i]->name)));
+	task->nb_operands = task->nb_inputs;
+	task->in_branch = true;
 }
 
-/* Runs a step whose inputs are ready. Returns the step to go on with. */
-static struct step *
-run_step(struct step *step)
+/* Runs a task whose inputs are ready. Returns the task to go on with. */
+static struct task *
+run_task(struct task *task)
 {
-	struct onnx_call call = start_call(step);
+	struct onnx_call call = start_call(task);
 
 	if (call.graph->status != 0)
 		return NULL;
-	if (step->in_branch) {
+	if (task->in_branch) {
 		call.outputs = call.inputs;
-	} else if (step->op == &if_operator) {
-		take_branch(step, &call);
-		return step;
+	} else if (task->op == &if_operator) {
+		take_branch(task, &call);
+		return task;
 	} else {
-		call.outputs[0] = qnn_onnx_apply(step->op, &call);
+		call.outputs[0] = qnn_onnx_apply(task->op, &call);
 	}
-	finish_step(step, &call);
-	return step->waiter;
+	finish_task(task, &call);
+	return task->waiter;
 }
 
-/* Loads a value that has no node yet, or opens its producer. Returns the step to go on with. */
-static struct step *
-demand(struct qnn_graph *graph, struct value *value, struct step *waiter)
+/* Loads a value that has no node yet, or opens its producer. Returns the task to go on with. */
+static struct task *
+demand(struct qnn_graph *graph, struct value *value, struct task *waiter)
 {
 	if (value->initializer != NULL) {
 		qnn_onnx_set_context(graph, "initializer", value->name);
@@ -417,28 +417,28 @@ demand(struct qnn_graph *graph, struct value *value, struct step *waiter)
 	}
 	if (value->producer == NULL)
 		return qnn_graph_fail(graph, -EINVAL, "input '%.64s' has no value", value->name);
-	if (value->producer->state == STEP_NEW) {
-		open_step(value->producer, waiter);
+	if (value->producer->state == TASK_NEW) {
+		open_task(value->producer, waiter);
 		return value->producer;
 	}
-	enter_step(value->producer);
-	if (value->producer->state == STEP_OPEN)
+	enter_task(value->producer);
+	if (value->producer->state == TASK_OPEN)
 		return qnn_graph_fail(graph, -EINVAL, "the graph has a cycle through '%.64s'",
 				      value->name);
 	return qnn_graph_fail(graph, -ENOTSUP, "its optional output '%.64s' is not supported",
 			      value->name);
 }
 
-static struct step *
-advance(struct step *step)
+static struct task *
+advance(struct task *task)
 {
-	for (; step->nb_ready < step->nb_inputs; step->nb_ready++) {
-		struct value *input = step->inputs[step->nb_ready];
+	for (; task->nb_ready < task->nb_inputs; task->nb_ready++) {
+		struct value *input = task->inputs[task->nb_ready];
 
 		if (input != NULL && input->node == NULL)
-			return demand(step->scope->graph, input, step);
+			return demand(task->scope->graph, input, task);
 	}
-	return run_step(step);
+	return run_task(task);
 }
 
 struct qnn_node *
@@ -446,9 +446,9 @@ qnn_onnx_scope_build(const struct onnx_scope *scope, const char *name)
 {
 	struct value *value = require_value(scope, name);
 	struct qnn_graph *graph = scope->graph;
-	struct step *step = NULL;
+	struct task *task = NULL;
 
-	while (graph->status == 0 && (step != NULL || value->node == NULL))
-		step = step != NULL ? advance(step) : demand(graph, value, NULL);
+	while (graph->status == 0 && (task != NULL || value->node == NULL))
+		task = task != NULL ? advance(task) : demand(graph, value, NULL);
 	return graph->status == 0 ? value->node : NULL;
 }

@@ -54,7 +54,7 @@ run_float_lstm(const struct tflite_call *call, struct qnn_node *x)
 		.projection_limit = qnn_fb_f32(call->options, TFLITE_LSTM_PROJECTION_LIMIT),
 		.cell = {.activate = activate, .context = call},
 	};
-	struct qnn_recurrence recurrence = {qnn_step_lstm, &lstm, .nb_states = 2};
+	struct qnn_recurrence recurrence = {qnn_build_lstm_cell, &lstm, .nb_states = 2};
 
 	lstm.cell.weights = stack_gates(call, TFLITE_LSTM_WEIGHTS);
 	lstm.cell.recurrent_weights = stack_gates(call, TFLITE_LSTM_RECURRENT_WEIGHTS);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * The int8 form of UNIDIRECTIONAL_SEQUENCE_LSTM, in TFLite's own integer steps so that the results
- * are the same bit for bit.
+ * The int8 form of UNIDIRECTIONAL_SEQUENCE_LSTM, in TFLite's own integer arithmetic so that the
+ * results are the same bit for bit.
  *
  * Inputs, outputs and weights have 8 bits. A gate's sum is Q3.12 and its value Q0.15. The memory
  * has 16 bits and a scale that is a power of two. All are held in plain int32 here.
@@ -18,7 +18,7 @@
 #define SUM_INTEGER_BITS 3
 #define VALUE_BITS 15
 #define MAX_MEMORY_INTEGER_BITS 6
-/* The intermediate tensor whose quantization the output of a step has. */
+/* The intermediate tensor that holds the quantization of the cell's output. */
 #define INTERMEDIATE_HIDDEN 4
 /* This many products of a weight and a value less its zero point add up exactly in float32. */
 #define EXACT_DEPTH 512
@@ -118,7 +118,7 @@ look_up(struct qnn_graph *graph, struct qnn_node *table, struct qnn_node *x)
 }
 
 static void
-step(struct qnn_graph *graph, const void *cell, struct qnn_node *x, struct qnn_node **states)
+build_cell(struct qnn_graph *graph, const void *cell, struct qnn_node *x, struct qnn_node **states)
 {
 	const struct int8_lstm *lstm = cell;
 	struct qnn_node *sums =
@@ -253,7 +253,7 @@ qnn_tflite_run_int8_lstm(const struct tflite_call *call, struct qnn_node *x)
 	const struct qnn_shape *recurrent =
 		&call->inputs[TFLITE_LSTM_RECURRENT_WEIGHTS + QNN_LSTM_OUTPUT]->shape;
 	struct int8_lstm lstm = {.size = recurrent->dim[0]};
-	struct qnn_recurrence recurrence = {step, &lstm, .nb_states = 2};
+	struct qnn_recurrence recurrence = {build_cell, &lstm, .nb_states = 2};
 	struct qnn_shape state = {2, {x->shape.dim[1], lstm.size}};
 	struct qnn_graph *graph = call->graph;
 	struct qnn_quant output, memory, hidden;

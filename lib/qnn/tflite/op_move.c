@@ -133,7 +133,7 @@ read_tile(const struct tflite_call *call)
 	return qnn_build_tile(call->graph, call->inputs[0], repeats.values);
 }
 
-/* Views x as six dimensions, permutes those, and views the result as four. */
+/* Reshapes x to six dimensions, permutes those, and reshapes the result to four. */
 static struct qnn_node *
 shuffle(struct qnn_graph *graph, struct qnn_node *x, const int64_t *from, const uint32_t *perm,
 	const int64_t *to)
@@ -149,7 +149,7 @@ struct blocks {
 };
 
 static struct blocks
-view_blocks(struct qnn_graph *graph, const struct qnn_node *image, int64_t y, int64_t x)
+describe_blocks(struct qnn_graph *graph, const struct qnn_node *image, int64_t y, int64_t x)
 {
 	if (y < 1 || x < 1 || y * x > (int64_t)QNN_MAX_ELEMENTS)
 		qnn_graph_fail(graph, -EINVAL, "the block is %" PRId64 " by %" PRId64, y, x);
@@ -192,7 +192,7 @@ read_space_to_batch(const struct tflite_call *call)
 	struct tflite_ints block = read_block(call);
 	struct tflite_ints amounts = qnn_tflite_ints_of(call, 2, 2 * block.count);
 	struct qnn_node *image = pad(call, &amounts, 1, NULL);
-	struct blocks b = view_blocks(call->graph, image, block.values[0], block.values[1]);
+	struct blocks b = describe_blocks(call->graph, image, block.values[0], block.values[1]);
 	int64_t from[] = {b.batch, b.height / b.y, b.y, b.width / b.x, b.x, b.channels};
 	int64_t to[] = {-1, from[1], from[3], b.channels};
 
@@ -206,7 +206,7 @@ read_batch_to_space(const struct tflite_call *call)
 	struct tflite_ints block = read_block(call);
 	struct tflite_ints crops = qnn_tflite_ints_of(call, 2, 2 * block.count);
 	struct blocks b =
-		view_blocks(call->graph, call->inputs[0], block.values[0], block.values[1]);
+		describe_blocks(call->graph, call->inputs[0], block.values[0], block.values[1]);
 	int64_t from[] = {b.y, b.x, -1, b.height, b.width, b.channels};
 	int64_t to[] = {-1, b.height * b.y, b.width * b.x, b.channels};
 	struct qnn_node *image =
@@ -236,7 +236,7 @@ read_space_and_depth(const struct tflite_call *call)
 	if (call->inputs[0]->shape.rank != 4)
 		return qnn_graph_fail(call->graph, -EINVAL, "the input's rank is not 4");
 
-	struct blocks b = view_blocks(call->graph, call->inputs[0], n, n);
+	struct blocks b = describe_blocks(call->graph, call->inputs[0], n, n);
 
 	if (to_depth)
 		return shuffle(
