@@ -36,11 +36,11 @@ struct qdev {
 	/*
 	 * A call that changes the device holds control_lock throughout, also while it waits for
 	 * ops. It is recursive, so a flush callback may make such calls. A call that only looks at
-	 * the device shares view_lock, which is held for writing just while values are stored. So a
-	 * forwarding core that reads statistics never waits for a slow call.
+	 * the device shares query_lock, which is held for writing just while values are stored. So
+	 * a forwarding core that reads statistics never waits for a slow call.
 	 */
 	pthread_mutex_t control_lock;
-	pthread_rwlock_t view_lock;
+	pthread_rwlock_t query_lock;
 	struct qdev_scratch_pool scratch; /* Under control_lock. */
 	enum qdev_state state;
 	int16_t id;

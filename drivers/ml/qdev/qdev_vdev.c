@@ -44,7 +44,7 @@ destroy(struct rte_ml_dev *dev)
 	struct qdev *qdev = qdev_of(dev);
 
 	pthread_mutex_destroy(&qdev->control_lock);
-	pthread_rwlock_destroy(&qdev->view_lock);
+	pthread_rwlock_destroy(&qdev->query_lock);
 	rte_ml_dev_pmd_release(dev);
 	rte_free(qdev);
 	dev->data = NULL;
@@ -60,7 +60,7 @@ init_device(struct rte_ml_dev *dev, struct qdev *qdev, const struct qdev_args *a
 	qdev->args = *args;
 	qdev->profile = qdev_profiles[args->profile];
 	qdev->isa = SIMD_ISA_COUNT; /* None yet. */
-	qdev->view_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+	qdev->query_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
 	qdev->control_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	qdev_sim_init(&qdev->sim, &args->timing, &args->faults, args->memory_kb);
 

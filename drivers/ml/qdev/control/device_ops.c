@@ -11,9 +11,9 @@
 static void
 enter_state(struct qdev *qdev, enum qdev_state state)
 {
-	pthread_rwlock_wrlock(&qdev->view_lock);
+	pthread_rwlock_wrlock(&qdev->query_lock);
 	qdev->state = state;
-	pthread_rwlock_unlock(&qdev->view_lock);
+	pthread_rwlock_unlock(&qdev->query_lock);
 	qdev_queues_update_modes(qdev);
 }
 
@@ -32,7 +32,7 @@ static void
 replace_queue(struct qdev *qdev, uint16_t qp_id, struct qdev_queue *new)
 {
 	struct qdev_queue *old = qdev->queues[qp_id];
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 
 	qdev->queues[qp_id] = new;
 	if (old == NULL)
@@ -55,7 +55,7 @@ resize(struct rte_ml_dev *dev, uint16_t nb_queues, uint16_t nb_models)
 	for (uint16_t i = 0; i < qdev->nb_queues; i++)
 		replace_queue(qdev, i, NULL);
 
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 	dev->data->nb_queue_pairs = qdev->nb_queues = nb_queues;
 	dev->data->nb_models = qdev->nb_models = nb_models;
 }
@@ -93,7 +93,7 @@ qdev_dev_configure(struct rte_ml_dev *dev, const struct rte_ml_dev_config *confi
 			       socket_id);
 	qdev_choose_isa(qdev);
 
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 	memset(qdev->counters, 0, sizeof(qdev->counters));
 	qdev->state = QDEV_CONFIGURED;
 	return 0;

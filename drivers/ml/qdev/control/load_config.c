@@ -37,10 +37,10 @@ qdev_choose_isa(struct qdev *qdev)
 	unsigned int bitwidth = allowed_bitwidth(), cap = qdev_args_simd_bits(&qdev->args);
 	enum simd_isa isa = simd_isa_best(RTE_MIN(bitwidth, cap)), before;
 
-	pthread_rwlock_wrlock(&qdev->view_lock);
+	pthread_rwlock_wrlock(&qdev->query_lock);
 	before = qdev->isa;
 	qdev->isa = isa;
-	pthread_rwlock_unlock(&qdev->view_lock);
+	pthread_rwlock_unlock(&qdev->query_lock);
 	if (isa != before)
 		QDEV_LOG(INFO, qdev, "device %d uses %s kernels", qdev->id, simd_isa_name(isa));
 	return isa;

@@ -44,7 +44,7 @@ choose_name(struct qdev *qdev, struct qdev_model *model)
 static bool
 is_failure_due(struct qdev *qdev, uint32_t *remaining)
 {
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 
 	if (*remaining == 0)
 		return false;
@@ -56,7 +56,7 @@ is_failure_due(struct qdev *qdev, uint32_t *remaining)
 static int
 find_free_id(struct qdev *qdev)
 {
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 
 	if (qdev->nb_models == 0)
 		return QDEV_FAIL(qdev, EINVAL, "cannot load a model: the device is %s",
@@ -93,7 +93,7 @@ add_model(struct qdev *qdev, struct qdev_program *program)
 	QDEV_LOG(INFO, qdev, "model %d '%s' runs on engine %s, as %s", id, model->name,
 		 program->engine->name, program->reason.text);
 
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 	qdev_release(&qdev->models.loaded[id], model);
 	qdev->counters[QDEV_MODELS_LOADED]++;
 	return id;
@@ -154,7 +154,7 @@ qdev_model_start(struct rte_ml_dev *dev, uint16_t model_id)
 	if (!qdev_has_memory(qdev, model_id, 0, model->program->file_size))
 		return -ENOMEM;
 
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 	qdev->sim.memory_used += model->program->file_size;
 	qdev_release(&qdev->models.started[model_id], model->program);
 	qdev->counters[QDEV_MODELS_STARTED]++;
@@ -168,11 +168,11 @@ stop(struct qdev *qdev, uint16_t model_id)
 
 	if (program == NULL)
 		return;
-	pthread_rwlock_wrlock(&qdev->view_lock);
+	pthread_rwlock_wrlock(&qdev->query_lock);
 	qdev_release(&qdev->models.started[model_id], NULL);
 	qdev->sim.memory_used -= program->file_size;
 	qdev->counters[QDEV_MODELS_STOPPED]++;
-	pthread_rwlock_unlock(&qdev->view_lock);
+	pthread_rwlock_unlock(&qdev->query_lock);
 	qdev_wait_for_program(qdev, program);
 }
 
@@ -183,10 +183,10 @@ unload(struct qdev *qdev, uint16_t model_id)
 
 	if (model == NULL)
 		return;
-	pthread_rwlock_wrlock(&qdev->view_lock);
+	pthread_rwlock_wrlock(&qdev->query_lock);
 	qdev_release(&qdev->models.loaded[model_id], NULL);
 	qdev->counters[QDEV_MODELS_UNLOADED]++;
-	pthread_rwlock_unlock(&qdev->view_lock);
+	pthread_rwlock_unlock(&qdev->query_lock);
 	qdev_queues_synchronize(qdev);
 	qdev_model_free(model);
 }
@@ -230,7 +230,7 @@ int
 qdev_model_info_get(struct rte_ml_dev *dev, uint16_t model_id, struct rte_ml_model_info *info)
 {
 	struct qdev *qdev = qdev_of(dev);
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 	const struct qdev_model *model = qdev_model_get(qdev, model_id);
 
 	if (model == NULL)
@@ -261,7 +261,7 @@ rte_pmd_qdev_model_metadata(int16_t dev_id, uint16_t model_id, const char *key)
 	if (qdev == NULL || key == NULL)
 		return NULL;
 
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 	const struct qdev_model *model = qdev_model_get(qdev, model_id);
 
 	return model != NULL ? qdev_metadata_find(&model->program->metadata, key) : NULL;
@@ -275,7 +275,7 @@ rte_pmd_qdev_model_metadata_key(int16_t dev_id, uint16_t model_id, unsigned int 
 	if (qdev == NULL)
 		return NULL;
 
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 	const struct qdev_model *model = qdev_model_get(qdev, model_id);
 
 	if (model == NULL || index >= model->program->metadata.count)

@@ -16,7 +16,7 @@ get_settings(int16_t dev_id, struct rte_pmd_qdev_timing *timing, struct rte_pmd_
 	if (qdev == NULL)
 		return -ENODEV;
 
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 	qdev_sim_get(&qdev->sim, timing, faults);
 	return 0;
 }
@@ -45,10 +45,10 @@ set_settings(int16_t dev_id, const struct rte_pmd_qdev_timing *timing,
 		return -ENODEV;
 
 	QDEV_LOCK_SCOPE(&qdev->control_lock);
-	pthread_rwlock_wrlock(&qdev->view_lock);
+	pthread_rwlock_wrlock(&qdev->query_lock);
 	ret = timing != NULL ? qdev_sim_set_timing(&qdev->sim, timing) :
 			       qdev_sim_set_faults(&qdev->sim, faults);
-	pthread_rwlock_unlock(&qdev->view_lock);
+	pthread_rwlock_unlock(&qdev->query_lock);
 	if (ret != 0 && timing != NULL)
 		return QDEV_FAIL(qdev, EINVAL, "hw_engines must be at most %d",
 				 RTE_PMD_QDEV_MAX_HW_ENGINES);

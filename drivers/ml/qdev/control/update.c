@@ -19,7 +19,7 @@ switch_program(struct qdev *qdev, uint16_t model_id, struct qdev_program *new, b
 	struct qdev_model *model = new->model;
 	struct qdev_program *old = model->program;
 
-	pthread_rwlock_wrlock(&qdev->view_lock);
+	pthread_rwlock_wrlock(&qdev->query_lock);
 	qdev_metadata_inherit(&new->metadata, &old->metadata);
 	model->program = new;
 	if (adopts_scales)
@@ -28,7 +28,7 @@ switch_program(struct qdev *qdev, uint16_t model_id, struct qdev_program *new, b
 		qdev->sim.memory_used += new->file_size - old->file_size;
 		qdev_release(&qdev->models.started[model_id], new);
 	}
-	pthread_rwlock_unlock(&qdev->view_lock);
+	pthread_rwlock_unlock(&qdev->query_lock);
 
 	/* A quiet change of engine would be a puzzling change of speed. */
 	if (new->engine != old->engine)
@@ -118,7 +118,7 @@ load_and(int (*install)(struct qdev *, uint16_t, struct qdev_program *), struct 
 static int
 unpack(struct qdev *qdev, uint16_t model_id, const void *buffer, const void **file, size_t *size)
 {
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 	struct qnn_error error;
 	int ret;
 	const struct qdev_model *model = get_stopped_model(qdev, model_id, &ret);

@@ -13,8 +13,8 @@
  * A queue pair's claim says how far the workers have come. Its high bits are the position of the
  * first op that has work left, and its low bits count the samples of that op that are taken.
  *
- * A worker plans a job from the slots, and then moves the claim past the job with a compare and
- * exchange. If another worker was quicker, the slots may have been reused, and it plans again.
+ * A worker chooses a job from the slots, and then moves the claim past the job with a compare and
+ * exchange. If another worker was quicker, the slots may have been reused, and it starts again.
  */
 #define SAMPLE_BITS 16
 #define SAMPLE_MASK (RTE_BIT64(SAMPLE_BITS) - 1)
@@ -71,9 +71,9 @@ share_of(uint32_t amount, uint32_t nb_workers)
 	return RTE_MIN((amount + nb_workers - 1) / nb_workers, (uint32_t)QNN_MAX_BATCH);
 }
 
-/* Plans up to a full batch, but no more than this worker's share of what is in flight. */
+/* Takes up to a full batch, but no more than this worker's share of what is in flight. */
 static uint64_t
-plan(struct qdev_queue *queue, uint64_t claim, uint32_t nb_unclaimed, struct job *job)
+choose_job(struct qdev_queue *queue, uint64_t claim, uint32_t nb_unclaimed, struct job *job)
 {
 	uint32_t nb_workers = queue->qdev->args.workers;
 	uint32_t nb_in_flight = nb_workers > 1 ? qdev_queue_count(queue) : nb_unclaimed;
@@ -103,7 +103,7 @@ claim_job(struct qdev_queue *queue, struct job *job)
 
 		if (nb_unclaimed <= 0)
 			return false;
-		next = plan(queue, claim, nb_unclaimed, job);
+		next = choose_job(queue, claim, nb_unclaimed, job);
 	} while (!rte_atomic_compare_exchange_weak_explicit(
 		&queue->claim, &claim, next, rte_memory_order_acq_rel, rte_memory_order_acquire));
 	return true;

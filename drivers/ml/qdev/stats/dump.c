@@ -79,7 +79,7 @@ qdev_dev_dump(struct rte_ml_dev *dev, FILE *file)
 	struct qdev *qdev = qdev_of(dev);
 	struct qdev_args args = qdev->args;
 	struct qdev_queue *queue;
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 
 	fprintf(file, "device %d '%s': %s, %s kernels\n  arguments in force: ", qdev->id,
 		qdev->name, qdev_state_name(qdev->state), simd_isa_name(qdev->isa));

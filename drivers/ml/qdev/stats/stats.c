@@ -248,7 +248,7 @@ qdev_stats_get(struct rte_ml_dev *dev, struct rte_ml_dev_stats *stats)
 {
 	struct qdev *qdev = qdev_of(dev);
 	struct qdev_stats all;
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 
 	qdev_stats_read(qdev, NULL, &all);
 	stats->enqueued_count = all.values[QDEV_ENQUEUED];
@@ -262,7 +262,7 @@ void
 qdev_stats_reset(struct rte_ml_dev *dev)
 {
 	struct qdev *qdev = qdev_of(dev);
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 
 	for (unsigned int i = QDEV_ENQUEUED; i <= QDEV_DEQUEUE_ERRORS; i++)
 		qdev_stats_clear(qdev, NULL, i);
@@ -302,7 +302,7 @@ rte_pmd_qdev_model_steps(int16_t dev_id, uint16_t model_id, struct rte_pmd_qdev_
 	if (!qdev->args.layer_stats)
 		return QDEV_FAIL(qdev, ENOTSUP, "steps are timed only with layer_stats=1");
 
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 	const struct qdev_model *model = qdev_model_get(qdev, model_id);
 
 	if (model == NULL || (steps == NULL && size != 0))

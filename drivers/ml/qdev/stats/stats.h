@@ -15,7 +15,7 @@ struct qdev_stats {
 	uint64_t values[QDEV_MAX_STATS];
 };
 
-/* Reads a model's figures or, with NULL, the device's. The caller holds the view lock. */
+/* Reads a model's figures or, with NULL, the device's. The caller holds the query lock. */
 void qdev_stats_read(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *stats);
 
 /* Resets one figure, and with it the others that come from the same distribution. */

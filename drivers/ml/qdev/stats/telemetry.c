@@ -143,7 +143,7 @@ answer(const char *params, bool has_model,
 	if (*params != '\0')
 		return -EINVAL;
 
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 	rte_tel_data_start_dict(reply);
 	return fill(qdev, model_id, reply);
 }

@@ -111,7 +111,7 @@ qdev_xstats_names_get(struct rte_ml_dev *dev, enum rte_ml_dev_xstats_mode mode, 
 {
 	struct qdev *qdev = qdev_of(dev);
 	struct block block;
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 
 	if (block_select(qdev, mode, model_id, &block) != 0)
 		return -EINVAL;
@@ -128,7 +128,7 @@ qdev_xstats_by_name_get(struct rte_ml_dev *dev, const char *name, uint16_t *stat
 	struct qdev *qdev = qdev_of(dev);
 	struct rte_ml_dev_xstats_map entry;
 	struct block block;
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 
 	if (stat_id != NULL)
 		*stat_id = UINT16_MAX;
@@ -154,7 +154,7 @@ qdev_xstats_get(struct rte_ml_dev *dev, enum rte_ml_dev_xstats_mode mode, int32_
 {
 	struct qdev *qdev = qdev_of(dev);
 	struct block block;
-	QDEV_READ_SCOPE(&qdev->view_lock);
+	QDEV_READ_SCOPE(&qdev->query_lock);
 
 	if (block_select(qdev, mode, model_id, &block) != 0 ||
 	    block_check_ids(qdev, &block, ids, nb_ids) != 0)
@@ -188,7 +188,7 @@ qdev_xstats_reset(struct rte_ml_dev *dev, enum rte_ml_dev_xstats_mode mode, int3
 {
 	struct qdev *qdev = qdev_of(dev);
 	struct block block;
-	QDEV_WRITE_SCOPE(&qdev->view_lock);
+	QDEV_WRITE_SCOPE(&qdev->query_lock);
 
 	if (mode == RTE_ML_DEV_XSTATS_MODEL && model_id == -1)
 		return reset_any_model(qdev, ids, nb_ids);
