@@ -227,8 +227,8 @@ init_feeder(struct feeder *feeder, uint16_t qp, struct workload *workloads,
 	feeder->device = device;
 	feeder->qp = qp;
 	feeder->burst_size = RTE_MAX(device->options->burst_sizes[0], 1);
-	feeder->producer = (struct job){.step = produce, .report_stall = report_producer_stall};
-	feeder->consumer = (struct job){.step = consume, .report_stall = report_consumer_stall};
+	feeder->producer = (struct job){.poll = produce, .report_stall = report_producer_stall};
+	feeder->consumer = (struct job){.poll = consume, .report_stall = report_consumer_stall};
 	for (unsigned int w = 0; w < nb_workloads; w++) {
 		if (add_stream(feeder, &workloads[w], repetitions, memory) < 0)
 			return -1;

@@ -54,7 +54,7 @@ advance(struct run *run, struct job *job)
 	enum job_state before = job->state;
 	uint64_t waited = 0;
 
-	job->state = job->step(job);
+	job->state = job->poll(job);
 	if (job->state == JOB_BLOCKED) {
 		uint64_t now = rte_get_tsc_cycles();
 

@@ -16,7 +16,7 @@ enum job_state {
 };
 
 struct job {
-	enum job_state (*step)(struct job *job); /* Must not wait. */
+	enum job_state (*poll)(struct job *job); /* Must not wait. */
 	void (*report_stall)(struct job *job);
 	_Atomic float progress; /* From 0 to 1. */
 

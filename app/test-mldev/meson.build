@@ -10,8 +10,8 @@ csv_deps = [cc.find_library('csv', has_headers: 'csv.h'), dependency('jansson'),
 csv_dep = declare_dependency(
         include_directories: 'csv',
         sources: files(
-            'csv/csv_categories.c', 'csv/csv_layout.c', 'csv/csv_names.c',
-            'csv/csv_number.c', 'csv/csv_rows.c', 'csv/csv_table.c'),
+            'csv/csv_categories.c', 'csv/csv_names.c', 'csv/csv_number.c',
+            'csv/csv_rows.c', 'csv/csv_structure.c', 'csv/csv_table.c'),
         dependencies: csv_deps)
 
 histogram_inc = include_directories('../../lib/histogram')

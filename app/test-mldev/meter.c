@@ -178,7 +178,7 @@ collect(struct feeder *feeder)
 }
 
 static enum job_state
-step(struct job *job)
+poll_feeder(struct job *job)
 {
 	struct feeder *feeder = container_of(job, struct feeder, job);
 	bool moved = false;
@@ -244,7 +244,7 @@ reset_feeder(struct feeder *feeder, struct trial trial, uint16_t nb_feeders)
 {
 	double hz = (double)rte_get_tsc_hz();
 
-	feeder->job = (struct job){.step = step, .report_stall = report_stall};
+	feeder->job = (struct job){.poll = poll_feeder, .report_stall = report_stall};
 	feeder->head = feeder->tail = feeder->countdown = 0;
 	feeder->nb_enqueued = feeder->nb_dequeued = feeder->start = 0;
 	feeder->op_limit = trial.nb_ops / nb_feeders + (feeder->qp < trial.nb_ops % nb_feeders);

@@ -86,12 +86,12 @@ static void
 describe_table(const char *path, const struct csv_table *table)
 {
 	const char *in_order =
-		table->layout.header_line != 0 ? "in order, whatever their names" : "in order";
+		table->structure.header_line != 0 ? "in order, whatever their names" : "in order";
 
 	report_line("%s: %zu row%s from line %zu on, %zu of %zu columns taken %s", path,
 		    table->nb_rows, table->nb_rows == 1 ? "" : "s", table->first_line,
-		    table->request->nb_fields, table->layout.width,
-		    table->layout.is_by_name ? "by name" : in_order);
+		    table->request->nb_fields, table->structure.width,
+		    table->structure.is_by_name ? "by name" : in_order);
 	if (table->nb_unknown_categories > 0)
 		report_line("%s: %zu cells with a category that the model lacks count as missing",
 			    path, table->nb_unknown_categories);
@@ -109,7 +109,7 @@ fill_samples(const char *path, struct csv_table *table, const struct tensors *te
 		return -1;
 	if (csv_table_read(table, store_value, &filling) < 0)
 		return FAIL("%s: %s", path, table->error);
-	samples->is_by_name = table->layout.is_by_name;
+	samples->is_by_name = table->structure.is_by_name;
 	describe_table(path, table);
 	return 0;
 }

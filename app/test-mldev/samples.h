@@ -57,7 +57,7 @@ size_t samples_argmax_within(const struct samples *samples, size_t sample,
 			     const struct tensor *tensor, size_t first, size_t count);
 size_t samples_argmax(const struct samples *samples, size_t sample, const struct tensor *tensor);
 
-/* A view of one sample. */
+/* One sample, which shares the memory of the others. */
 struct samples samples_slice(const struct samples *samples, size_t sample);
 
 static inline uint8_t *

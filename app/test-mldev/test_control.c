@@ -19,7 +19,7 @@ test_device_ops(struct device *device, json_t *report __rte_unused)
 	return 0;
 }
 
-/* Each phase takes its steps on one model after another, before the next phase begins. */
+/* Each phase makes its calls on one model after another, before the next phase begins. */
 static const struct {
 	const char *description;
 	int (*phases[4][5])(struct model *model);
@@ -32,11 +32,11 @@ static const struct {
 };
 
 static int
-run_phase(struct model *models, unsigned int count, int (*const *steps)(struct model *model))
+run_phase(struct model *models, unsigned int count, int (*const *calls)(struct model *model))
 {
 	for (unsigned int m = 0; m < count; m++) {
-		for (unsigned int s = 0; steps[s] != NULL; s++) {
-			if (steps[s](&models[m]) < 0)
+		for (unsigned int s = 0; calls[s] != NULL; s++) {
+			if (calls[s](&models[m]) < 0)
 				return -1;
 		}
 	}

@@ -93,7 +93,7 @@ time_model(struct device *device, const struct filelist *files, struct sweep swe
 
 /* Fits the default sweep to the queue, or the default queue to the user's sweep. */
 static int
-plan_sweep(const struct device *device, struct sweep *sweep, uint16_t *queue_size)
+fit_sweep(const struct device *device, struct sweep *sweep, uint16_t *queue_size)
 {
 	const struct options *options = device->options;
 	uint16_t largest = 0;
@@ -124,7 +124,7 @@ test_perf(struct device *device, json_t *report)
 	const struct options *options = device->options;
 	struct sweep sweep;
 
-	if (plan_sweep(device, &sweep, &config.queue_size) < 0 || device_start(device, config) < 0)
+	if (fit_sweep(device, &sweep, &config.queue_size) < 0 || device_start(device, config) < 0)
 		return -1;
 	json_object_update_new(
 		report, json_pack("{s:i, s:i, s:o}", "queue_pairs", config.nb_queue_pairs,

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "csv_layout.h"
+#include "csv_structure.h"
 
 #define CSV_NAME_MISSING SIZE_MAX
 #define CSV_NAME_REPEATED (SIZE_MAX - 1)

@@ -46,7 +46,7 @@ typedef int visitor(struct csv_table *table, void *state, const struct csv_rows 
 static const char *
 field_cell(const struct csv_table *table, const struct csv_rows *row, size_t field)
 {
-	return csv_rows_cell(row, table->layout.columns[field]);
+	return csv_rows_cell(row, table->structure.columns[field]);
 }
 
 static struct place
@@ -62,27 +62,27 @@ static int
 refuse_cell(struct csv_table *table, struct place place, const char *reason)
 {
 	return CSV_FAIL(table->error, "line %zu, column %zu (%s): \"%s\" %s", place.line,
-			table->layout.columns[place.field] + 1,
+			table->structure.columns[place.field] + 1,
 			table->request->fields[place.field].name, place.cell, reason);
 }
 
 /* Files that were joined end to end repeat their header. */
 static bool
-repeats_header(const struct csv_layout *layout, const struct csv_rows *row)
+repeats_header(const struct csv_structure *structure, const struct csv_rows *row)
 {
-	return row->cells_size == layout->header_size &&
-	       memcmp(row->cells, layout->header, layout->header_size) == 0;
+	return row->cells_size == structure->header_size &&
+	       memcmp(row->cells, structure->header, structure->header_size) == 0;
 }
 
 /* All rows must be as wide as the first, or a stray delimiter could shift values unseen. */
 static int
 check_width(struct csv_table *table, const struct csv_rows *row, size_t *first_width)
 {
-	size_t expected = *first_width != 0 ? *first_width : table->layout.width;
+	size_t expected = *first_width != 0 ? *first_width : table->structure.width;
 	size_t found = *first_width != 0 || row->nb_cells < expected ? row->nb_cells : expected;
 
-	if (csv_rows_filled_width(row) > table->layout.width) {
-		expected = table->layout.width;
+	if (csv_rows_filled_width(row) > table->structure.width) {
+		expected = table->structure.width;
 		found = csv_rows_filled_width(row);
 	}
 	if (found != expected)
@@ -102,12 +102,12 @@ visit_fields(struct csv_table *table, visitor *visit, void *state)
 	int ret;
 
 	table->nb_rows = 0;
-	csv_rows_open(&row, table->layout.data, table->error);
+	csv_rows_open(&row, table->structure.data, table->error);
 	while ((ret = csv_rows_next(&row)) > 0) {
-		if (repeats_header(&table->layout, &row))
+		if (repeats_header(&table->structure, &row))
 			continue;
 		/* Spreadsheets leave such rows at the end; pandas writes one for a row of NaN. */
-		if (csv_rows_filled_width(&row) == 0 && table->layout.width > 1) {
+		if (csv_rows_filled_width(&row) == 0 && table->structure.width > 1) {
 			empty_line = empty_line != 0 ? empty_line : row.line;
 			continue;
 		}
@@ -188,7 +188,7 @@ check_decimal_mark(struct csv_table *table, const struct survey *survey)
 		return refuse_cell(table, comma->first, doubt);
 	/* Semicolons come from countries that write a thousand as 1.000. */
 	if (point->first.line != 0 && !point->is_surely_decimal &&
-	    table->layout.data.delimiter == ';')
+	    table->structure.data.delimiter == ';')
 		return refuse_cell(table, point->first, doubt);
 	return 0;
 }
@@ -203,7 +203,7 @@ check_categories(struct csv_table *table)
 			return CSV_FAIL(table->error,
 					"line %zu, column %zu (%s): these could be the categories "
 					"or their codes: add rows, or save codes as .npy",
-					seen->doubtful_line, table->layout.columns[field] + 1,
+					seen->doubtful_line, table->structure.columns[field] + 1,
 					table->request->fields[field].name);
 	}
 	return 0;
@@ -212,15 +212,15 @@ check_categories(struct csv_table *table)
 static int
 survey_rows(struct csv_table *table)
 {
-	struct csv_layout *layout = &table->layout;
+	struct csv_structure *structure = &table->structure;
 	struct survey survey = {0};
 
 	if (visit_fields(table, survey_field, &survey) < 0)
 		return -1;
-	if (layout->with_doubtful_header.start != NULL &&
+	if (structure->with_doubtful_header.start != NULL &&
 	    table->nb_rows + 1 == table->request->nb_rows) {
-		layout->data = layout->with_doubtful_header;
-		layout->header_line = 0;
+		structure->data = structure->with_doubtful_header;
+		structure->header_line = 0;
 		if (visit_fields(table, survey_field, &survey) < 0)
 			return -1;
 	}
@@ -285,7 +285,7 @@ csv_table_open(struct csv_table *table, const void *file, size_t size,
 			csv_categories_init(&table->categories[field],
 					    request->fields[field].categories);
 	}
-	if (csv_layout_find(&table->layout, text, size, request, table->error) < 0)
+	if (csv_structure_find(&table->structure, text, size, request, table->error) < 0)
 		return -1;
 	return survey_rows(table);
 }
@@ -330,5 +330,5 @@ csv_table_close(struct csv_table *table)
 		csv_categories_free(&table->categories[field]);
 	free(table->categories);
 	free(table->converted);
-	csv_layout_free(&table->layout);
+	csv_structure_free(&table->structure);
 }

@@ -5,13 +5,13 @@
 #ifndef TEST_MLDEV_CSV_TABLE_H
 #define TEST_MLDEV_CSV_TABLE_H
 
-#include "csv_layout.h"
+#include "csv_structure.h"
 
 struct csv_table {
 	size_t nb_rows;
 	size_t first_line;
 	size_t nb_unknown_categories; /* Cells that csv_table_read() took as missing. */
-	struct csv_layout layout;
+	struct csv_structure structure;
 	char error[CSV_ERROR_SIZE]; /* May quote bytes of the file. */
 
 	const struct csv_request *request;
@@ -23,7 +23,7 @@ struct csv_table {
 typedef const char *csv_store(void *context, size_t row, size_t field, long double value);
 
 /*
- * Finds the layout and counts the rows. The file and the request are borrowed. Both functions
+ * Finds the structure and counts the rows. The file and the request are borrowed. Both functions
  * return 0, or -1 with the reason in table->error. Close the table after a failure too.
  */
 int csv_table_open(struct csv_table *table, const void *file, size_t size,

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* How a CSV file is laid out: its delimiter, its header, and which cell holds which value. */
+/* The structure of a CSV file: its delimiter, its header, and which cell holds which value. */
 
-#ifndef TEST_MLDEV_CSV_LAYOUT_H
-#define TEST_MLDEV_CSV_LAYOUT_H
+#ifndef TEST_MLDEV_CSV_STRUCTURE_H
+#define TEST_MLDEV_CSV_STRUCTURE_H
 
 #include <jansson.h>
 
@@ -22,7 +22,7 @@ struct csv_request {
 	size_t nb_rows;	  /* How many there should be, or 0 if that is not known. */
 };
 
-struct csv_layout {
+struct csv_structure {
 	struct csv_text data; /* From the first row of values on. */
 	size_t *columns;      /* For each field, the index of its cell. */
 	size_t width;	      /* A row has this many cells, and any more are empty. */
@@ -35,9 +35,9 @@ struct csv_layout {
 	struct csv_text with_doubtful_header;
 };
 
-/* Returns 0, or -1 with the reason in error. Call csv_layout_free() after a failure too. */
-int csv_layout_find(struct csv_layout *layout, const char *text, size_t size,
-		    const struct csv_request *request, char *error);
-void csv_layout_free(struct csv_layout *layout);
+/* Returns 0, or -1 with the reason in error. Call csv_structure_free() after a failure too. */
+int csv_structure_find(struct csv_structure *structure, const char *text, size_t size,
+		       const struct csv_request *request, char *error);
+void csv_structure_free(struct csv_structure *structure);
 
-#endif /* TEST_MLDEV_CSV_LAYOUT_H */
+#endif /* TEST_MLDEV_CSV_STRUCTURE_H */

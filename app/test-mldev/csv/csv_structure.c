@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * Works out a file's layout from its first rows, which are titles, a header and values, in that
+ * Works out a file's structure from its first rows, which are titles, a header and values, in that
  * order. Only the values must be there.
  */
 
 #include <string.h>
 
-#include "csv_layout.h"
 #include "csv_names.h"
 #include "csv_number.h"
+#include "csv_structure.h"
 
 #define LEADING_ROWS 64
 /* In order of preference: "1,5;2,5" has two numbers whichever of the last two splits it. */
@@ -19,7 +19,7 @@
 
 struct search {
 	const struct csv_request *request;
-	struct csv_layout *layout;
+	struct csv_structure *structure;
 	char *error;
 };
 
@@ -142,20 +142,20 @@ check_count_is_header(const struct search *search, const struct csv_rows *header
 
 /*
  * The header is the row with most of the fields' names, or else the widest row of nothing but text
- * above the values. Sets header->start to NULL if there is none. Skips titles in layout->data.
+ * above the values. Sets header->start to NULL if there is none. Skips titles in structure->data.
  */
 static int
 find_header(const struct search *search, struct csv_text *header)
 {
 	const struct csv_request *request = search->request;
-	struct csv_layout *layout = search->layout;
+	struct csv_structure *structure = search->structure;
 	size_t most_names = 0, most_texts = request->nb_fields > 1;
 	bool is_above_values = true;
 	struct csv_rows rows;
 	int ret = 0;
 
 	*header = (struct csv_text){0};
-	csv_rows_open(&rows, layout->data, search->error);
+	csv_rows_open(&rows, structure->data, search->error);
 	for (unsigned int i = 0; i < LEADING_ROWS && most_names < request->nb_fields; i++) {
 		struct csv_text here = rows.rest;
 		struct cell_counts counts;
@@ -172,7 +172,8 @@ find_header(const struct search *search, struct csv_text *header)
 			break;
 		}
 		counts = count_cells(&rows, request);
-		nb_names = counts.texts > 0 ? csv_names_match(&rows, request, layout->columns) : 0;
+		nb_names =
+			counts.texts > 0 ? csv_names_match(&rows, request, structure->columns) : 0;
 		is_above_values &= counts.values == 0;
 		if (nb_names > most_names ||
 		    (most_names == 0 && is_above_values && counts.texts > most_texts)) {
@@ -182,8 +183,8 @@ find_header(const struct search *search, struct csv_text *header)
 		} else if (counts.values > counts.texts) {
 			break;
 		}
-		if (is_above_values && (counts.texts > 0 || layout->data.line > 1))
-			layout->data = rows.rest;
+		if (is_above_values && (counts.texts > 0 || structure->data.line > 1))
+			structure->data = rows.rest;
 	}
 	csv_rows_close(&rows);
 	return ret < 0 ? -1 : 0;
@@ -193,8 +194,8 @@ static void
 bind_in_order(const struct search *search, size_t first_column)
 {
 	for (size_t f = 0; f < search->request->nb_fields; f++)
-		search->layout->columns[f] = first_column + f;
-	search->layout->width = first_column + search->request->nb_fields;
+		search->structure->columns[f] = first_column + f;
+	search->structure->width = first_column + search->request->nb_fields;
 }
 
 /* Whether the columns can be taken in order, though not all have the model's names. */
@@ -207,7 +208,7 @@ fits_in_order(const struct search *search, const struct csv_rows *header)
 	if (counts_columns(header, request->nb_fields))
 		return true;
 	for (size_t f = 0; f < request->nb_fields; f++) {
-		size_t column = search->layout->columns[f];
+		size_t column = search->structure->columns[f];
 
 		if (column < CSV_NAME_REPEATED && column != first + f)
 			return false;
@@ -219,21 +220,21 @@ static int
 bind_to_header(const struct search *search, const struct csv_rows *header)
 {
 	const struct csv_request *request = search->request;
-	struct csv_layout *layout = search->layout;
-	size_t nb_names = csv_names_match(header, request, layout->columns), f = 0;
+	struct csv_structure *structure = search->structure;
+	size_t nb_names = csv_names_match(header, request, structure->columns), f = 0;
 
-	while (f < request->nb_fields && layout->columns[f] < CSV_NAME_REPEATED)
+	while (f < request->nb_fields && structure->columns[f] < CSV_NAME_REPEATED)
 		f++;
 	if (f == request->nb_fields) {
-		layout->is_by_name = true;
-		layout->width = csv_rows_filled_width(header);
+		structure->is_by_name = true;
+		structure->width = csv_rows_filled_width(header);
 		return 0;
 	}
 	if (fits_in_order(search, header)) {
 		bind_in_order(search, starts_with_index(header));
 		return 0;
 	}
-	if (layout->columns[f] == CSV_NAME_REPEATED)
+	if (structure->columns[f] == CSV_NAME_REPEATED)
 		return CSV_FAIL(search->error, "line %zu: several columns are named \"%s\"",
 				header->line, request->fields[f].name);
 	if (nb_names > 0 || request->needs_names)
@@ -251,19 +252,19 @@ bind_to_header(const struct search *search, const struct csv_rows *header)
 static int
 read_header(const struct search *search, struct csv_text text)
 {
-	struct csv_layout *layout = search->layout;
+	struct csv_structure *structure = search->structure;
 	struct csv_rows header;
 	int ret;
 
 	csv_rows_open(&header, text, search->error);
 	ret = csv_rows_next(&header) < 0 ? -1 : bind_to_header(search, &header);
-	layout->data = header.rest;
-	layout->header_line = header.line;
+	structure->data = header.rest;
+	structure->header_line = header.line;
 	if (counts_columns(&header, search->request->nb_fields) && !starts_with_index(&header)) {
-		layout->with_doubtful_header = text;
+		structure->with_doubtful_header = text;
 	} else {
-		layout->header_size = header.cells_size;
-		layout->header = header.cells;
+		structure->header_size = header.cells_size;
+		structure->header = header.cells;
 		header.cells = NULL;
 	}
 	csv_rows_close(&header);
@@ -271,19 +272,19 @@ read_header(const struct search *search, struct csv_text text)
 }
 
 int
-csv_layout_find(struct csv_layout *layout, const char *text, size_t size,
-		const struct csv_request *request, char *error)
+csv_structure_find(struct csv_structure *structure, const char *text, size_t size,
+		   const struct csv_request *request, char *error)
 {
-	struct search search = {request, layout, error};
+	struct search search = {request, structure, error};
 	struct csv_text header;
 
-	*layout = (struct csv_layout){
+	*structure = (struct csv_structure){
 		.data = {.start = text, .end = text + size, .line = 1},
-		.columns = calloc(request->nb_fields, sizeof(*layout->columns)),
+		.columns = calloc(request->nb_fields, sizeof(*structure->columns)),
 	};
-	if (layout->columns == NULL)
+	if (structure->columns == NULL)
 		return CSV_FAIL(error, "out of memory");
-	layout->data.delimiter = choose_delimiter(layout->data, request);
+	structure->data.delimiter = choose_delimiter(structure->data, request);
 	if (find_header(&search, &header) < 0)
 		return -1;
 	if (header.start != NULL)
@@ -293,8 +294,8 @@ csv_layout_find(struct csv_layout *layout, const char *text, size_t size,
 }
 
 void
-csv_layout_free(struct csv_layout *layout)
+csv_structure_free(struct csv_structure *structure)
 {
-	free(layout->columns);
-	free(layout->header);
+	free(structure->columns);
+	free(structure->header);
 }
