@@ -53,7 +53,7 @@ request_pool_create(const struct model *model, unsigned int count)
 	size_t size = request_size(model);
 	struct rte_mempool *pool = NULL;
 
-	/* Kept within 4 KiB pages, all ops would compete for the same few cache sets. */
+	/* If the pool kept each op within a 4 KiB page, all would compete for a few cache sets. */
 	if (iova_is_va())
 		flags |= RTE_MEMPOOL_F_NO_IOVA_CONTIG;
 	snprintf(name, sizeof(name), "requests_%u", nb_pools++);

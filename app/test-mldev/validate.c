@@ -97,7 +97,7 @@ rank(struct validation *validation, const struct mismatch *mismatch)
 	struct mismatch *worst = validation->worst;
 	unsigned int place = 0;
 
-	/* It competes with its own sample's entry, or else takes a free place or the last one. */
+	/* The mismatch may replace its own sample's entry, or else a free one or the last. */
 	while (place < validation->nb_worst && worst[place].sample != mismatch->sample)
 		place++;
 	if (place == WORST_MISMATCHES)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* The first Ethernet device: a NIC, or net_pcap reading a capture. */
+
 #ifndef EXAMPLES_PORT_H
 #define EXAMPLES_PORT_H
-
-/* The first Ethernet device: a NIC, or net_pcap reading a capture. */
 
 #include <rte_mbuf.h>
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* What the model knows of a flow. Training and detection both get it from this code. */
+
 #ifndef FLOW_WATCH_FLOW_FEATURES_H
 #define FLOW_WATCH_FLOW_FEATURES_H
-
-/* What the model knows of a flow. Training and detection both get it from this code. */
 
 #include "packet.h"
 

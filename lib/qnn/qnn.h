@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * The native inference engine. It reads a TFLite or ONNX file, plans all memory at load and then
- * runs batches of samples with no allocation, lock or system call.
+ * The native inference engine. It reads a model's file, plans all memory at load and then runs
+ * batches of samples with no allocation, lock or system call.
  *
  * Functions that can fail return 0, -EINVAL for a damaged model, -ENOTSUP for a valid model that
  * the engine cannot run or that is past a limit, or -ENOMEM. They then fill in a qnn_error.
@@ -151,8 +151,8 @@ size_t qnn_model_scratch_size(const struct qnn_model *model);
  * Runs a batch. Threads may share a model if each brings its own scratch. A sample's result
  * depends on no other sample.
  *
- * Returns a mask with bit s set if sample s failed, which happens only when it holds an index that
- * is out of range for a gather. Such a sample's outputs are unspecified.
+ * Returns a mask with bit s set if sample s failed, which happens only when it holds an index, a
+ * length or a category that is out of range. Such a sample's outputs are unspecified.
  */
 uint64_t qnn_model_run(const struct qnn_model *model, void *scratch, const struct qnn_batch *batch);
 

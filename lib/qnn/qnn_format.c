@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Finds the reader for a file, and says what to do about the kinds of file that have none. */
+
 #include "qnn_format.h"
 
 #include <errno.h>
@@ -12,8 +14,7 @@
 
 static const struct qnn_reader readers[] = {
 	{qnn_tflite_matches, qnn_tflite_read, qnn_tflite_read_signature},
-	/* These have no other engine to fall back on, so their ports need no reader of their own.
-	 */
+	/* No other engine runs these three, so their signatures come from a full reading. */
 	{qnn_lightgbm_matches, qnn_lightgbm_read, qnn_lightgbm_read},
 	{qnn_xgboost_matches, qnn_xgboost_read, qnn_xgboost_read},
 	{qnn_catboost_matches, qnn_catboost_read, qnn_catboost_read},

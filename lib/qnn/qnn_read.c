@@ -14,7 +14,7 @@
 #include "graph/free_axes.h"
 #include "qnn_format.h"
 
-/* Longer than 1, and too odd to line up with the model's own sizes often. */
+/* Longer than 1, and a length that a model's own axes seldom have. */
 #define TRIAL_LENGTH 3
 /* For a model that does not fit a length of 1: long enough for most stacks of windows. */
 #define LONG_TRIAL_LENGTH 256
@@ -151,7 +151,10 @@ read_model(struct reading *reading)
 		explain_misfit(reading);
 }
 
-/* Without the operators, only its place tells that an axis is the batch. */
+/*
+ * Reads only the ports. With no operators to follow a free axis through, its position or its name
+ * must show that it is the batch.
+ */
 static void
 read_declarations(struct reading *reading)
 {

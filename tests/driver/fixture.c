@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Starts EAL for the driver's tests, and sets up their devices, models and requests. */
+
 #include <ftw.h>
 #include <limits.h>
 #include <linux/filter.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Loads and runs one model file for the fuzzers, and checks what qnn.h promises. */
+
 #include "model.h"
 
 #include <errno.h>

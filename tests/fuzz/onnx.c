@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Fuzzes the reader of ONNX files. */
+
 #include "onnx/onnx.h"
 #include "model.h"
 

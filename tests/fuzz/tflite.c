@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
+/* Fuzzes the reader of TFLite files. */
+
 #include <stdlib.h>
 #include <string.h>
 

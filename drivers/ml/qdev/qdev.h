@@ -46,7 +46,10 @@ struct qdev {
 	int16_t id;
 	RTE_ATOMIC(int) socket_id; /* A load reads it without a lock. */
 	enum simd_isa isa;	   /* For the latest load. */
-	/* Added to the queue pairs' counters. A reset subtracts the sum here. */
+	/*
+	 * A figure is this counter plus those of the queue pairs. A reset subtracts that total from
+	 * this one, so that it need not write theirs.
+	 */
 	uint64_t counters[QDEV_NB_COUNTERS];
 	char name[RTE_ML_STR_MAX]; /* Printable ASCII. */
 	TAILQ_ENTRY(qdev) link;

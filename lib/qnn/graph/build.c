@@ -156,7 +156,7 @@ qnn_build_binary(struct qnn_graph *graph, enum qnn_binary kind, struct qnn_node 
 	return qnn_graph_add(graph, &node);
 }
 
-/* Makes the axes one run, by moving them to the end if they are apart, and then one axis. */
+/* Merges the axes of the mask into one. If they are not neighbours, they move to the end first. */
 static struct qnn_node *
 join_axes(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes, uint32_t *joined)
 {
@@ -222,7 +222,7 @@ qnn_window_pad_same(struct qnn_window *window, uint32_t length, bool odd_goes_fi
 {
 	uint64_t total = 0;
 
-	/* qnn_graph_add() refuses what is skipped or cut short here. */
+	/* An empty window or an oversized padding is left for qnn_graph_add() to refuse. */
 	if (window->size > 0 && window->stride > 0 && length > 0) {
 		uint64_t last_start = (uint64_t)(length - 1) / window->stride * window->stride;
 		uint64_t end = last_start + (uint64_t)(window->size - 1) * window->dilation + 1;

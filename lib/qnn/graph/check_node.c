@@ -463,7 +463,10 @@ check_reshape(struct check *c)
 	    !VALID(node->type == x->type, "reshaping cannot turn %s into %s",
 		   qdev_io_type_name(x->type), qdev_io_type_name(node->type)))
 		return false;
-	/* A stated quantization was copied, so only an inherited one shares the scales. */
+	/*
+	 * Only scales per axis that the node has inherited need their axis followed. Those point to
+	 * the scales of the operand, while stated ones have been copied.
+	 */
 	if (node->quant.count <= 1 || node->quant.scale != x->quant.scale)
 		return true;
 

@@ -43,7 +43,7 @@ qnn_check_scope(struct qnn_graph *graph, struct qnn_node *node)
 	for (uint32_t i = 0; i < node->nb_inputs; i++)
 		if (!check_visible(graph, node->inputs[i], innermost))
 			return false;
-	/* Passes rebuild a body's nodes when all loops have long ended. */
+	/* The passes add nodes to a body after its loop has ended, so only a reader is checked. */
 	return graph->is_complete || check_visible(graph, node, graph->open_scan);
 }
 
@@ -62,7 +62,7 @@ check_item(struct qnn_graph *graph, struct qnn_node *node)
 	return true;
 }
 
-/* A SCAN has no value of its own, and so passes for one byte. */
+/* Checks what the body leaves. Only RESULT nodes hold values, so the SCAN counts as one byte. */
 static bool
 check_ends(struct qnn_graph *graph, struct qnn_node *node, uint64_t *work)
 {

@@ -41,7 +41,7 @@ qnn_check_shape(struct qnn_graph *graph, const struct qnn_shape *shape)
 	if (!QNN_SUPPORTED(graph, shape->rank <= QNN_MAX_RANK, "rank %u is past the limit of %d",
 			   shape->rank, QNN_MAX_RANK))
 		return false;
-	/* An empty axis does not excuse the others: any part of the product must be safe. */
+	/* An empty axis counts as 1, so that a product of some of the axes cannot overflow. */
 	for (uint32_t axis = 0; axis < shape->rank && count <= QNN_MAX_ELEMENTS; axis++)
 		count *= QNN_MAX(shape->dim[axis], 1);
 	return QNN_SUPPORTED(graph, count <= QNN_MAX_ELEMENTS,

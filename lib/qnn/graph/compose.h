@@ -97,7 +97,7 @@ struct qnn_node *qnn_build_entry(struct qnn_graph *graph, struct qnn_node *indic
 /* Of two such entries: k if the second is the first plus the constant k, and else 0. */
 int64_t qnn_known_distance(struct qnn_node *from, struct qnn_node *to);
 
-/* Neighbours along an axis, from a computed start. A run that leaves the axis fails its sample. */
+/* A slice of count elements from a computed start. One that leaves the axis fails its sample. */
 struct qnn_node *qnn_build_run(struct qnn_graph *graph, struct qnn_node *x, uint32_t axis,
 			       struct qnn_node *start, int64_t count);
 

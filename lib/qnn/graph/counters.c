@@ -72,7 +72,9 @@ list_computed(struct runner *r)
 	}
 }
 
-/* Takes each scalar that starts as a constant for a counter, until its next value shows otherwise.
+/*
+ * Starts from every carried scalar whose initial value is a constant, and drops those whose next
+ * value depends on the data. The rest are the counters.
  */
 static void
 find_counters(struct runner *r)

@@ -13,7 +13,10 @@
 
 #define QNN_COUPLING_MAX_CLASSES 64
 #define QNN_COUPLING_MAX_ROUNDS 100
-/* A row is done once no class's gradient is further from their mean than this over the classes. */
+/*
+ * A row is done once every class's gradient is within this tolerance, divided by the number of
+ * classes, of their mean.
+ */
 #define QNN_COUPLING_TOLERANCE 0.005
 
 /* Sets the shape of the node, and gives the operations that it may take. */

@@ -117,7 +117,7 @@ enum qnn_unary {
 	QNN_UNARY_GELU,
 	QNN_UNARY_GELU_TANH, /* With tanh standing in for the error function. */
 	QNN_UNARY_SOFTPLUS,
-	/* From here on, the functions jump. */
+	/* From here on, the functions are not continuous. */
 	QNN_UNARY_FLOOR,
 	QNN_UNARY_CEIL,
 	QNN_UNARY_ROUND, /* Ties go to the even number. */
@@ -139,7 +139,8 @@ enum qnn_binary {
 	QNN_BINARY_SQUARED_DIFFERENCE,
 	QNN_BINARY_POWER,
 	QNN_BINARY_LEAKY, /* a where it is not negative, and elsewhere a times b. */
-	/* From here on, the functions jump. An integer divided by zero gives the quotient 0. */
+	/* From here on, they are not continuous. An integer divided by zero gives the quotient 0.
+	 */
 	QNN_BINARY_FLOOR_DIV,
 	QNN_BINARY_FLOOR_MOD, /* What FLOOR_DIV leaves, which has the sign of b. */
 	QNN_BINARY_REMAINDER, /* What a truncated quotient leaves, which has the sign of a. */
@@ -330,7 +331,10 @@ struct qnn_graph {
 	struct qnn_error *error;
 	const char *context; /* Names the nodes being added, and starts an error's text. */
 
-	/* The rules of the nodes being added. While a file is read, the function adds constants. */
+	/*
+	 * Each node that is added gets this arithmetic. While a file is read, fixed_point_of works
+	 * out the multipliers and tables that the file's format gives the node.
+	 */
 	struct qnn_arithmetic arithmetic;
 	const struct qnn_fixed_point *(*fixed_point_of)(struct qnn_graph *graph,
 							const struct qnn_node *node);
@@ -533,7 +537,7 @@ qnn_node_finds_index(const struct qnn_node *node)
 	       (node->op == QNN_OP_REDUCE && node->reduce.kind >= QNN_REDUCE_ARGMAX);
 }
 
-/* Whether the smallest change in an operand can move the result by a whole step. */
+/* Whether the result can jump at the smallest change in an operand, as that of a floor does. */
 static inline bool
 qnn_node_jumps(const struct qnn_node *node)
 {

@@ -77,7 +77,10 @@ window_keeps_apart(const struct qnn_window *y, const struct qnn_window *x, uint3
 	return (axis != 1 || window_is_one_element(y)) && (axis != 2 || window_is_one_element(x));
 }
 
-/* A slice may take whole periods of a merged axis, or the same elements of each run. */
+/*
+ * Follows the free axis through a slice of an axis that it has been merged into. Positions stay
+ * apart if the slice takes the same elements from the run of every position.
+ */
 static struct place
 place_in_slice(const struct tracer *t, const struct qnn_node *node, struct place from)
 {
@@ -137,7 +140,9 @@ place_in_gather(const struct tracer *t, const struct qnn_node *node, uint32_t op
 		from.axis += from.axis > node->axis ? indices->shape.rank - 1 : 0;
 		return from;
 	}
-	/* Exporters write x[range(batch), i] in this way. Each position is trusted to pick its own.
+	/*
+	 * Exporters write x[range(batch), i] with indices that have the free axis too. Each
+	 * position is trusted to pick among its own elements.
 	 */
 	if (of_indices->state == APART)
 		from = find_place(t, &indices->shape, of_indices->stride);
@@ -219,9 +224,9 @@ follow(const struct tracer *t, const struct qnn_node *node, uint32_t operand, si
 }
 
 /*
- * Whether a constant operand differs between positions, as an encoding of the position does.
- * Integers other than booleans may: they are the offsets with which each position picks its own
- * elements.
+ * Whether a constant operand differs between positions, as a positional encoding does. Integer
+ * constants other than booleans do not count: they are the offsets with which each position picks
+ * its own elements.
  */
 static bool
 meets_varying_constant(const struct tracer *t, const struct qnn_node *node, size_t stride)
@@ -277,7 +282,9 @@ merge(struct trace a, struct trace b, const struct qnn_node *node)
 
 	if (QNN_MIN(a.state, b.state) != APART || (a.state == b.state && a.stride == b.stride))
 		return worse;
-	/* A total meets the positions that it came from, or the free axis meets itself crosswise.
+	/*
+	 * Either a reduction of everything is combined with the elements that it came from, or two
+	 * operands have the free axis in different places. Both mix positions.
 	 */
 	if (worse.state == APART)
 		worse.origin.node = node;
@@ -285,7 +292,7 @@ merge(struct trace a, struct trace b, const struct qnn_node *node)
 	return worse;
 }
 
-/* A carry also holds what the trip before left. Returns whether that is news to any. */
+/* Merges the trace of each next value into that of its carry. Returns whether any has changed. */
 static bool
 trace_carries(const struct tracer *t, const struct qnn_node *loop)
 {

@@ -12,7 +12,10 @@ is_one_constant(const struct qnn_node *node)
 	return qnn_node_is_constant(node) && qnn_node_elements(node) == 1;
 }
 
-/* Classes stay well inside int32, so that their neighbours are numbers of any index type too. */
+/*
+ * Whether the node is a constant list of consecutive classes. They must lie well inside int32, so
+ * that an index just outside them fits that type too.
+ */
 static bool
 lists_classes(const struct qnn_node *node, struct qnn_one_hot_form *form)
 {

@@ -58,7 +58,10 @@ enum qnn_lstm_gate {
 struct qnn_lstm {
 	struct qnn_gates cell;
 	struct qnn_node *peepholes[QNN_LSTM_NB_GATES]; /* [size], or NULL. */
-	/* Either may be one less the other. The weights of that gate are then not used. */
+	/*
+	 * The input gate may be 1 minus the forget gate, or the reverse. The weights of the derived
+	 * gate are then not used.
+	 */
 	bool derives_input, derives_forget;
 	float memory_limit;			       /* On its absolute value, or 0. */
 	struct qnn_node *projection, *projection_bias; /* Of the output, or NULL. */

@@ -162,7 +162,10 @@ fate_of(const struct converter *c, const struct qnn_node *node)
 	return fate->varies ? fate : NULL;
 }
 
-/* An inner loop is copied whole, since each of its nodes names it. */
+/*
+ * Marks the nodes that change from trip to trip. All nodes of an inner loop count as such, since
+ * they point to that loop and must be copied with it.
+ */
 static void
 find_varying(struct converter *c)
 {
@@ -203,7 +206,10 @@ need(const struct converter *c, const struct qnn_node *node)
 		fate->is_needed = true;
 }
 
-/* Whether a carried value needs no carry for its result. The body may still read it. */
+/*
+ * Whether the last value of a carried one is known at load, so that the result needs no carry. The
+ * body may still read it.
+ */
 static bool
 ends_known(const struct converter *c, uint32_t carried)
 {
@@ -228,7 +234,10 @@ find_needed(struct converter *c)
 		const struct qnn_node *node = c->graph->nodes[id];
 		const struct fate *fate = fate_of(c, node);
 
-		/* An inner loop is always ended, as its copy may be begun for any of its nodes. */
+		/*
+		 * Copying any node of an inner loop begins that loop, so its SCAN is needed to end
+		 * it.
+		 */
 		if (node->op == QNN_OP_SCAN)
 			need(c, node);
 		if (fate == NULL || !fate->is_needed || is_counted(c, node) ||
@@ -265,7 +274,10 @@ find_write(const struct converter *c, uint32_t carried)
 	return NULL;
 }
 
-/* Takes each list for a collection, until it shows that the body also reads it. */
+/*
+ * Finds the lists that can be collected. It starts with all that the body writes, and drops those
+ * that the body turns out to read as well.
+ */
 static void
 find_lists(struct converter *c)
 {
@@ -394,7 +406,7 @@ copy_body(struct converter *c)
 	graph->arithmetic = saved;
 }
 
-/* Whether the next value is a new one, or else the old one again. */
+/* Whether the next value is a SELECT between a new value and the one that the trip began with. */
 static bool
 is_masked(const struct converter *c, uint32_t carried)
 {

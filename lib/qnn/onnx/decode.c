@@ -16,7 +16,10 @@
 #define TENSOR_NAME_TAG TAG(8, LENGTH_PREFIXED)
 #define TENSOR_LOCATION_TAG TAG(14, VARINT)
 
-/* The first with operator sets. A TensorFlow SavedModel starts like version 1. */
+/*
+ * The first IR version with operator sets. Accepting version 1 would take a TensorFlow SavedModel
+ * for ONNX, as it starts with the same bytes.
+ */
 #define FIRST_IR_VERSION 3
 #define NB_SIZE_CLASSES 32
 

@@ -38,7 +38,10 @@ sketch_branch(struct qnn_forest_draft *draft, const struct onnx_forest *source,
 					 .feature = node->feature,
 					 .left = node->if_true,
 					 .right = node->if_false};
-	/* These become their opposite. With a threshold of NaN, neither order ever holds. */
+	/*
+	 * NEQ, GT and GTE become the opposite test, with the children swapped. That would be wrong
+	 * for GT and GTE with a threshold of NaN, where the opposite is false too.
+	 */
 	if (node->mode == ONNX_BRANCH_NEQ || (is_above && !isnan(node->threshold)))
 		qnn_draft_swap_children(branch);
 	switch (node->mode) {

@@ -9,7 +9,9 @@
 #include "graph/forest_draft.h"
 #include "onnx/operator.h"
 
-/* Every integer of a smaller size is a float32, and no larger one rounds to it. */
+/*
+ * Float32 holds every integer of a smaller magnitude, and rounds no other integer to one of them.
+ */
 #define EXACT_INTEGERS 0x1p24
 #define MAX_TABLE_PER_KEY 32
 
@@ -166,7 +168,9 @@ compare_keys(struct qnn_graph *graph, struct qnn_node *x, struct qnn_node *keys)
 			       qnn_build_sequence(graph, &(struct qnn_shape){0}, count, 0), index);
 }
 
-/* NULL unless the keys are integers that lie close together. Gives the default on both sides too.
+/*
+ * Looks x up in a table with an entry for each integer from just below the keys to just above them.
+ * Returns NULL unless the keys are integers that lie close together.
  */
 static struct qnn_node *
 look_up_keys(struct qnn_graph *graph, struct qnn_node *x, const struct qnn_node *keys,

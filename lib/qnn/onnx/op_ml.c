@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The operators of ai.onnx.ml, but for trees. */
+/* The operators of ai.onnx.ml, except trees, support vector machines and encoders. */
 
 #include <errno.h>
 #include <inttypes.h>

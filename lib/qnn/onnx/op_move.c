@@ -229,7 +229,7 @@ read_gather_elements(struct onnx_call *call)
 					 qnn_onnx_axis(call, 0, call->inputs[0]->shape.rank));
 }
 
-/* One selection for each index along the axis. PyTorch undoes the sorting of a packed batch so. */
+/* PyTorch uses this operator to undo the sorting of a packed batch. */
 static struct qnn_node *
 read_scatter_elements(struct onnx_call *call)
 {

@@ -224,7 +224,7 @@ read_quantize(struct onnx_call *call)
 			output_type(call, QDEV_IO_TYPE_UINT8));
 }
 
-/* An input that its scale and zero point follow. */
+/* Dequantizes an input, whose scale and zero point are the next two inputs. */
 static struct qnn_node *
 real_operand(const struct onnx_call *call, uint32_t index, int64_t axis)
 {

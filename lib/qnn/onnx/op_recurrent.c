@@ -39,7 +39,10 @@ static const struct {
 	[CELL_LSTM] = {4, 2, 3, {"Sigmoid", "Tanh", "Tanh"}},
 };
 
-/* Each takes the next entries of the lists of alphas and betas, if it has such a parameter. */
+/*
+ * The activations, with their default parameters. One that has an alpha or a beta takes the next
+ * unused entry of the node's list of those.
+ */
 static const struct function {
 	const char *name;
 	uint32_t nb_parameters;
@@ -65,7 +68,7 @@ struct direction {
 	struct function functions[MAX_FUNCTIONS];
 };
 
-/* Those that are operators too are read as such, from a node that is made up for them. */
+/* Applies an activation that is also an ONNX operator, by making up a node for its reader. */
 static struct qnn_node *
 apply_operator(const struct onnx_call *call, const struct function *function, struct qnn_node *x)
 {

@@ -35,7 +35,9 @@ log_sum_exp(struct qnn_graph *graph, struct qnn_node *x, uint32_t axes)
 	struct qnn_node *exps = ONNX_UNARY(graph, EXP, x), *total = sum(graph, exps, axes);
 	struct qnn_node *lesser = qnn_build_where(graph, ONNX_WITH(graph, LESS, x, 0), exps,
 						  qnn_build_like(graph, x, 0));
-	/* Where one element makes nearly all of the total, the others must not be added to its 1.
+	/*
+	 * The largest element adds 1 to the total. If the others are tiny, that sum loses their
+	 * digits, so log(1 + rest) is computed as softplus(log(rest)).
 	 */
 	struct qnn_node *near_one =
 		ONNX_UNARY(graph, SOFTPLUS, ONNX_UNARY(graph, LOG, sum(graph, lesser, axes)));

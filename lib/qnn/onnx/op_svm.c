@@ -180,7 +180,10 @@ pair_scores(const struct onnx_call *call, struct qnn_node *x, const size_t *star
 	return decide(call, x, float_matrix(call->graph, weights, nb_pairs, nb_vectors), bias);
 }
 
-/* The first class that wins most pairs. Class j starts with j votes, and loses one to each i. */
+/*
+ * The label of the first class that wins most pairs. Class j starts as if it had beaten the j
+ * classes before it, and each pair that i wins moves one vote from j to i.
+ */
 static struct qnn_node *
 vote(struct qnn_graph *graph, struct qnn_node *scores, struct qnn_node *labels)
 {

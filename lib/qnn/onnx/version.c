@@ -236,7 +236,10 @@ qnn_onnx_check_attributes(struct qnn_graph *graph, const char *operator_name,
 	for (size_t i = 0; i < node->n_attribute && graph->status == 0; i++) {
 		const char *name = onnx_text(node->attribute[i]->name);
 
-		/* Tools leave notes under names with an underscore. The first sets had a hint. */
+		/*
+		 * Two kinds of attribute change no result: the notes that tools leave under names
+		 * that start with an underscore, and "consumed_inputs" of the first operator sets.
+		 */
 		if (name[0] != '_' && strcmp(name, "consumed_inputs") != 0 &&
 		    !has_word(known, name))
 			qnn_graph_fail(graph, -ENOTSUP,

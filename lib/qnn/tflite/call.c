@@ -70,7 +70,7 @@ qnn_tflite_ints(const struct tflite_call *call, uint32_t input)
 	for (uint32_t i = 0; i < list.count; i++) {
 		int64_t value = qnn_constant_integer(node, i);
 
-		/* Beyond any tensor's size either way, so the meaning stays. */
+		/* Both limits are beyond any tensor's size, so clamping changes no meaning. */
 		list.values[i] = QNN_MAX(QNN_MIN(value, INT32_MAX), INT32_MIN);
 	}
 	return list;

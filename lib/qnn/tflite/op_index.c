@@ -403,7 +403,7 @@ read_resize_nearest(const struct tflite_call *call)
 
 	struct qnn_shape shape = {2, {x->shape.dim[0], x->shape.dim[3]}};
 
-	/* Before the positions, which take time to fill. */
+	/* Check the result's size first, as a huge list of positions would take long to fill. */
 	qnn_tflite_insert_dim(call->graph, &shape, 1, size.values[0]);
 	qnn_tflite_insert_dim(call->graph, &shape, 2, size.values[1]);
 	if (!qnn_check_shape(call->graph, &shape))

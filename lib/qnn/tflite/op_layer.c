@@ -202,7 +202,7 @@ read_matmul(const struct tflite_call *call)
 	return qnn_tflite_compute(call, &(struct qnn_node){.op = QNN_OP_DENSE, QNN_INPUTS(a, b)});
 }
 
-/* The variant is the field of the activation, which those of the dilation follow. */
+/* The call's variant is the number of the activation's field. The dilations come next. */
 static struct qnn_window
 conv_window(const struct tflite_call *call, enum axis axis)
 {

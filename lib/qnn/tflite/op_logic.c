@@ -51,7 +51,7 @@ read_select(const struct tflite_call *call)
 	uint32_t rank = call->inputs[1]->shape.rank;
 	bool is_first_version = call->variant;
 
-	/* There, a vector chooses along the first axis instead of the last. */
+	/* In SELECT, unlike SELECT_V2, a vector chooses along the first axis and not the last. */
 	if (is_first_version && condition->shape.rank == 1 && rank > 1)
 		condition = qnn_build_add_axes(call->graph, condition, 0, rank - 1);
 	return qnn_build_where(call->graph, condition, stored_choice(call, 1),

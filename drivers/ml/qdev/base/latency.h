@@ -21,7 +21,7 @@
 #define QDEV_LATENCY_MAX_BITS 36 /* Some twenty seconds, in cycles. */
 #define QDEV_LATENCY_BUCKETS HISTOGRAM_BUCKETS(QDEV_LATENCY_MAX_BITS, QDEV_LATENCY_PRECISION_BITS)
 
-/* Both of these are empty when zeroed. */
+/* A summary and a histogram are empty when zeroed. */
 struct qdev_summary {
 	RTE_ATOMIC(uint32_t) is_stale; /* Set by a reset; the recording thread does the clearing. */
 	RTE_ATOMIC(uint64_t) count;

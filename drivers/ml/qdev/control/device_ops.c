@@ -87,7 +87,10 @@ qdev_dev_configure(struct rte_ml_dev *dev, const struct rte_ml_dev_config *confi
 
 	resize(dev, config->nb_queue_pairs, config->nb_models);
 	qdev_store(&qdev->socket_id, socket_id);
-	/* Workers have one runner more, for control calls. Without them each queue pair has one. */
+	/*
+	 * There is a runner for each worker and one for control calls, or else one for each queue
+	 * pair.
+	 */
 	qdev_scratch_pool_init(&qdev->scratch,
 			       qdev->args.workers != 0 ? qdev->args.workers + 1 : qdev->nb_queues,
 			       socket_id);

@@ -10,7 +10,10 @@
 
 static bool is_eal_bitwidth_forced;
 
-/* EAL tells only by refusing a change. Setting the width that it has leaves it as it was. */
+/*
+ * EAL shows that its command line has forced the width only by refusing to set one. Asking for the
+ * width that it has already changes nothing.
+ */
 static void
 ask_whether_forced(void)
 {
@@ -18,7 +21,10 @@ ask_whether_forced(void)
 		rte_vect_set_max_simd_bitwidth(rte_vect_get_max_simd_bitwidth()) == -EPERM;
 }
 
-/* EAL's default on x86 is 256 bits for the sake of old CPUs. Any other width is somebody's wish. */
+/*
+ * EAL's default on x86 is 256 bits for the sake of old CPUs, so the CPU may overrule it. Any other
+ * width has been chosen by the user or the application, and is obeyed.
+ */
 static unsigned int
 allowed_bitwidth(void)
 {

@@ -13,7 +13,7 @@
 void
 qdev_wait_for_program(struct qdev *qdev, const struct qdev_program *program)
 {
-	/* First the bursts that may still be binding ops to it, and then those ops. */
+	/* Bursts under way may still bind ops to the program, so wait for them before the ops. */
 	qdev_queues_synchronize(qdev);
 	qdev_workers_finish(qdev, program);
 }
@@ -109,7 +109,7 @@ qdev_model_load(struct rte_ml_dev *dev, struct rte_ml_model_params *params, uint
 
 	if (params->addr == NULL || params->size == 0)
 		return QDEV_FAIL(qdev, EINVAL, "cannot load a model: its buffer is NULL or empty");
-	/* This only saves the work: the id is chosen afterwards, under the control lock. */
+	/* Fail early if the table is full. The id is chosen later, under the control lock. */
 	ret = find_free_id(qdev);
 	if (ret < 0)
 		return ret;

@@ -57,7 +57,7 @@ keep_weights(struct qdev *qdev, uint16_t model_id, int ret, const char *reason)
 	return QDEV_FAIL(qdev, -ret, "model %u keeps its weights: %s", model_id, reason);
 }
 
-/* The next two own the program only if they succeed. */
+/* update() and replace() take over the program only if they succeed. */
 static int
 update(struct qdev *qdev, uint16_t model_id, struct qdev_program *program)
 {

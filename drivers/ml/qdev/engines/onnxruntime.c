@@ -85,7 +85,10 @@ create_session(struct ort_model *model, const void *file, size_t size)
 	status = status ?: ort->SetInterOpNumThreads(options, 1);
 	/* On x86 without VNNI the default int8 kernels saturate their partial sums. */
 	status = status ?: ort->AddSessionConfigEntry(options, "session.x64quantprecision", "1");
-	/* It would look for external weights in the working folder. Nothing can lie in this one. */
+	/*
+	 * ONNX Runtime looks for external weights in the working folder by default. This path can
+	 * hold no files.
+	 */
 	status = status ?:
 			  ort->AddSessionConfigEntry(
 				  options, kOrtSessionOptionsModelExternalInitializersFileFolderPath,
@@ -266,9 +269,9 @@ take_shapes(struct ort_model *model, OrtValue *const *values, bool is_first,
 }
 
 /*
- * Files state the shapes of their outputs loosely, so trial runs find them. Integers are 1 at
- * first, which suits a length, a divisor and most indices. A model that rejects every trial keeps
- * the shapes that its file states.
+ * Files state the shapes of their outputs loosely, so trial runs find them. The first trial sets
+ * every integer input to 1, which suits a length, a divisor and most indices. A model that rejects
+ * every trial keeps the shapes that its file states.
  */
 static int
 find_output_shapes(struct ort_model *model, struct qnn_error *error)

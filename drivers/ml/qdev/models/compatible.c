@@ -59,7 +59,7 @@ check_names_and_scales(const struct sides *sides, struct qnn_error *error)
 	for (uint32_t i = 0; i < sides->old_count; i++) {
 		const struct qnn_port *old = &sides->old[i], *new = &sides->new[i];
 
-		/* Exporters renumber their layers, and a sole port cannot be mixed up. */
+		/* A sole port may change its name, as exporters renumber their layers. */
 		if (sides->old_count > 1 && strcmp(new->name, old->name) != 0)
 			return QDEV_REFUSE(error, EINVAL,
 					   "%s %u changes its name from '%s' to '%s'", sides->noun,

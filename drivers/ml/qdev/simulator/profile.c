@@ -52,7 +52,10 @@ static const struct qdev_profile cn10k = {
 	.info.max_io = 32,
 	.info.max_segments = 1,
 	.info.align_size = 128,
-	/* Its ring keeps one entry free, and only a smaller ring is given one more. */
+	/*
+	 * ml/cnxk keeps one entry of a ring free, and adds one for that to all but its largest
+	 * ring.
+	 */
 	.max_in_flight = 1023,
 	.uses_dma = true,
 	.converts_one_sample = true,

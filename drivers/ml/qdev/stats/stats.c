@@ -39,7 +39,10 @@ enum measure {
 	MAXIMUM = 1000,
 };
 
-/* No name ends in '-' and another name, so a full name cannot belong to two models. */
+/*
+ * An xstat is named MODEL-NAME. No name here may end in a hyphen and another of these names, or two
+ * models could have an xstat of the same name.
+ */
 static const struct model_stat {
 	const char *name;
 	enum source source;
@@ -208,7 +211,7 @@ qdev_stats_read(struct qdev *qdev, struct qdev_model *model, struct qdev_stats *
 		read_device(qdev, stats);
 }
 
-/* The times stand in for each other, so they are reset together. */
+/* Without a simulator, op latencies are read from the run times, so all are reset together. */
 static void
 clear_times(struct qdev_model *model)
 {

@@ -164,7 +164,7 @@ qdev_xstats_get(struct rte_ml_dev *dev, enum rte_ml_dev_xstats_mode mode, int32_
 	return nb_ids;
 }
 
-/* Each id names its own model here. */
+/* Resets xstats without a given model: each id tells which model's block it lies in. */
 static int
 reset_any_model(struct qdev *qdev, const uint16_t ids[], uint16_t nb_ids)
 {
