@@ -8,8 +8,5 @@ set -euo pipefail
 # shellcheck source=devtools/lib/environment.sh
 . "$(dirname "$0")/lib/environment.sh"
 
-quietly "$root/devtools/build.sh" drivers/ml/qdev/librte_ml_qdev.so bench/peers/libbench_host.so
-install_python_packages test
-install_python_packages bench
-enter_environment
+enter_benchmark_environment
 PYTHONPATH=$root/bench/peers exec python3 "$root/bench/operators/main.py" "$@"

@@ -37,3 +37,11 @@ enter_environment() {
 	# ONNX Runtime's Python package would otherwise report on the tests to its makers.
 	export ORT_DISABLE_TELEMETRY=1
 }
+
+# Builds what the benchmarks load, and installs the runtimes that they compare with.
+enter_benchmark_environment() {
+	quietly "$root/devtools/build.sh" drivers/ml/qdev/librte_ml_qdev.so bench/peers/libbench_host.so
+	install_python_packages test
+	install_python_packages bench
+	enter_environment
+}
