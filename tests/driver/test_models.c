@@ -225,11 +225,8 @@ auto_prefers_the_native_engine(void **state __rte_unused)
 static void
 precise_never_falls_back(void **state __rte_unused)
 {
-	struct rte_ml_model_params file = model_file("determinant.onnx");
-	uint16_t id;
-
 	device_open("precise=1", "affine.onnx");
-	assert_int_equal(rte_ml_model_load(DEV, &file, &id), -ENOTSUP);
+	assert_int_equal(try_load("determinant.onnx"), -ENOTSUP);
 }
 
 #ifdef QDEV_HAVE_ONNXRUNTIME
@@ -300,23 +297,17 @@ onnxruntime_finds_output_shapes(void **state)
 static void
 onnxruntime_refuses_tflite(void **state __rte_unused)
 {
-	struct rte_ml_model_params file = model_file("mlp.tflite");
-	uint16_t id;
-
 	device_open("engine=onnxruntime", "affine.onnx");
 	assert_ok(rte_ml_dev_selftest(DEV));
-	assert_int_equal(rte_ml_model_load(DEV, &file, &id), -ENOTSUP);
+	assert_int_equal(try_load("mlp.tflite"), -ENOTSUP);
 	assert_logged("does not read TFLite");
 }
 #else
 static void
 a_refusal_points_to_onnxruntime(void **state __rte_unused)
 {
-	struct rte_ml_model_params file = model_file("determinant.onnx");
-	uint16_t id;
-
 	device_open("", "affine.onnx");
-	assert_int_equal(rte_ml_model_load(DEV, &file, &id), -ENOTSUP);
+	assert_int_equal(try_load("determinant.onnx"), -ENOTSUP);
 	assert_logged("a build with ONNX Runtime may run it");
 }
 

@@ -249,20 +249,28 @@ split_chains_give_every_sample(void **state)
 	}
 }
 
+/* Runs one op of three samples, whose input and output have this size and this many segments. */
+static void
+run_three_chained(float *x, float *y, uint32_t size, uint32_t nb_segments)
+{
+	struct chain input, output;
+
+	chain_cut(&input, x, size, nb_segments);
+	chain_cut(&output, y, size, nb_segments);
+	assert_ok(run_op(&input.first, &output.first, 3));
+	chain_join(&input, x);
+	chain_join(&output, y);
+}
+
 static void
 chains_of_large_samples_share_one_bounce_buffer(void **state __rte_unused)
 {
 	static float x[3 * 20000], y[RTE_DIM(x)];
-	struct chain input, output;
 
 	device_open("", "wide.onnx");
 	for (size_t i = 0; i < RTE_DIM(x); i++)
 		x[i] = i % 2 ? i : -1.0f;
-	chain_cut(&input, x, sizeof(x), 20);
-	chain_cut(&output, y, sizeof(y), 20);
-	assert_ok(run_op(&input.first, &output.first, 3));
-	chain_join(&input, x);
-	chain_join(&output, y);
+	run_three_chained(x, y, sizeof(x), 20);
 	for (size_t i = 0; i < RTE_DIM(x); i++)
 		assert_true(y[i] == (i % 2 ? i : 0));
 }
@@ -271,16 +279,11 @@ static void
 hundreds_of_ports_may_straddle_segments(void **state)
 {
 	float x[3 * 200], y[RTE_DIM(x)] = {0};
-	struct chain input, output;
 
 	device_open(*state, "many.onnx");
 	for (size_t i = 0; i < RTE_DIM(x); i++)
 		x[i] = i;
-	chain_cut(&input, x, sizeof(x), 64);
-	chain_cut(&output, y, sizeof(y), 64);
-	assert_ok(run_op(&input.first, &output.first, 3));
-	chain_join(&input, x);
-	chain_join(&output, y);
+	run_three_chained(x, y, sizeof(x), 64);
 	for (size_t i = 0; i < RTE_DIM(x); i++)
 		assert_true(y[i] == -x[i]);
 }
