@@ -151,7 +151,10 @@ def for_onnxruntime():
     nonzero = [det, node("NonZero", ["x"], ["y"])]
     save("nonzero", nonzero, matrices, [tensor("y", TensorProto.INT64, 1), tensor("d", FLOAT, 3)])
 
-    model = onnx.load(MODELS / "affine.onnx")
+    # Given a Gemm, one of ONNX Runtime's optimizers would fail before any file was looked for.
+    ports = [tensor("x", FLOAT, 4)], [tensor("y", FLOAT, 3)]
+    save("external", [node("MatMul", ["x", "w"], ["y"])], *ports, {"w": np.ones((4, 3))})
+    model = onnx.load(MODELS / "external.onnx")
     (MODELS / "external.data").unlink(missing_ok=True)
     options = {"save_as_external_data": True, "location": "external.data", "size_threshold": 0}
     onnx.save(model, MODELS / "external.onnx", **options)
