@@ -84,20 +84,21 @@ def long_sum():
 
 def classifier(file="classifier", labels=("bad", "good", "odd")):
     """As scikit-learn exports one. Its scores are its inputs."""
-    common = {"domain": "ai.onnx.ml", "classlabels_strings": labels}
+    is_text = isinstance(labels[0], str)
+    kind = TensorProto.STRING if is_text else TensorProto.INT64
+    lists = ("strings", "strings") if is_text else ("ints", "int64s")
+    linear, zipped = ({"domain": "ai.onnx.ml", f"classlabels_{name}": labels} for name in lists)
     weights = {"coefficients": np.eye(3).ravel().tolist(), "intercepts": [0.0] * 3}
-    scores = helper.make_map_type_proto(
-        TensorProto.STRING, helper.make_tensor_type_proto(FLOAT, [])
-    )
+    scores = helper.make_map_type_proto(kind, helper.make_tensor_type_proto(FLOAT, []))
     save(
         file,
         [
-            node("LinearClassifier", ["x"], ["label", "scores"], **weights, **common),
-            node("ZipMap", ["scores"], ["map"], **common),
+            node("LinearClassifier", ["x"], ["label", "scores"], **weights, **linear),
+            node("ZipMap", ["scores"], ["map"], **zipped),
         ],
         [tensor("x", FLOAT, 3)],
         [
-            tensor("label", TensorProto.STRING),
+            tensor("label", kind),
             helper.make_value_info("map", helper.make_sequence_type_proto(scores)),
         ],
     )
@@ -176,6 +177,8 @@ if __name__ == "__main__":
     long_sum()
     classifier()
     classifier("relabelled", ("bad", "fine", "odd"))
+    classifier("unsorted_names", ("scan", "attack", "normal"))
+    classifier("unsorted_numbers", (443, 22, 80))
     affine("noted", 1, metadata={"site": "lab", "trained on": "Monday", HOSTILE: HOSTILE * 90})
     affine("renoted", 2, metadata={"site": "lab", "trained on": "Friday"})
     unary("renamed", "Relu", FLOAT, [4], names=("in", "out"))

@@ -142,6 +142,31 @@ a_classifier_gives_an_index_and_its_scores(void **state)
 		assert_true(y[i / 3].scores[i % 3] == x[i / 3][i % 3]);
 }
 
+/* Any other order would give the classes of the metadata one another's scores. */
+static void
+classes_keep_the_order_of_the_file(void **state)
+{
+	static const struct {
+		const char *file;
+		int64_t labels[3];
+	} models[] = {{"unsorted_names.onnx", {0, 1, 2}}, {"unsorted_numbers.onnx", {443, 22, 80}}};
+	float x[3][3] = {{7, 3, 4}, {1, 5, 2}, {0, 1, 9}};
+	struct __attribute__((packed)) {
+		int64_t label;
+		float scores[3];
+	} y[3];
+
+	for (size_t m = 0; m < RTE_DIM(models); m++) {
+		device_open(*state, models[m].file);
+		assert_ok(run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 3));
+		for (int i = 0; i < 3; i++)
+			assert_int_equal(y[i].label, models[m].labels[i]);
+		for (int i = 0; i < 9; i++)
+			assert_true(y[i / 3].scores[i % 3] == x[i / 3][i % 3]);
+		assert_ok(device_teardown(NULL));
+	}
+}
+
 static void
 metadata_comes_from_the_file(void **state)
 {
@@ -334,6 +359,7 @@ main(void)
 		DEVICE_TEST(a_failed_update_keeps_the_weights),
 		DEVICE_TEST(an_update_brings_its_scales),
 		DEVICE_TEST_WITH(a_classifier_gives_an_index_and_its_scores, "engine=native"),
+		DEVICE_TEST_WITH(classes_keep_the_order_of_the_file, "engine=native"),
 		ENGINE_TESTS("engine=native"),
 		ENGINE_TESTS("engine=null"),
 		DEVICE_TEST_WITH(float64_ports_are_offered_as_float32, "engine=native"),
@@ -344,6 +370,7 @@ main(void)
 #ifdef QDEV_HAVE_ONNXRUNTIME
 		DEVICE_TEST_WITH(an_update_replaces_the_weights, "engine=onnxruntime"),
 		DEVICE_TEST_WITH(a_classifier_gives_an_index_and_its_scores, "engine=onnxruntime"),
+		DEVICE_TEST_WITH(classes_keep_the_order_of_the_file, "engine=onnxruntime"),
 		DEVICE_TEST(onnxruntime_runs_the_rest),
 		DEVICE_TEST(onnxruntime_results_ignore_the_burst),
 		ENGINE_TESTS("engine=onnxruntime"),

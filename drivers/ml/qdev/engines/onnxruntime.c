@@ -9,9 +9,11 @@
  */
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <jansson.h>
 #include <onnxruntime_c_api.h>
 #include <onnxruntime_session_options_config_keys.h>
 #include <rte_common.h>
@@ -21,9 +23,12 @@
 #include "qdev_io_converter.h"
 #include "qdev_io_type.h"
 
+#define INT64_TEXT_SIZE sizeof("-9223372036854775808")
+
 struct ort_port {
 	/* Classifiers as exporters write them have a ZipMap output, which is no tensor. */
 	bool is_zipmap;
+	uint32_t *places; /* NULL, or for each of a ZipMap's keys the place of its class. */
 	ONNXTensorElementDataType type;
 	size_t scratch_offset; /* Of an input. */
 };
@@ -268,6 +273,108 @@ take_shapes(struct ort_model *model, OrtValue *const *values, bool is_first,
 	return 0;
 }
 
+enum zipmap_part {
+	ZIPMAP_KEYS,
+	ZIPMAP_PROBABILITIES,
+};
+
+/* Returns a tensor to release, in the order of the sorted keys, or NULL. */
+static OrtValue *
+zipmap_part(const struct ort_model *model, const OrtValue *zipmap, enum zipmap_part part)
+{
+	OrtValue *map = NULL, *tensor = NULL;
+
+	if (is_ok(ort->GetValue(zipmap, 0, model->allocator, &map)))
+		is_ok(ort->GetValue(map, part, model->allocator, &tensor));
+	ort->ReleaseValue(map);
+	return tensor;
+}
+
+/* Returns a copy to free, or NULL past the last element. */
+static char *
+string_at(const OrtValue *tensor, size_t index)
+{
+	size_t length;
+	char *text;
+
+	if (tensor == NULL || !is_ok(ort->GetStringTensorElementLength(tensor, index, &length)))
+		return NULL;
+	text = calloc(1, length + 1);
+	if (text != NULL && !is_ok(ort->GetStringTensorElement(tensor, length, index, text))) {
+		free(text);
+		return NULL;
+	}
+	return text;
+}
+
+/* A table from the text of each class in the metadata to its place in that list. */
+static json_t *
+index_classes(const struct ort_model *model)
+{
+	const char *text = qnn_signature_metadata(qnn_model_signature(model->inspected), "classes");
+	json_t *list = json_loads(text ?: "[]", 0, NULL), *table = json_object(), *class;
+	char digits[INT64_TEXT_SIZE];
+	size_t place;
+
+	json_array_foreach(list, place, class) {
+		snprintf(digits, sizeof(digits), "%" PRId64, (int64_t)json_integer_value(class));
+		json_object_set_new(table, json_string_value(class) ?: digits,
+				    json_integer((json_int_t)place));
+	}
+	json_decref(list);
+	return table;
+}
+
+/* What the table holds for one of a ZipMap's keys, which are strings or int64. */
+static const json_t *
+look_up_key(const json_t *table, OrtValue *keys, size_t index)
+{
+	char digits[INT64_TEXT_SIZE] = "", *name = string_at(keys, index);
+	const json_t *place;
+	int64_t *numbers;
+
+	if (name == NULL && is_ok(ort->GetTensorMutableData(keys, (void **)&numbers)))
+		snprintf(digits, sizeof(digits), "%" PRId64, numbers[index]);
+	place = json_object_get(table, name ?: digits);
+	free(name);
+	return place;
+}
+
+/*
+ * A ZipMap sorts its keys, while the metadata and the native engine keep the file's order of the
+ * classes. Returns each key's place in that order, or NULL if the metadata lists other classes.
+ */
+static uint32_t *
+find_places(const struct ort_model *model, const OrtValue *zipmap, size_t count)
+{
+	OrtValue *keys = zipmap_part(model, zipmap, ZIPMAP_KEYS);
+	json_t *table = index_classes(model);
+	uint32_t *places = calloc(count, sizeof(*places));
+	bool ok = places != NULL && measure(keys, NULL) == count;
+
+	for (size_t i = 0; ok && i < count; i++) {
+		const json_t *place = look_up_key(table, keys, i);
+
+		ok = place != NULL && (size_t)json_integer_value(place) < count;
+		places[i] = json_integer_value(place);
+	}
+	json_decref(table);
+	ort->ReleaseValue(keys);
+	if (ok)
+		return places;
+	free(places);
+	return NULL;
+}
+
+static void
+order_classes(struct ort_model *model, OrtValue *const *values)
+{
+	for (uint32_t i = model->nb_inputs; i < model->nb_ports; i++)
+		if (model->own[i].is_zipmap)
+			model->own[i].places =
+				find_places(model, values[i], model->ports[i].nb_elements);
+}
+
 /*
  * Files state the shapes of their outputs loosely, so trial runs find them. The first trial sets
  * every integer input to 1, which suits a length, a divisor and most indices. A model that rejects
@@ -292,6 +399,8 @@ find_output_shapes(struct ort_model *model, struct qnn_error *error)
 		fill_inputs(model, scratch, trials[i].real, trials[i].integer);
 		if (is_ok(run_session(model, scratch, values))) {
 			ret = take_shapes(model, values, !has_run, error);
+			if (!has_run)
+				order_classes(model, values);
 			has_run = true;
 		}
 		release_values(model, values);
@@ -307,6 +416,8 @@ ort_unload(void *handle)
 
 	for (uint32_t i = 0; i < model->nb_ports && model->names[i] != NULL; i++)
 		model->allocator->Free(model->allocator, model->names[i]);
+	for (uint32_t i = 0; i < model->nb_ports; i++)
+		free(model->own[i].places);
 	ort->ReleaseSession(model->session);
 	ort->ReleaseEnv(model->env);
 	qnn_model_free(model->inspected);
@@ -394,11 +505,17 @@ static bool
 copy_output(const struct ort_model *model, uint32_t index, OrtValue *tensor, char *to)
 {
 	const struct qnn_port *port = &model->ports[index];
+	const uint32_t *places = model->own[index].places;
 	void *data;
 
 	if (measure(tensor, NULL) != port->nb_elements ||
 	    !is_ok(ort->GetTensorMutableData(tensor, &data)))
 		return false;
+	if (places != NULL) {
+		for (size_t i = 0; i < port->nb_elements; i++)
+			memcpy(to + places[i] * sizeof(float), (float *)data + i, sizeof(float));
+		return true;
+	}
 	if (!is_narrowed(model, index)) {
 		memcpy(to, data, port->size);
 		return true;
@@ -411,51 +528,20 @@ copy_output(const struct ort_model *model, uint32_t index, OrtValue *tensor, cha
 	return true;
 }
 
-enum zipmap_part {
-	ZIPMAP_KEYS,
-	ZIPMAP_PROBABILITIES,
-};
-
-/* Returns a tensor to release, in the order of the sorted keys, or NULL. */
-static OrtValue *
-zipmap_part(const struct ort_model *model, const OrtValue *zipmap, enum zipmap_part part)
-{
-	OrtValue *map = NULL, *tensor = NULL;
-
-	if (is_ok(ort->GetValue(zipmap, 0, model->allocator, &map)))
-		is_ok(ort->GetValue(map, part, model->allocator, &tensor));
-	ort->ReleaseValue(map);
-	return tensor;
-}
-
-/* Returns a copy to free, or NULL past the last element. */
-static char *
-string_at(const OrtValue *tensor, size_t index)
-{
-	size_t length;
-	char *text;
-
-	if (tensor == NULL || !is_ok(ort->GetStringTensorElementLength(tensor, index, &length)))
-		return NULL;
-	text = calloc(1, length + 1);
-	if (text != NULL && !is_ok(ort->GetStringTensorElement(tensor, length, index, text))) {
-		free(text);
-		return NULL;
-	}
-	return text;
-}
-
-/* Writes a string label's place among the ZipMap's keys. */
+/* Writes a string label's place among the classes. */
 static bool
 copy_label(const struct ort_model *model, OrtValue *const *values, uint32_t index, void *to)
 {
 	OrtValue *keys = zipmap_part(model, values[model->zipmap], ZIPMAP_KEYS);
 	char *label = string_at(values[index], 0), *key;
+	const uint32_t *places = model->own[model->zipmap].places;
 	bool is_found = false;
 
 	for (int64_t i = 0; label != NULL && !is_found && (key = string_at(keys, i)) != NULL; i++) {
+		int64_t place = places != NULL ? places[i] : i;
+
 		is_found = strcmp(key, label) == 0;
-		memcpy(to, &i, sizeof(i));
+		memcpy(to, &place, sizeof(place));
 		free(key);
 	}
 	free(label);
