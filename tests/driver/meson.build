@@ -24,7 +24,7 @@ driver_wraps = {
 }
 driver_test_extras = {
     'allocation': dependency('jansson'),
-    'host': qnn_dep,
+    'host': [qnn_dep, model_folder_dep],
     'stats': dependency('jansson'),
     'width': simd_dep,
 }

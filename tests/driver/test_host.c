@@ -5,6 +5,8 @@
  * NUMA nodes, and beside threads that must not wait for it.
  */
 
+#include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 #include <linux/mempolicy.h>
 #include <pthread.h>
@@ -14,9 +16,12 @@
 #include <time.h>
 
 #include "fixture.h"
+#include "folder.h"
+#include "odd_buffer.h"
 #include "qnn.h"
 
 #define PATIENCE_S 30
+#define SEEDED_MODELS MODELS_DIR "/../../../models"
 
 /* What doc/driver.rst promises. */
 #define BURST_STACK_SIZE (64 * 1024)
@@ -283,6 +288,79 @@ the_stated_stacks_suffice(void **state)
 	}
 }
 
+static int
+load_folder(const char *folder)
+{
+	struct blob file;
+	uint16_t id;
+	int ret;
+
+	if (!folder_read(folder, "model.*", &file))
+		return -ENOENT;
+	ret = rte_ml_model_load(DEV, &(struct rte_ml_model_params){file.bytes, file.size}, &id);
+	odd_buffer_free(file.bytes);
+	return ret ?: rte_ml_model_start(DEV, id);
+}
+
+/* Sends the folder's first sample alone and in a burst, since those may take different kernels. */
+static int
+run_folder(const char *folder)
+{
+	static const uint16_t counts[] = {1, 32};
+	static struct rte_ml_op ops[32], *burst[32];
+	struct blob input, output;
+	int nb_failed = 0;
+
+	if (!folder_read(folder, "input.q.bin", &input) ||
+	    !folder_read(folder, "output.q.bin", &output))
+		return -ENOENT;
+
+	struct rte_ml_buff_seg **in = SEG(input.bytes, input.size);
+	struct rte_ml_buff_seg **out = SEG(output.bytes, output.size);
+
+	for (const uint16_t *count = counts; count < counts + RTE_DIM(counts); count++) {
+		for (uint16_t i = 0; i < *count; i++) {
+			ops[i] = (struct rte_ml_op){.nb_batches = 1, .input = in, .output = out};
+			burst[i] = &ops[i];
+		}
+		rte_ml_enqueue_burst(DEV, 0, burst, *count);
+		rte_ml_dequeue_burst(DEV, 0, burst, *count);
+		for (uint16_t i = 0; i < *count; i++)
+			nb_failed += ops[i].status != RTE_ML_OP_STATUS_SUCCESS;
+	}
+	odd_buffer_free(input.bytes);
+	odd_buffer_free(output.bytes);
+	return nb_failed;
+}
+
+/* The seeded models reach every reader and every family of kernels. */
+static void
+the_stated_stacks_suffice_for_real_models(void **state)
+{
+	const bool is_native = strcmp(*state, "engine=native") == 0;
+	glob_t files;
+
+	assert_ok(
+		glob(is_native ? SEEDED_MODELS "/*/*/model.*" : SEEDED_MODELS "/sequence/*/*.onnx",
+		     0, NULL, &files));
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		const char *folder = dirname(files.gl_pathv[i]);
+		struct call load = {.function = load_folder, folder},
+			    burst = {.function = run_folder, folder};
+
+		print_message("%s\n", folder);
+		device_probe(*state);
+		device_configure(NB_DESC, NULL);
+		assert_ok(rte_ml_dev_start(DEV));
+		start_call(&load, CONTROL_STACK_SIZE);
+		assert_ok(finish_call(&load, NULL));
+		start_call(&burst, is_native ? BURST_STACK_SIZE : CONTROL_STACK_SIZE);
+		assert_ok(finish_call(&burst, NULL));
+		assert_ok(device_teardown(NULL));
+	}
+	globfree(&files);
+}
+
 int
 main(void)
 {
@@ -294,6 +372,10 @@ main(void)
 		DEVICE_TEST(memory_follows_the_sockets),
 		DEVICE_TEST_WITH(the_stated_stacks_suffice, ""),
 		DEVICE_TEST_WITH(the_stated_stacks_suffice, "precise=1,fail_every=1000"),
+		DEVICE_TEST_WITH(the_stated_stacks_suffice_for_real_models, "engine=native"),
+#ifdef QDEV_HAVE_ONNXRUNTIME
+		DEVICE_TEST_WITH(the_stated_stacks_suffice_for_real_models, "engine=onnxruntime"),
+#endif
 	};
 
 	return fixture_run(tests, RTE_DIM(tests), false);
