@@ -109,6 +109,27 @@ def double_cases():
     return cases
 
 
+def integer_product_cases():
+    """Sums of about 2^27, whose last digits float32 would round."""
+    rng = np.random.default_rng(1)
+    x, w = rng.integers(200, 256, (2, 3, 2501), np.uint8)
+    zero = np.uint8(3)
+    sums = ((x.astype(np.int64) - zero) @ w.T).astype(np.int32)
+    assert np.any(sums.astype(np.float32).astype(np.int32) != sums)
+    pixels, filters = x[..., None, None], w[..., None, None]
+    products = {
+        "matmul_integer": ("MatMulInteger", [x], [w.T.copy(), zero], sums),
+        "matmul_integer_computed": ("MatMulInteger", [x, w.T.copy()], [zero], sums),
+        "conv_integer": ("ConvInteger", [pixels], [filters, zero], sums[..., None, None]),
+    }
+    cases = {}
+    for name, (op, inputs, constants, expected) in products.items():
+        b = Builder(opset=21, nb_samples=1)
+        y = b.add(op, *[b.input([each]) for each in inputs], *constants)
+        cases[name] = compared(b.model(y), b.samples, [[expected]], 0)
+    return cases
+
+
 def main():
     exponents = [[0], [2], [-3], [0.5], [2.5], [-1.3]]
     cases = {
@@ -119,6 +140,7 @@ def main():
         **scale_cases(),
         **extreme_cases(),
         **double_cases(),
+        **integer_product_cases(),
     }
     check("corners", cases)
 

@@ -76,6 +76,7 @@ def batch_cases():
     yield "time_first", works(model_of(gru, "4,batch,3", rnn), [(4, 1, 3)])
     yield "time_fixed", works(model_of(gru, "T,batch,3", rnn), [(4, 1, 3)], "dim T:4")
     yield "loss", works(model_of("s = Mul(x, x) m = ReduceMean(s) y = Sqrt(m)", "N,4"), [(1, 4)])
+    yield "total", works(model_of("y = ReduceSum(x)", "N,4"), [(1, 4)])
     yield "merged", works(model_of(merged, "N,2,4", "int64[2] rows = {-1, 4}"), [(1, 2, 4)])
     yield "built_for_one", works(model_of(merged, "N,4", "int64[2] rows = {1, 4}"), [(1, 4)])
     yield "unused_dim", works(model_of("y = Relu(x)", "N,4"), [(1, 4)], "dim T:6", "dim 1:9")

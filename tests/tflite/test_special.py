@@ -252,6 +252,25 @@ def write_wide_pools(folder):
             write_case(case, g.file(), [[x.value]], reference=reference)
 
 
+def write_nan_extremes(folder):
+    """As in NumPy, a NaN at any place makes the result NaN. The last row has none."""
+    rows = np.random.default_rng(2).normal(size=(38, 1, 1, 37, 1)).astype(np.float32)
+    rows[range(37), 0, 0, range(37)] = np.nan
+    pool = options("Pool2D", strideH=1, strideW=1, filterHeight=1, filterWidth=37, padding=1)
+    keep, half = options("Reducer", keepDims=True), np.float32([0.5])
+    for name, operands, table, expected in (
+        ("REDUCE_MAX", [ints([2])], keep, rows.max(3, keepdims=True)),
+        ("REDUCE_MIN", [ints([2])], keep, rows.min(3, keepdims=True)),
+        ("MAX_POOL_2D", [], pool, rows.max(3, keepdims=True)),
+        ("MAXIMUM", [constant(half)], None, np.maximum(rows, half)),
+        ("MINIMUM", [constant(half)], None, np.minimum(rows, half)),
+    ):
+        g = Graph()
+        g.outputs = [g.add(name, [g.input(rows[0]), *operands], table)]
+        inputs, outputs = [[row] for row in rows], [[row] for row in expected]
+        cases.write(folder / f"nan-{name.lower()}", g.file(), inputs, outputs, ["scaled 0"])
+
+
 def write_constant_products(folder):
     """A square matrix has the same shape either way round, so only the results tell."""
     for flipped in (False, True):
@@ -430,6 +449,7 @@ def main():
     write_metadata(folder)
     write_picks(folder)
     write_wide_pools(folder)
+    write_nan_extremes(folder)
     write_constant_products(folder)
     write_through_float(folder)
     write_powers(folder)
