@@ -71,12 +71,26 @@ advance(struct run *run, struct job *job)
 	return waited;
 }
 
+/*
+ * This lcore's place among those in use. rte_lcore_index() does not serve: when EAL takes its
+ * lcores from the CPU affinity, it still counts the CPUs that are left out.
+ */
+static unsigned int
+own_rank(void)
+{
+	unsigned int rank = 0, lcore;
+
+	RTE_LCORE_FOREACH(lcore)
+		rank += lcore < rte_lcore_id();
+	return rank;
+}
+
 static int
 poll_jobs(void *argument)
 {
 	struct run *run = argument;
 	const struct job_list *list = run->list;
-	unsigned int first = rte_lcore_index(-1), stride = rte_lcore_count();
+	unsigned int first = own_rank(), stride = rte_lcore_count();
 	bool active = true;
 
 	while (active && !run->failed) {

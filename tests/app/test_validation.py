@@ -177,6 +177,15 @@ class DpdkCommandLines(ToolTest):
         self.assert_same(np.fromfile("a.q", np.float32), self.y[0].ravel())
         np.testing.assert_allclose(np.fromfile("b", np.float32), np.sqrt(self.x[0].ravel()), 1e-6)
 
+    def test_on_the_last_cpu_alone(self):
+        """Under taskset or in a container, EAL's only lcore need not be the first."""
+        last = {max(os.sched_getaffinity(0))}
+        self.passes(
+            "--test=inference_ordered --filelist=double,x.bin,,y.bin",
+            eal="--no-huge -m 256 --no-pci --no-shconf --no-telemetry --vdev=ml_qdev",
+            preexec_fn=lambda: os.sched_setaffinity(0, last),
+        )
+
     def test_what_cannot_run_fails(self):
         self.fails("--test=device_ops --queue_pairs=60000", "at most")
         self.fails("--test=device_ops --dev_id=1", "no ML device 1")
