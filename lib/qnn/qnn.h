@@ -43,6 +43,9 @@ struct qnn_port {
 	uint32_t size; /* In bytes. */
 	float scale;   /* 1 unless quantized. */
 	int32_t zero_point;
+	/* Of an input that was only inspected: 1 + a free axis that is just assumed to be a batch.
+	 */
+	uint32_t unchecked_axis;
 };
 
 enum qnn_format {

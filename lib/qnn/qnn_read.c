@@ -153,19 +153,25 @@ read_model(struct reading *reading)
 
 /*
  * Reads only the ports. With no operators to follow a free axis through, its position or its name
- * must show that it is the batch.
+ * must suggest that it is the batch, and the engine that runs the model has to check that.
  */
 static void
 read_declarations(struct reading *reading)
 {
 	const struct qnn_free_axes *list = &reading->free_axes;
+	struct qnn_graph *graph = reading->graph;
 
 	read_with(reading, 1);
-	if (reading->graph->status == 0)
+	if (graph->status == 0)
 		refuse_second_axis(reading);
-	for (uint32_t i = 0; i < list->count && reading->graph->status == 0; i++)
+	for (uint32_t i = 0; i < list->count && graph->status == 0; i++)
 		if (list->axes[i].axis > 0 && strcasestr(list->axes[i].name, "batch") == NULL)
 			refuse_axis(reading, &list->axes[i], "", "and is not known to be a batch");
+	for (uint32_t i = 0; i < list->count && graph->status == 0; i++)
+		for (uint32_t port = 0; port < graph->signature.nb_inputs; port++)
+			if (graph->inputs[port] == list->axes[i].input)
+				graph->signature.inputs[port].unchecked_axis =
+					1 + list->axes[i].axis;
 }
 
 /*

@@ -136,7 +136,7 @@ def free_lengths():
 
 
 def for_onnxruntime():
-    """Det keeps the last three from the native engine, and so from its knowledge of shapes."""
+    """Det keeps most of these from the native engine, and so from its knowledge of shapes."""
     # As quantize_dynamic writes it: one scale for the whole batch.
     dynamic = [
         node("DynamicQuantizeLinear", ["x"], ["q", "scale", "zero"]),
@@ -151,6 +151,19 @@ def for_onnxruntime():
     save("shapeless", flatten, matrices, [helper.make_tensor_value_info("y", FLOAT, None)])
     nonzero = [det, node("NonZero", ["x"], ["y"])]
     save("nonzero", nonzero, matrices, [tensor("y", TensorProto.INT64, 1), tensor("d", FLOAT, 3)])
+
+    # The free axis is time here, and the operator that works along it comes after Det.
+    times = {
+        "softmax": [node("Softmax", ["d"], ["y"], axis=0)],
+        "centred": [node("ReduceMean", ["d"], ["m"], axes=[0]), node("Sub", ["d", "m"], ["y"])],
+        "pooled": [node("ReduceMax", ["d"], ["y"], axes=[0])],
+    }
+    for name, nodes in times.items():
+        save(f"time_{name}", [det, *nodes], matrices, [tensor("y", FLOAT, 3)])
+    # These samples meet as well, but only in ways that suit a batch.
+    dynamic[0].input[0] = "d"
+    save("batch_dynamic", [det, *dynamic], matrices, [tensor("y", FLOAT, 3)])
+    save("batch_loss", [det, node("ReduceMean", ["d"], ["y"])], matrices, [tensor("y", FLOAT, 1)])
 
     # Given a Gemm, one of ONNX Runtime's optimizers would fail before any file was looked for.
     ports = [tensor("x", FLOAT, 4)], [tensor("y", FLOAT, 3)]

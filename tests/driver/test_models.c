@@ -320,6 +320,30 @@ onnxruntime_finds_output_shapes(void **state)
 }
 
 static void
+onnxruntime_refuses_a_free_axis_that_is_no_batch(void **state __rte_unused)
+{
+	static const char *const files[] = {"time_softmax.onnx", "time_centred.onnx",
+					    "time_pooled.onnx"};
+
+	device_open("", "batch_dynamic.onnx");
+	assert_ok(try_load("batch_loss.onnx"));
+	for (size_t i = 0; i < RTE_DIM(files); i++) {
+		assert_int_equal(try_load(files[i]), -ENOTSUP);
+		assert_logged("is not a batch; set its length with the devarg dim=0:N");
+	}
+}
+
+static void
+onnxruntime_takes_a_fixed_time_axis(void **state __rte_unused)
+{
+	float x[2][3][4] = {{{2, 0, 0, 3}}, {{1, 0, 0, 2}}}, y[2][3];
+
+	device_open("dim=0:2", "time_centred.onnx");
+	assert_ok(run_op(SEG(x, sizeof(x)), SEG(y, sizeof(y)), 1));
+	assert_true(y[0][0] == 2 && y[1][0] == -2);
+}
+
+static void
 onnxruntime_refuses_tflite(void **state __rte_unused)
 {
 	device_open("engine=onnxruntime", "affine.onnx");
@@ -379,6 +403,8 @@ main(void)
 		DEVICE_TEST(onnxruntime_keeps_ops_apart),
 		DEVICE_TEST_WITH(onnxruntime_finds_output_shapes, "flat.onnx"),
 		DEVICE_TEST_WITH(onnxruntime_finds_output_shapes, "shapeless.onnx"),
+		DEVICE_TEST(onnxruntime_refuses_a_free_axis_that_is_no_batch),
+		DEVICE_TEST(onnxruntime_takes_a_fixed_time_axis),
 		DEVICE_TEST(onnxruntime_refuses_tflite),
 #else
 		DEVICE_TEST(a_refusal_points_to_onnxruntime),

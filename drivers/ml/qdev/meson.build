@@ -39,7 +39,12 @@ qdev_sources = files(
 )
 qdev_cflags = []
 if onnxruntime_dep.found()
-    qdev_sources += files('engines/onnxruntime.c')
+    qdev_sources += files(
+            'engines/onnxruntime/classes.c',
+            'engines/onnxruntime/engine.c',
+            'engines/onnxruntime/session.c',
+            'engines/onnxruntime/trials.c',
+    )
     qdev_cflags += '-DQDEV_HAVE_ONNXRUNTIME'
 endif
 
