@@ -7,8 +7,8 @@
 
 #include "qdev_io_kernels.h"
 
-/* Few enough that the loads of one tile overlap with the stores of the one before. */
-#define TILE_VECTORS 16
+/* Few enough that the loads of one chunk overlap with the stores of the one before. */
+#define CHUNK_VECTORS 16
 
 bool
 qdev_io_conversion_is_valid(enum qdev_io_direction direction, const struct qdev_io_format *format)
@@ -43,18 +43,19 @@ qdev_io_converter_stream(const struct qdev_io_converter *converter, const void *
 			 size_t count)
 {
 	const struct qdev_io_kernel *kernel = converter->kernel;
-	size_t tile_size = TILE_VECTORS * kernel->vector_size;
-	size_t tile_count = tile_size / kernel->out_size;
+	size_t chunk_size = CHUNK_VECTORS * kernel->vector_size;
+	size_t chunk_count = chunk_size / kernel->out_size;
 	size_t done = (-(uintptr_t)out % QDEV_IO_CACHE_LINE) / kernel->out_size;
 	bool reaches_line_start = (uintptr_t)out % kernel->out_size == 0;
-	alignas(QDEV_IO_CACHE_LINE) char tile[sizeof(float) * QDEV_IO_MAX_LANES * TILE_VECTORS];
+	alignas(QDEV_IO_CACHE_LINE) char chunk[sizeof(float) * QDEV_IO_MAX_LANES * CHUNK_VECTORS];
 	const char *from = in;
 	char *to = out;
 
 	qdev_io_converter_call(converter, in, out, done);
-	for (; reaches_line_start && count - done >= tile_count; done += tile_count) {
-		qdev_io_converter_call(converter, from + done * kernel->in_size, tile, tile_count);
-		kernel->stream(to + done * kernel->out_size, tile, tile_size);
+	for (; reaches_line_start && count - done >= chunk_count; done += chunk_count) {
+		qdev_io_converter_call(converter, from + done * kernel->in_size, chunk,
+				       chunk_count);
+		kernel->stream(to + done * kernel->out_size, chunk, chunk_size);
 	}
 	/* Streaming stores are weakly ordered; only a full fence publishes them like others. */
 	__sync_synchronize();

@@ -9,7 +9,7 @@
 /* Runs of one channel that are this long are worth a kernel call each. */
 #define LONG_RUN 64
 /* Shorter runs have their parameters spelled out for this many elements at a time. */
-#define TILE_COUNT 512
+#define STRETCH_COUNT 512
 /* No buffer of 8-byte elements can be longer. */
 #define MAX_COUNT (PTRDIFF_MAX / sizeof(uint64_t))
 
@@ -22,9 +22,9 @@ struct job {
 	size_t run; /* Consecutive elements of one channel. */
 };
 
-struct tile {
-	float scales[TILE_COUNT];
-	char zero_points[TILE_COUNT * sizeof(int64_t)];
+struct stretch {
+	float scales[STRETCH_COUNT];
+	char zero_points[STRETCH_COUNT * sizeof(int64_t)];
 };
 
 static size_t
@@ -114,7 +114,7 @@ convert_long_runs(struct job *job)
 }
 
 static void
-spell_out(const struct job *job, struct tile *tile, size_t first, size_t count)
+spell_out(const struct job *job, struct stretch *stretch, size_t first, size_t count)
 {
 	size_t size = qdev_io_type_size(job->tensor->type), place_in_run = first % job->run;
 	uint32_t channel = first / job->run % job->tensor->nb_scales;
@@ -122,9 +122,9 @@ spell_out(const struct job *job, struct tile *tile, size_t first, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		int64_t zero_point = zero_point_of(job->tensor, channel);
 
-		tile->scales[i] = job->tensor->scales[channel];
+		stretch->scales[i] = job->tensor->scales[channel];
 		/* The low bytes come first; the next element overwrites the others. */
-		memcpy(&tile->zero_points[i * size], &zero_point, sizeof(zero_point));
+		memcpy(&stretch->zero_points[i * size], &zero_point, sizeof(zero_point));
 		if (++place_in_run == job->run) {
 			place_in_run = 0;
 			channel = next_channel(job->tensor, channel);
@@ -141,35 +141,36 @@ repeat(char *elements, size_t size, size_t filled, size_t count)
 }
 
 static void
-fill_tile(const struct job *job, struct tile *tile, size_t first, size_t count)
+fill_stretch(const struct job *job, struct stretch *stretch, size_t first, size_t count)
 {
 	size_t padded = (count + QDEV_IO_MAX_LANES - 1) / QDEV_IO_MAX_LANES * QDEV_IO_MAX_LANES;
 	size_t filled = min_size(padded, job->run * job->tensor->nb_scales);
 
-	spell_out(job, tile, first, filled);
-	repeat((char *)tile->scales, sizeof(float), filled, padded);
-	repeat(tile->zero_points, qdev_io_type_size(job->tensor->type), filled, padded);
+	spell_out(job, stretch, first, filled);
+	repeat((char *)stretch->scales, sizeof(float), filled, padded);
+	repeat(stretch->zero_points, qdev_io_type_size(job->tensor->type), filled, padded);
 }
 
-/* The parameters repeat, so each tile of them is filled once and used at every repetition. */
+/* The parameters repeat, so each stretch of them is filled once and used at every repetition. */
 static void
 convert_short_runs(const struct job *job)
 {
 	const struct qdev_io_kernel *kernel = job->converter.kernel;
 	size_t period = job->run * job->tensor->nb_scales;
-	struct tile tile;
+	struct stretch stretch;
 
-	if (period < TILE_COUNT)
-		period = min_size(TILE_COUNT / period * period, job->count);
-	for (size_t first = 0; first < period; first += TILE_COUNT) {
-		size_t count = min_size(TILE_COUNT, period - first);
+	if (period < STRETCH_COUNT)
+		period = min_size(STRETCH_COUNT / period * period, job->count);
+	for (size_t first = 0; first < period; first += STRETCH_COUNT) {
+		size_t count = min_size(STRETCH_COUNT, period - first);
 
-		fill_tile(job, &tile, first, count);
+		fill_stretch(job, &stretch, first, count);
 		for (size_t at = first; at < job->count; at += period)
-			kernel->convert_each(
-				&job->converter.format, job->input + at * kernel->in_size,
-				job->output + at * kernel->out_size,
-				min_size(count, job->count - at), tile.scales, tile.zero_points);
+			kernel->convert_each(&job->converter.format,
+					     job->input + at * kernel->in_size,
+					     job->output + at * kernel->out_size,
+					     min_size(count, job->count - at), stretch.scales,
+					     stretch.zero_points);
 	}
 }
 

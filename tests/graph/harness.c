@@ -328,3 +328,12 @@ output_at(const struct qnn_batch *batch, uint32_t output, uint32_t sample, size_
 	qnn_values_load(graph->outputs[output], batch->outputs[output][sample], index, 1, &value);
 	return qnn_value_real(graph->outputs[output], value);
 }
+
+bool
+is_in_use(const char *algorithm)
+{
+	for (uint32_t id = 0; id < graph->nb_nodes; id++)
+		if (graph->nodes[id]->marks.algorithm == algorithm)
+			return true;
+	return false;
+}

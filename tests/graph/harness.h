@@ -94,4 +94,8 @@ uint64_t run_precise(const struct qnn_batch *batch);
 /* The real value of an element of an output. */
 double output_at(const struct qnn_batch *batch, uint32_t output, uint32_t sample, size_t index);
 
+/* Whether the last plan gave a node to the algorithm. The name is the pointer that its table has.
+ */
+bool is_in_use(const char *algorithm);
+
 #endif /* GRAPH_HARNESS_H */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Seeded tree ensembles for the random graphs, and the steps of scikit-learn's other models. */
+/* Seeded tree ensembles for the random graphs, and the motifs of scikit-learn's other models. */
 
 #include "graph/compose.h"
 #include "graph/compose_math.h"
 #include "random_graph.h"
-#include "random_steps.h"
+#include "random_motifs.h"
 
 struct qnn_forest
 random_forest(uint32_t nb_features)
@@ -50,7 +50,7 @@ random_forest(uint32_t nb_features)
 
 /* From all of x to some constant points, in each way that a file spells that. */
 static struct tensor
-step_distances(struct tensor x)
+motif_distances(struct tensor x)
 {
 	const uint32_t length = qnn_node_elements(x.node), nb_points = random_length();
 
@@ -84,7 +84,7 @@ step_distances(struct tensor x)
 #define COUPLING_ERROR 0.02
 
 static struct tensor
-step_couple(struct tensor x)
+motif_couple(struct tensor x)
 {
 	const uint32_t nb_pairs = PICK(uint32_t, 1, 3, 6, 10);
 
@@ -95,4 +95,4 @@ step_couple(struct tensor x)
 	return stored(ADD(COUPLE, QNN_INPUTS(x.node)), 1, COUPLING_ERROR);
 }
 
-const struct step tree_steps[] = {{step_distances, 2, false}, {step_couple, 1, false}, {0}};
+const struct motif tree_motifs[] = {{motif_distances, 2, false}, {motif_couple, 1, false}, {0}};

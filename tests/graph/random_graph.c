@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Chains random steps into a graph, and tracks how far rounding may move each tensor. */
+/* Chains random motifs into a graph, and tracks how far rounding may move each tensor. */
 
 #include "random_graph.h"
 
 #include <math.h>
 
 #include "graph/value.h"
-#include "random_steps.h"
+#include "random_motifs.h"
 
 #define MAX_TRIES 24
 
@@ -182,21 +182,21 @@ moved(struct tensor x, struct qnn_node *node)
 	return (struct tensor){node, x.size, x.error};
 }
 
-static const struct step *
-random_step(void)
+static const struct motif *
+random_motif(void)
 {
-	static const struct step *const families[] = {layer_steps, math_steps, move_steps,
-						      loop_steps, tree_steps};
+	static const struct motif *const families[] = {layer_motifs, math_motifs, move_motifs,
+						       loop_motifs, tree_motifs};
 	uint32_t total = 0;
 
 	for (size_t family = 0; family < QNN_DIM(families); family++)
-		for (const struct step *step = families[family]; step->add != NULL; step++)
-			total += step->weight;
+		for (const struct motif *motif = families[family]; motif->add != NULL; motif++)
+			total += motif->weight;
 	for (uint32_t left = random_below(total), family = 0;; family++)
-		for (const struct step *step = families[family]; step->add != NULL;
-		     left -= step++->weight)
-			if (left < step->weight)
-				return step;
+		for (const struct motif *motif = families[family]; motif->add != NULL;
+		     left -= motif++->weight)
+			if (left < motif->weight)
+				return motif;
 }
 
 static struct tensor
@@ -228,18 +228,18 @@ random_graph(uint64_t seed, double *tolerances)
 	seed_random(seed);
 	restart(one_in(3) ? QNN_FORMAT_TFLITE : QNN_FORMAT_ONNX, 1 << 20);
 
-	uint32_t nb_steps = 1 + random_below(MAX_STEPS);
+	uint32_t nb_motifs = 1 + random_below(MAX_MOTIFS);
 	struct tensor x = first_input();
 
 	generator.earlier[0] = x;
 	generator.nb_earlier = 1;
-	for (int i = 0; i < MAX_TRIES && generator.nb_earlier <= nb_steps; i++) {
-		const struct step *step = random_step();
+	for (int i = 0; i < MAX_TRIES && generator.nb_earlier <= nb_motifs; i++) {
+		const struct motif *motif = random_motif();
 
-		if (qnn_node_is_integer(x.node) && !step->takes_integers)
+		if (qnn_node_is_integer(x.node) && !motif->takes_integers)
 			continue;
 
-		struct tensor y = step->add(x);
+		struct tensor y = motif->add(x);
 
 		assert_built();
 		if (y.node == NULL || qnn_node_elements(y.node) > MAX_ELEMENTS ||

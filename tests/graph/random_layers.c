@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The steps of random graphs that multiply matrices or slide windows. */
+/* The motifs of random graphs that multiply matrices or slide windows. */
 
-#include "random_steps.h"
+#include "random_motifs.h"
 
 static struct qnn_node *
 random_weights(const struct qnn_node *x, struct qnn_shape shape)
@@ -44,7 +44,7 @@ layer(struct tensor x, struct qnn_node node, struct qnn_shape shape)
 }
 
 static struct tensor
-step_dense(struct tensor x)
+motif_dense(struct tensor x)
 {
 	if (one_in(2))
 		x = moved(x,
@@ -99,7 +99,7 @@ pool(struct tensor x)
 
 /* In ONNX, between the changes of layout that its reader writes. */
 static struct tensor
-step_image(struct tensor x)
+motif_image(struct tensor x)
 {
 	const uint32_t *dim = x.node->shape.dim;
 	bool is_1d = x.node->shape.rank == 3;
@@ -119,7 +119,7 @@ step_image(struct tensor x)
 }
 
 static struct tensor
-step_matmul(struct tensor x)
+motif_matmul(struct tensor x)
 {
 	struct qnn_shape shape = x.node->shape;
 
@@ -139,7 +139,7 @@ step_matmul(struct tensor x)
 
 /* The pairs of nodes that one algorithm may take: a convolution with a pooling, or with a sum. */
 static struct tensor
-step_block(struct tensor x)
+motif_block(struct tensor x)
 {
 	const struct qnn_window three = {3, 1, 1, 1, 1};
 
@@ -161,7 +161,7 @@ step_block(struct tensor x)
 
 /* A few layers along a line, which may run as one network. */
 static struct tensor
-step_line(struct tensor x)
+motif_line(struct tensor x)
 {
 	const uint32_t channels = x.node->shape.dim[x.node->shape.rank - 1];
 
@@ -182,12 +182,12 @@ step_line(struct tensor x)
 						       random_window(x.node->shape.dim[2], true),
 						       QNN_POOL_MAX}},
 			    x.size, x.error);
-	return one_in(2) ? step_dense(x) : x;
+	return one_in(2) ? motif_dense(x) : x;
 }
 
 /* How an int8 classifier of two classes ends. */
 static struct tensor
-step_two_classes(struct tensor x)
+motif_two_classes(struct tensor x)
 {
 	const struct qnn_node *logits = x.node;
 
@@ -199,12 +199,12 @@ step_two_classes(struct tensor x)
 		      1, x.error);
 }
 
-const struct step layer_steps[] = {
-	{step_two_classes, 2, false},
-	{step_dense, 4, false},
-	{step_image, 10, false},
-	{step_block, 2, false},
-	{step_line, 2, false},
-	{step_matmul, 1, false},
+const struct motif layer_motifs[] = {
+	{motif_two_classes, 2, false},
+	{motif_dense, 4, false},
+	{motif_image, 10, false},
+	{motif_block, 2, false},
+	{motif_line, 2, false},
+	{motif_matmul, 1, false},
 	{0},
 };

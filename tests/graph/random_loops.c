@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The steps of random graphs that make loops. */
+/* The motifs of random graphs that make loops. */
 
 #include "graph/compose_math.h"
 #include "graph/scan.h"
 #include "random_cell.h"
-#include "random_steps.h"
+#include "random_motifs.h"
 
 static struct qnn_node *
 scaled_by(struct qnn_node *x, float factor)
@@ -76,7 +76,7 @@ averaging_loop(struct qnn_node *x, bool collects)
 }
 
 static struct tensor
-step_loop(struct tensor x)
+motif_loop(struct tensor x)
 {
 	const double size = fmax(x.size, 1);
 
@@ -88,7 +88,7 @@ step_loop(struct tensor x)
 
 /* Symbols, their embedding and a convolution. It starts afresh, so that its error is small. */
 static struct tensor
-step_symbols(struct tensor x)
+motif_symbols(struct tensor x)
 {
 	const uint32_t length = 4 + random_length(), depth = random_length(),
 		       width = random_length();
@@ -116,7 +116,7 @@ step_symbols(struct tensor x)
 }
 
 static struct tensor
-step_cell(struct tensor x)
+motif_cell(struct tensor x)
 {
 	if (graph->signature.nb_inputs > 2)
 		return (struct tensor){0};
@@ -125,9 +125,9 @@ step_cell(struct tensor x)
 	return stored(x.node, 2, 2 * KERNEL_ERROR);
 }
 
-const struct step loop_steps[] = {
-	{step_symbols, 1, true},
-	{step_cell, 2, true},
-	{step_loop, 4, false},
+const struct motif loop_motifs[] = {
+	{motif_symbols, 1, true},
+	{motif_cell, 2, true},
+	{motif_loop, 4, false},
 	{0},
 };

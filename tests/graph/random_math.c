@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The steps of random graphs that compute on single elements or on rows. */
+/* The motifs of random graphs that compute on single elements or on rows. */
 
 #include "graph/compose_math.h"
 #include "random_graph.h"
-#include "random_steps.h"
+#include "random_motifs.h"
 
 static struct tensor
 clipped(struct tensor x, float min, float max)
@@ -25,13 +25,13 @@ positive(struct tensor x)
 }
 
 static struct tensor
-step_clip(struct tensor x)
+motif_clip(struct tensor x)
 {
 	return one_in(2) ? clipped(x, 0, INFINITY) : clipped(x, -1, PICK(float, 0, 1, 6));
 }
 
 static struct tensor
-step_unary(struct tensor x)
+motif_unary(struct tensor x)
 {
 	enum qnn_unary kind =
 		qnn_node_is_integer(x.node) ? QNN_UNARY_ABS : 1 + random_below(QNN_UNARY_SOFTPLUS);
@@ -48,7 +48,7 @@ step_unary(struct tensor x)
 }
 
 static struct tensor
-step_binary(struct tensor x)
+motif_binary(struct tensor x)
 {
 	enum qnn_binary kind = PICK(int, QNN_BINARY_ADD, random_below(QNN_BINARY_POWER));
 	struct qnn_shape shape = broadcastable(x.node->shape);
@@ -77,7 +77,7 @@ step_binary(struct tensor x)
 }
 
 static struct tensor
-step_scale(struct tensor x)
+motif_scale(struct tensor x)
 {
 	struct qnn_shape shape = broadcastable(x.node->shape);
 	struct tensor scale = operand_like(x.node, shape, false);
@@ -91,7 +91,7 @@ step_scale(struct tensor x)
 }
 
 static struct tensor
-step_reduce(struct tensor x)
+motif_reduce(struct tensor x)
 {
 	struct qnn_node node = {.op = QNN_OP_REDUCE, QNN_INPUTS(x.node)};
 
@@ -113,7 +113,7 @@ step_reduce(struct tensor x)
 }
 
 static struct tensor
-step_softmax(struct tensor x)
+motif_softmax(struct tensor x)
 {
 	struct qnn_node node = {.op = QNN_OP_SOFTMAX, QNN_INPUTS(x.node)};
 	const struct qnn_quant tflite = QUANT(0x1p-8f, x.node->type == INT8 ? -128 : 0);
@@ -130,7 +130,7 @@ step_softmax(struct tensor x)
 }
 
 static struct tensor
-step_normalize(struct tensor x)
+motif_normalize(struct tensor x)
 {
 	x = positive(x);
 
@@ -141,7 +141,7 @@ step_normalize(struct tensor x)
 }
 
 static struct tensor
-step_layer_norm(struct tensor x)
+motif_layer_norm(struct tensor x)
 {
 	const uint32_t length = x.node->shape.dim[x.node->shape.rank - 1];
 	struct qnn_node node = {.op = QNN_OP_NORMALIZE,
@@ -164,7 +164,7 @@ step_layer_norm(struct tensor x)
 
 /* Functions that jump, on operands without error. */
 static struct tensor
-step_jump(struct tensor x)
+motif_jump(struct tensor x)
 {
 	if (x.error > 0 || qnn_node_is_quantized(x.node))
 		return (struct tensor){0};
@@ -187,7 +187,7 @@ step_jump(struct tensor x)
 
 /* Dividing by a power of two is exact, so even a tie is rounded as in float64. */
 static struct tensor
-step_dynamic_quantize(struct tensor x)
+motif_dynamic_quantize(struct tensor x)
 {
 	if (x.error > 0 || x.node->type != FLOAT32)
 		return (struct tensor){0};
@@ -201,7 +201,7 @@ step_dynamic_quantize(struct tensor x)
 }
 
 static struct tensor
-step_one_hot(struct tensor x)
+motif_one_hot(struct tensor x)
 {
 	const uint32_t rank = x.node->shape.rank, depth = 1 + random_length();
 	struct qnn_node *y;
@@ -228,7 +228,7 @@ step_one_hot(struct tensor x)
 }
 
 static struct tensor
-step_convert(struct tensor x)
+motif_convert(struct tensor x)
 {
 	enum qdev_io_type type = PICK(int, INT8, UINT8, INT16, FLOAT16, QDEV_IO_TYPE_BFLOAT16,
 				      FLOAT32, FLOAT32, FLOAT32, FLOAT64);
@@ -244,7 +244,7 @@ step_convert(struct tensor x)
 
 /* A file's integers may be plain until a later operator gives them a scale. */
 static struct tensor
-step_relabel(struct tensor x)
+motif_relabel(struct tensor x)
 {
 	if (x.error > 0 || !qnn_type_is_integer(x.node->type) ||
 	    qdev_io_type_size(x.node->type) > 1)
@@ -268,7 +268,7 @@ trees(struct tensor x)
 
 /* Operators that jump have an error bound only where their operands have no error. */
 static struct tensor
-step_decide(struct tensor x)
+motif_decide(struct tensor x)
 {
 	struct tensor y = constant_like(x.node, broadcastable(x.node->shape), -1, 1, true);
 	struct qnn_node index = {
@@ -293,7 +293,7 @@ step_decide(struct tensor x)
 }
 
 static struct tensor
-step_select(struct tensor x)
+motif_select(struct tensor x)
 {
 	struct tensor y = operand_like(x.node, broadcastable(x.node->shape), true);
 	struct tensor test =
@@ -314,7 +314,7 @@ step_select(struct tensor x)
 }
 
 static struct tensor
-step_top_k(struct tensor x)
+motif_top_k(struct tensor x)
 {
 	const uint32_t k = 1 + random_below(x.node->shape.dim[x.node->shape.rank - 1]);
 	const bool wants_smallest = one_in(2);
@@ -331,7 +331,7 @@ step_top_k(struct tensor x)
 }
 
 static struct tensor
-step_cumsum(struct tensor x)
+motif_cumsum(struct tensor x)
 {
 	struct qnn_node node = {
 		.op = QNN_OP_CUMSUM, QNN_INPUTS(x.node), .axis = random_below(x.node->shape.rank)};
@@ -340,23 +340,23 @@ step_cumsum(struct tensor x)
 	return compute(node, gain * x.size, gain * x.error);
 }
 
-const struct step math_steps[] = {
-	{step_dynamic_quantize, 1, false},
-	{step_layer_norm, 1, false},
-	{step_jump, 2, true},
-	{step_one_hot, 1, true},
-	{step_select, 2, true},
-	{step_top_k, 1, true},
-	{step_cumsum, 1, true},
-	{step_clip, 3, true},
-	{step_unary, 2, true},
-	{step_binary, 6, true},
-	{step_scale, 3, false},
-	{step_reduce, 2, true},
-	{step_softmax, 1, false},
-	{step_normalize, 1, false},
-	{step_convert, 1, true},
-	{step_decide, 3, true},
-	{step_relabel, 1, true},
+const struct motif math_motifs[] = {
+	{motif_dynamic_quantize, 1, false},
+	{motif_layer_norm, 1, false},
+	{motif_jump, 2, true},
+	{motif_one_hot, 1, true},
+	{motif_select, 2, true},
+	{motif_top_k, 1, true},
+	{motif_cumsum, 1, true},
+	{motif_clip, 3, true},
+	{motif_unary, 2, true},
+	{motif_binary, 6, true},
+	{motif_scale, 3, false},
+	{motif_reduce, 2, true},
+	{motif_softmax, 1, false},
+	{motif_normalize, 1, false},
+	{motif_convert, 1, true},
+	{motif_decide, 3, true},
+	{motif_relabel, 1, true},
 	{0},
 };

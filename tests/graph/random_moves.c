@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* The steps of random graphs that move data. */
+/* The motifs of random graphs that move data. */
 
 #include "graph/compose.h"
-#include "random_steps.h"
+#include "random_motifs.h"
 
 static struct tensor
-step_transpose(struct tensor x)
+motif_transpose(struct tensor x)
 {
 	uint32_t perm[QNN_MAX_RANK] = {0};
 
@@ -20,16 +20,16 @@ step_transpose(struct tensor x)
 }
 
 static struct tensor
-step_quantize_per_axis(struct tensor x)
+motif_quantize_per_axis(struct tensor x)
 {
 	uint32_t axis = random_below(x.node->shape.rank);
 
 	x = converted(x, INT8, random_quant(INT8, x.size, x.node->shape.dim[axis], axis));
-	return converted(one_in(2) ? step_transpose(x) : x, FLOAT32, PLAIN);
+	return converted(one_in(2) ? motif_transpose(x) : x, FLOAT32, PLAIN);
 }
 
 static struct tensor
-step_slice(struct tensor x)
+motif_slice(struct tensor x)
 {
 	struct qnn_node node = {.op = QNN_OP_SLICE, QNN_INPUTS(x.node), .shape = x.node->shape};
 
@@ -48,7 +48,7 @@ step_slice(struct tensor x)
 }
 
 static struct tensor
-step_concat(struct tensor x)
+motif_concat(struct tensor x)
 {
 	struct qnn_shape shape = x.node->shape;
 	uint32_t axis = random_below(shape.rank);
@@ -66,7 +66,7 @@ step_concat(struct tensor x)
 }
 
 static struct tensor
-step_pad(struct tensor x)
+motif_pad(struct tensor x)
 {
 	double value = one_in(3) ? 1 : 0;
 	struct tensor fill = constant_like(x.node, (struct qnn_shape){0}, value, value, true);
@@ -84,7 +84,7 @@ step_pad(struct tensor x)
 }
 
 static struct tensor
-step_gather(struct tensor x)
+motif_gather(struct tensor x)
 {
 	uint32_t axis = random_below(x.node->shape.rank);
 	float last = (float)x.node->shape.dim[axis] - 1;
@@ -100,7 +100,7 @@ step_gather(struct tensor x)
 
 /* Joins two axes, splits one, or adds one. */
 static struct tensor
-step_reshape(struct tensor x)
+motif_reshape(struct tensor x)
 {
 	const struct qnn_shape *old = &x.node->shape;
 	uint32_t at = random_below(old->rank), part = 1 + random_below(3);
@@ -123,7 +123,7 @@ step_reshape(struct tensor x)
 
 /* Views of a tensor that is large enough for whole vectors of any type, and with ragged ends. */
 static struct tensor
-step_large_view(struct tensor x)
+motif_large_view(struct tensor x)
 {
 	if (graph->signature.nb_inputs > 4 || x.node->quant.count > 1)
 		return (struct tensor){0};
@@ -131,7 +131,7 @@ step_large_view(struct tensor x)
 					SHAPE(1 + random_below(2), 14 + random_below(20),
 					      14 + random_below(30))),
 			    2.1, 0};
-	return one_in(2) ? step_transpose(x) : step_slice(x);
+	return one_in(2) ? motif_transpose(x) : motif_slice(x);
 }
 
 /* One index along the axis for each element of a tensor with a new length there. */
@@ -146,7 +146,7 @@ element_indices(const struct qnn_node *x, uint32_t axis)
 }
 
 static struct tensor
-step_gather_elements(struct tensor x)
+motif_gather_elements(struct tensor x)
 {
 	const uint32_t axis = random_below(x.node->shape.rank);
 
@@ -155,7 +155,7 @@ step_gather_elements(struct tensor x)
 }
 
 static struct tensor
-step_scatter(struct tensor x)
+motif_scatter(struct tensor x)
 {
 	const uint32_t axis = random_below(x.node->shape.rank);
 	struct qnn_node *indices = element_indices(x.node, axis);
@@ -166,16 +166,16 @@ step_scatter(struct tensor x)
 		fmax(x.size, updates.size), fmax(x.error, updates.error)};
 }
 
-const struct step move_steps[] = {
-	{step_scatter, 1, true},
-	{step_gather_elements, 1, true},
-	{step_large_view, 1, true},
-	{step_quantize_per_axis, 1, false},
-	{step_transpose, 3, true},
-	{step_slice, 3, true},
-	{step_concat, 3, true},
-	{step_pad, 2, true},
-	{step_gather, 1, true},
-	{step_reshape, 2, true},
+const struct motif move_motifs[] = {
+	{motif_scatter, 1, true},
+	{motif_gather_elements, 1, true},
+	{motif_large_view, 1, true},
+	{motif_quantize_per_axis, 1, false},
+	{motif_transpose, 3, true},
+	{motif_slice, 3, true},
+	{motif_concat, 3, true},
+	{motif_pad, 2, true},
+	{motif_gather, 1, true},
+	{motif_reshape, 2, true},
 	{0},
 };

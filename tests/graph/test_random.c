@@ -94,15 +94,6 @@ run_plan(const struct trial *trial, const struct qnn_plan *plan, uint32_t nb_sam
 	return batch;
 }
 
-static bool
-is_in_use(const char *algorithm)
-{
-	for (uint32_t id = 0; id < graph->nb_nodes; id++)
-		if (graph->nodes[id]->marks.algorithm == algorithm)
-			return true;
-	return false;
-}
-
 /* Returns the results of the distinct samples, or NULL if the forced algorithm applies nowhere. */
 static struct qnn_batch *
 check_plan(const struct trial *trial, enum simd_isa isa, const char *forced_algorithm)
@@ -234,7 +225,7 @@ test_random_graphs(void **state)
 		batch_free(lowered);
 		batch_free(trial.exact);
 	}
-	/* A new algorithm needs a step in some random_*.c that it applies to. */
+	/* A new algorithm needs a motif in some random_*.c that it applies to. */
 	for (size_t i = 0; nb_seeds >= NB_SEEDS && qnn_algorithm_at(i) != NULL; i++)
 		if (nb_plans_with[i] == 0)
 			fail_msg("no graph has run the algorithm '%s'", qnn_algorithm_at(i)->name);

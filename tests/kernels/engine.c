@@ -101,15 +101,6 @@ assert_exact_run(const struct trial *trial, const struct engine *engine, enum si
 }
 
 static bool
-uses(const char *algorithm)
-{
-	for (uint32_t id = 0; id < graph->nb_nodes; id++)
-		if (graph->nodes[id]->marks.algorithm == algorithm)
-			return true;
-	return false;
-}
-
-static bool
 has_node(enum qnn_op op)
 {
 	for (uint32_t id = 0; id < graph->nb_nodes; id++)
@@ -125,7 +116,7 @@ assert_exact_plan(const struct trial *trial, enum simd_isa isa, const char *requ
 	struct engine engine;
 
 	engine_init(&engine, isa);
-	if (required == NULL || uses(required)) {
+	if (required == NULL || is_in_use(required)) {
 		if (trial->batch_size > 0)
 			assert_exact_run(trial, &engine, isa, trial->nb_samples, trial->batch_size);
 		for (uint32_t size = 1; trial->batch_size == 0 && size <= trial->nb_samples; size++)
@@ -155,7 +146,7 @@ assert_exact_by_any_algorithm(const struct trial *trial)
 		assert_exact_plan(trial, isa, NULL);
 		for (int i = 0; qnn_layer_algorithms[i] != NULL; i++)
 			if (has_node(qnn_layer_algorithms[i]->op) &&
-			    !uses(qnn_layer_algorithms[i]->name))
+			    !is_in_use(qnn_layer_algorithms[i]->name))
 				overlooked |= UINT64_C(1) << i;
 		for (; overlooked != 0; overlooked &= overlooked - 1) {
 			config.forced_algorithm =

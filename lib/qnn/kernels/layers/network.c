@@ -230,7 +230,7 @@ run_blocks(struct variant is, struct job *job)
 
 FOR_CHANNELS(DEFINE_BLOCKS)
 
-/* By channels less one, is_float, and vectors less one. */
+/* The function for a block is block_fns[channels - 1][is_float][vectors - 1]. */
 static void (*const block_fns[][2][2])(struct job *job) = {FOR_CHANNELS(LIST_BLOCKS)};
 
 /* All channels of some pixels, for one team or two. */

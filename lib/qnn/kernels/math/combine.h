@@ -57,7 +57,7 @@ combine(enum qdev_io_type type, enum qnn_reduce kind, vec_i32 so_far, vec_i32 x)
 					    extreme(type, kind == QNN_REDUCE_MAX, x, so_far);
 }
 
-/* Bytes share the tree as int32. */
+/* The type in which rows go through the tree of shuffles. Bytes are widened for it. */
 VEC_INLINE enum qdev_io_type
 tree_type(enum qdev_io_type type)
 {

@@ -137,7 +137,7 @@ compute(struct recipe recipe, const struct qnn_elementwise *how, vec_i32 a, vec_
 	return recipe.kind == QNN_UNARY_CLIP ? within_range(recipe, how, y) : y;
 }
 
-/* Each with whether it is light. */
+/* Each function, and whether it is so little work that its loop gains from unrolling. */
 /* clang-format off */
 #define FOR_EACH_FUNCTION(X) \
 	X(CLIP, true) X(LEAKY_RELU, true) X(ELU, false) X(HARD_SWISH, true) X(SIGMOID, false) \

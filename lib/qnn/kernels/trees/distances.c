@@ -10,7 +10,7 @@
 #include "kernels/functions.h"
 
 #define PANEL_POINTS ((size_t)QNN_POINT_PANEL_VECTORS * VEC_LANES)
-#define TILE_ROWS 4
+#define BLOCK_ROWS 4
 
 /* Far points are common, and the product that follows would be slow on subnormals. */
 #define LOWEST_EXPONENT (-60)
@@ -30,7 +30,7 @@ VEC_INLINE void
 measure_panel(enum qnn_metric metric, size_t nb_rows, const struct qnn_distances *distances,
 	      const float *panel, const float *in, float *out)
 {
-	vec_f32 sums[TILE_ROWS][QNN_POINT_PANEL_VECTORS] = {0};
+	vec_f32 sums[BLOCK_ROWS][QNN_POINT_PANEL_VECTORS] = {0};
 
 	for (size_t feature = 0; feature < distances->nb_features;
 	     feature++, panel += PANEL_POINTS) {
@@ -77,8 +77,8 @@ measure_all(enum qnn_metric metric, struct qnn_distances distances, const float 
 {
 	size_t row = 0;
 
-	for (; row + TILE_ROWS <= nb_rows; row += TILE_ROWS)
-		measure_rows(metric, TILE_ROWS, &distances, in + row * distances.nb_features,
+	for (; row + BLOCK_ROWS <= nb_rows; row += BLOCK_ROWS)
+		measure_rows(metric, BLOCK_ROWS, &distances, in + row * distances.nb_features,
 			     out + row * distances.nb_points);
 	for (; row < nb_rows; row++)
 		measure_rows(metric, 1, &distances, in + row * distances.nb_features,

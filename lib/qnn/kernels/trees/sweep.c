@@ -10,7 +10,7 @@
 #include "kernels/trees/rank.h"
 #include "kernels/trees/sum.h"
 
-/* A usual burst fills the block, and narrow vectors share the loads of a step. */
+/* A usual burst fills the block, and narrow vectors share the loads of a stroke. */
 #define BLOCK_ROWS (VEC_BYTES > 32 ? 64 : 32)
 #define BLOCK_VECTORS (BLOCK_ROWS / VEC_BYTES)
 
@@ -18,7 +18,7 @@ _Static_assert(BLOCK_ROWS <= QNN_MAX_BLOCK_ROWS, "a block's sums must fit");
 _Static_assert(QNN_CHUNK_SIZE == VEC_PICK_SIZE, "one pick must cover a chunk");
 
 VEC_INLINE vec_i8
-view_column(vec_i8 column, vec_i8 wrap, vec_i8 mask)
+lens_column(vec_i8 column, vec_i8 wrap, vec_i8 mask)
 {
 	return (vec_i8)((vec_u8)column - (vec_u8)wrap) & mask;
 }
@@ -36,26 +36,26 @@ splat_word(const uint32_t *word)
 	return (vec_i8)vec_i32_broadcast(word);
 }
 
-VEC_INLINE const struct qnn_sweep_step *
-sweep_samples(bool is_oblivious, const struct qnn_sweep_step *step, size_t nb_steps,
+VEC_INLINE const struct qnn_sweep_stroke *
+sweep_samples(bool is_oblivious, const struct qnn_sweep_stroke *stroke, size_t nb_strokes,
 	      const int8_t *work, int8_t *slots)
 {
 	vec_i8 leaves[QNN_SWEEP_ABREAST][BLOCK_VECTORS] = {0};
 
-	for (; nb_steps > 0; nb_steps--) {
+	for (; nb_strokes > 0; nb_strokes--) {
 		VEC_UNROLL
-		for (int tree = 0; tree < QNN_SWEEP_ABREAST; tree++, step++) {
+		for (int tree = 0; tree < QNN_SWEEP_ABREAST; tree++, stroke++) {
 			VEC_UNROLL
 			for (size_t v = 0; v < BLOCK_VECTORS; v++) {
-				vec_i8 x = vec_i8_load(work + step->offset + v * VEC_BYTES);
-				vec_i8 threshold = splat_word(&step->threshold);
+				vec_i8 x = vec_i8_load(work + stroke->offset + v * VEC_BYTES);
+				vec_i8 threshold = splat_word(&stroke->threshold);
 				vec_i8 *leaf = &leaves[tree][v];
 
 				*leaf = is_oblivious ?
 						append_bit(*leaf, x, threshold) :
-						vec_i8_move_if_above(*leaf, splat_word(&step->from),
-								     splat_word(&step->to), x,
-								     threshold);
+						vec_i8_move_if_above(
+							*leaf, splat_word(&stroke->from),
+							splat_word(&stroke->to), x, threshold);
 			}
 		}
 	}
@@ -65,30 +65,31 @@ sweep_samples(bool is_oblivious, const struct qnn_sweep_step *step, size_t nb_st
 		for (int v = 0; v < BLOCK_VECTORS; v++, slots += VEC_BYTES)
 			vec_i8_store(slots, leaves[tree][v]);
 	}
-	return step;
+	return stroke;
 }
 
 static __attribute__((noinline)) void
 find_leaves_of_samples(const struct qnn_sweep *sweep, int8_t *work)
 {
-	const struct qnn_sweep_step *step = sweep->steps;
+	const struct qnn_sweep_stroke *stroke = sweep->strokes;
 	int8_t *to = work + (size_t)sweep->ranking.nb_columns * BLOCK_ROWS;
 
-	for (uint32_t i = 0; i < sweep->nb_views; i++) {
-		const struct qnn_column_view view = sweep->views[i];
-		const int8_t *column = work + (size_t)view.column * BLOCK_ROWS;
+	for (uint32_t i = 0; i < sweep->nb_lenses; i++) {
+		const struct qnn_column_lens lens = sweep->lenses[i];
+		const int8_t *column = work + (size_t)lens.column * BLOCK_ROWS;
 
 		for (size_t at = 0; at < BLOCK_ROWS; at += VEC_BYTES, to += VEC_BYTES)
-			vec_i8_store(to, view_column(vec_i8_load(column + at),
-						     vec_i8_splat((int8_t)view.wrap),
-						     vec_i8_splat((int8_t)view.mask)));
+			vec_i8_store(to, lens_column(vec_i8_load(column + at),
+						     vec_i8_splat((int8_t)lens.wrap),
+						     vec_i8_splat((int8_t)lens.mask)));
 	}
 	for (uint32_t i = 0; i < sweep->nb_groups; i++) {
 		const struct qnn_sweep_group group = sweep->groups[i];
 		int8_t *slots = work + sweep->slots_offset + (size_t)group.first_slot * BLOCK_ROWS;
 
-		step = group.is_oblivious ? sweep_samples(true, step, group.nb_steps, work, slots) :
-					    sweep_samples(false, step, group.nb_steps, work, slots);
+		stroke = group.is_oblivious ?
+				 sweep_samples(true, stroke, group.nb_strokes, work, slots) :
+				 sweep_samples(false, stroke, group.nb_strokes, work, slots);
 	}
 }
 
@@ -139,9 +140,9 @@ across_samples(const struct qnn_sweep *sweep, const struct qnn_tree_block *block
 	sum_samples(sweep, block);
 }
 
-/* What is the same for all groups of a row, and the next step. */
+/* What is the same for all groups of a row, and the next stroke. */
 struct trees_cursor {
-	const int8_t *chunks, *step, *view;
+	const int8_t *chunks, *stroke, *lens;
 };
 
 VEC_INLINE vec_i8
@@ -164,32 +165,33 @@ look_up_columns(size_t nb_chunks, const int8_t *chunks, vec_i8 column)
 }
 
 VEC_INLINE void
-sweep_trees(bool is_oblivious, bool needs_views, size_t nb_chunks, size_t nb_vectors,
-	    size_t nb_steps, struct trees_cursor *at, int8_t *slots)
+sweep_trees(bool is_oblivious, bool needs_lenses, size_t nb_chunks, size_t nb_vectors,
+	    size_t nb_strokes, struct trees_cursor *at, int8_t *slots)
 {
 	vec_i8 leaves[QNN_SWEEP_MAX_VECTORS] = {0};
 
-	for (; nb_steps > 0; nb_steps--) {
+	for (; nb_strokes > 0; nb_strokes--) {
 		VEC_UNROLL
 		for (size_t v = 0; v < nb_vectors; v++) {
-			vec_i8 threshold = vector_at(at->step, QNN_STEP_THRESHOLD);
+			vec_i8 threshold = vector_at(at->stroke, QNN_STROKE_THRESHOLD);
 			vec_i8 x = look_up_columns(nb_chunks, at->chunks,
-						   vector_at(at->step, QNN_STEP_COLUMN));
+						   vector_at(at->stroke, QNN_STROKE_COLUMN));
 
-			if (needs_views) {
-				vec_i8 wrap = vector_at(at->view, QNN_VIEW_WRAP);
+			if (needs_lenses) {
+				vec_i8 wrap = vector_at(at->lens, QNN_LENS_WRAP);
 
-				x = view_column(x, wrap, vector_at(at->view, QNN_VIEW_MASK));
+				x = lens_column(x, wrap, vector_at(at->lens, QNN_LENS_MASK));
 				threshold -= wrap;
-				at->view += (size_t)QNN_VIEW_PARTS * VEC_BYTES;
+				at->lens += (size_t)QNN_LENS_PARTS * VEC_BYTES;
 			}
-			leaves[v] = is_oblivious ?
-					    append_bit(leaves[v], x, threshold) :
-					    vec_i8_move_if_above(
-						    leaves[v], vector_at(at->step, QNN_STEP_FROM),
-						    vector_at(at->step, QNN_STEP_TO), x, threshold);
-			at->step +=
-				(size_t)(is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS) * VEC_BYTES;
+			leaves[v] =
+				is_oblivious ?
+					append_bit(leaves[v], x, threshold) :
+					vec_i8_move_if_above(
+						leaves[v], vector_at(at->stroke, QNN_STROKE_FROM),
+						vector_at(at->stroke, QNN_STROKE_TO), x, threshold);
+			at->stroke += (size_t)(is_oblivious ? QNN_STROKE_FROM : QNN_STROKE_PARTS) *
+				      VEC_BYTES;
 		}
 	}
 	VEC_UNROLL
@@ -198,23 +200,25 @@ sweep_trees(bool is_oblivious, bool needs_views, size_t nb_chunks, size_t nb_vec
 }
 
 VEC_INLINE void
-sweep_groups(bool needs_views, size_t nb_chunks, const struct qnn_sweep *sweep,
+sweep_groups(bool needs_lenses, size_t nb_chunks, const struct qnn_sweep *sweep,
 	     const int8_t *chunks, int8_t *work)
 {
-	struct trees_cursor at = {chunks, sweep->steps, sweep->step_views};
+	struct trees_cursor at = {chunks, sweep->strokes, sweep->stroke_lenses};
 
 	for (uint32_t i = 0; i < sweep->nb_groups; i++) {
 		const struct qnn_sweep_group group = sweep->groups[i];
 		int8_t *slots = work + sweep->slots_offset + group.first_slot;
 
 		if (group.is_oblivious && group.nb_slots > VEC_BYTES)
-			sweep_trees(true, needs_views, nb_chunks, 2, group.nb_steps, &at, slots);
+			sweep_trees(true, needs_lenses, nb_chunks, 2, group.nb_strokes, &at, slots);
 		else if (group.is_oblivious)
-			sweep_trees(true, needs_views, nb_chunks, 1, group.nb_steps, &at, slots);
+			sweep_trees(true, needs_lenses, nb_chunks, 1, group.nb_strokes, &at, slots);
 		else if (group.nb_slots > VEC_BYTES)
-			sweep_trees(false, needs_views, nb_chunks, 2, group.nb_steps, &at, slots);
+			sweep_trees(false, needs_lenses, nb_chunks, 2, group.nb_strokes, &at,
+				    slots);
 		else
-			sweep_trees(false, needs_views, nb_chunks, 1, group.nb_steps, &at, slots);
+			sweep_trees(false, needs_lenses, nb_chunks, 1, group.nb_strokes, &at,
+				    slots);
 	}
 }
 

@@ -98,7 +98,7 @@ struct qnn_ranking {
  * A branch goes right if ((column - wrap) & mask) > threshold, in signed bytes. A wrap of 1 turns
  * NaN's rank from the lowest into the highest, and a mask picks the bit of a set.
  */
-struct qnn_column_view {
+struct qnn_column_lens {
 	uint32_t column;
 	uint8_t wrap, mask;
 };
@@ -106,38 +106,38 @@ struct qnn_column_view {
 /* Trees that are swept together. Each fills one slot with the number of its leaf. */
 struct qnn_sweep_group {
 	uint32_t first_slot, nb_slots;
-	uint32_t nb_steps;
+	uint32_t nb_strokes;
 	bool is_oblivious;
 };
 
-/* With lanes across samples, so many trees go abreast to hide the latency of a step. */
+/* With lanes across samples, so many trees go abreast to hide the latency of a stroke. */
 #define QNN_SWEEP_ABREAST 4
 
 /* A branch for lanes across samples. Each byte stands four times, as words broadcast for free. */
-struct qnn_sweep_step {
-	uint32_t offset; /* In work, of the column or of the view of it. */
+struct qnn_sweep_stroke {
+	uint32_t offset; /* In work, of the column or of the lens of it. */
 	uint32_t threshold, from, to;
 };
 
 /*
- * With lanes across trees, a group has one vector of trees or two, and a step has these vectors for
- * each. Oblivious trees have none from QNN_STEP_FROM on.
+ * With lanes across trees, a group has one vector of trees or two, and a stroke has these vectors
+ * for each. Oblivious trees have none from QNN_STROKE_FROM on.
  */
 #define QNN_SWEEP_MAX_VECTORS 2
 
-enum qnn_step_part {
-	QNN_STEP_COLUMN,
-	QNN_STEP_THRESHOLD, /* With the wrap added, which suits every rank but NaN's. */
-	QNN_STEP_FROM,
-	QNN_STEP_TO,
-	QNN_STEP_PARTS
+enum qnn_stroke_part {
+	QNN_STROKE_COLUMN,
+	QNN_STROKE_THRESHOLD, /* The lens's wrap is added, so only a row with NaN applies that. */
+	QNN_STROKE_FROM,
+	QNN_STROKE_TO,
+	QNN_STROKE_PARTS
 };
 
-/* The views lie apart, since a row without NaN needs them only for sets. */
-enum qnn_view_part {
-	QNN_VIEW_WRAP,
-	QNN_VIEW_MASK,
-	QNN_VIEW_PARTS
+/* The lenses lie apart, since a row without NaN needs them only for sets. */
+enum qnn_lens_part {
+	QNN_LENS_WRAP,
+	QNN_LENS_MASK,
+	QNN_LENS_PARTS
 };
 
 /*
@@ -175,7 +175,7 @@ struct qnn_lookup_run {
 };
 
 /*
- * Work holds the columns, their views and the slots. Each is a byte for each of block_rows rows if
+ * Work holds the columns, their lenses and the slots. Each is a byte for each of block_rows rows if
  * the lanes are across samples, and otherwise one byte.
  */
 struct qnn_sweep {
@@ -184,10 +184,10 @@ struct qnn_sweep {
 
 	const struct qnn_sweep_group *groups;
 	uint32_t nb_groups;
-	const void *steps;
-	const int8_t *step_views;	     /* Only across trees. */
-	const struct qnn_column_view *views; /* Only across samples. */
-	uint32_t nb_views;
+	const void *strokes;
+	const int8_t *stroke_lenses;	      /* Only across trees. */
+	const struct qnn_column_lens *lenses; /* Only across samples. */
+	uint32_t nb_lenses;
 
 	const uint32_t *values; /* With a vector to spare. */
 	const struct qnn_term_run *runs;

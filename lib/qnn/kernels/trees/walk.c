@@ -2,7 +2,7 @@
 
 /*
  * Walks trees from their roots. Features become integer keys in vectors. The walk itself is scalar
- * and branch-free, several trees abreast: four plain loads a step beat a vector gather.
+ * and branch-free, several trees abreast: four plain loads a hop beat a vector gather.
  */
 
 #include "kernels/trees/walk.h"
@@ -11,7 +11,7 @@
 
 #include "vec.h"
 
-#define STEPS_BETWEEN_LOOKS 3
+#define HOPS_BETWEEN_LOOKS 3
 
 VEC_INLINE void
 store_keys(uint32_t *keys, vec_i32 features, int32_t key_of_nan)
@@ -48,15 +48,15 @@ make_keys(const struct qnn_walk *walk, const char *row, uint32_t *keys)
 }
 
 VEC_INLINE void
-descend(const uint32_t *cells, const uint32_t *keys, size_t at[QNN_GROVE_SIZE], uint32_t steps)
+descend(const uint32_t *entries, const uint32_t *keys, size_t at[QNN_GROVE_SIZE], uint32_t hops)
 {
-	for (; steps > 0; steps--) {
+	for (; hops > 0; hops--) {
 		VEC_UNROLL
 		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++) {
-			const uint32_t *cell = cells + at[tree];
+			const uint32_t *entry = entries + at[tree];
 
-			at[tree] = cell[QNN_CELL_LEFT] +
-				   (cell[QNN_CELL_THRESHOLD] < keys[cell[QNN_CELL_KEY]]);
+			at[tree] = entry[QNN_ENTRY_LEFT] +
+				   (entry[QNN_ENTRY_THRESHOLD] < keys[entry[QNN_ENTRY_KEY]]);
 		}
 	}
 }
@@ -66,10 +66,10 @@ static __attribute__((noinline)) void
 find_leaves(const struct qnn_walk *walk, const struct qnn_grove *grove, const uint32_t *keys,
 	    struct qnn_swept swept, uint32_t *leaves)
 {
-	const struct qnn_grove_steps *limits =
+	const struct qnn_grove_hops *limits =
 		swept.slots != NULL ? &grove->from_exit : &grove->from_root;
-	const uint32_t *cells = walk->cells;
-	uint32_t steps = limits->blind, thresholds;
+	const uint32_t *entries = walk->entries;
+	uint32_t hops = limits->blind, thresholds;
 	size_t at[QNN_GROVE_SIZE];
 
 	VEC_UNROLL
@@ -80,20 +80,20 @@ find_leaves(const struct qnn_walk *walk, const struct qnn_grove *grove, const ui
 				    grove->first_exit[tree])[swept.slots[grove->slot[tree] *
 									 swept.pitch]];
 	do {
-		descend(cells, keys, at, steps);
+		descend(entries, keys, at, hops);
 		if (limits->blind == limits->most)
 			break;
-		steps = STEPS_BETWEEN_LOOKS;
+		hops = HOPS_BETWEEN_LOOKS;
 		thresholds = UINT32_MAX;
 		VEC_UNROLL
 		for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
-			thresholds &= cells[at[tree] + QNN_CELL_THRESHOLD];
+			thresholds &= entries[at[tree] + QNN_ENTRY_THRESHOLD];
 	} while (thresholds != UINT32_MAX);
 
-	/* Volatile keeps these out of a vector, which the next step would take apart. */
+	/* Volatile keeps these out of a vector, which the caller would take apart. */
 	VEC_UNROLL
 	for (int tree = 0; tree < QNN_GROVE_SIZE; tree++)
-		((volatile uint32_t *)leaves)[tree] = cells[at[tree] + QNN_CELL_VALUES];
+		((volatile uint32_t *)leaves)[tree] = entries[at[tree] + QNN_ENTRY_VALUES];
 }
 
 /* Adds the rows of some leaves, all for the same targets. */

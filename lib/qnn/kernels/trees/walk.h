@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
 /*
- * Trees in walking form, which suits any tree and costs a step for each level.
+ * Trees in walking form, which suits any tree and costs a hop for each level.
  *
- * A cell is an index into cells[], where the two children of a branch are neighbours, and each
- * field of a cell lies at a fixed distance from it. A leaf leads to itself.
+ * An entry is an index into entries[], where the two children of a branch are neighbours, and each
+ * field of an entry lies at a fixed distance from it. A leaf leads to itself.
  */
 
 #ifndef QNN_KERNELS_TREES_WALK_H
@@ -13,15 +13,15 @@
 #include "graph/forest.h"
 #include "kernels/trees/block.h"
 
-enum qnn_cell_field {
-	QNN_CELL_THRESHOLD = 0, /* As QNN_FLOAT_KEY() gives it. */
-	QNN_CELL_KEY = 2,	/* Which key of the row to compare. */
-	QNN_CELL_LEFT = 4,
-	QNN_CELL_VALUES = 6, /* Of a leaf; see enum qnn_leaf_form. */
-	QNN_CELL_PAIR_SIZE = 8,
+enum qnn_entry_field {
+	QNN_ENTRY_THRESHOLD = 0, /* As QNN_FLOAT_KEY() gives it. */
+	QNN_ENTRY_KEY = 2,	 /* Which key of the row to compare. */
+	QNN_ENTRY_LEFT = 4,
+	QNN_ENTRY_VALUES = 6, /* Of a leaf; see enum qnn_leaf_form. */
+	QNN_ENTRY_PAIR_SIZE = 8,
 };
 
-/* What a leaf's QNN_CELL_VALUES holds. */
+/* What a leaf's QNN_ENTRY_VALUES holds. */
 enum qnn_leaf_form {
 	QNN_LEAF_VALUE, /* Its one value. */
 	QNN_LEAF_ROW,	/* Where its values start: one for each target of its tree. */
@@ -33,7 +33,7 @@ enum qnn_leaf_form {
 
 /* Trees that are walked together. Each tree's leaves hold values for one run of targets. */
 struct qnn_grove {
-	struct qnn_grove_steps {
+	struct qnn_grove_hops {
 		uint32_t most;
 		uint32_t blind; /* After so many, it pays to look whether all walks have ended. */
 	} from_root, from_exit;
@@ -48,8 +48,8 @@ struct qnn_grove {
 
 struct qnn_walk {
 	const struct qnn_grove *groves;
-	const uint32_t *cells;
-	const uint32_t *exits; /* The cell of each. */
+	const uint32_t *entries;
+	const uint32_t *exits; /* The entry of each. */
 	/* A row has a key for each of these features, or for each of all if this is NULL. */
 	const uint32_t *features;
 	uint32_t nb_features;

@@ -22,7 +22,7 @@ struct frame_step {
 	struct qnn_frame frame;
 };
 
-struct gather_step {
+struct port_copy_step {
 	struct qnn_step step;
 	const struct qnn_kernels *kernels;
 	struct qnn_buffer *out;
@@ -63,7 +63,7 @@ run_frame_from_port(const struct qnn_step *step, struct qnn_tile *tile)
 static void
 run_gather(const struct qnn_step *step, struct qnn_tile *tile)
 {
-	const struct gather_step *self = (const void *)step;
+	const struct port_copy_step *self = (const void *)step;
 
 	self->kernels->gather_rows(&tile->batch->inputs[self->port][tile->first],
 				   qnn_tile_at(tile, self->out), self->out->sample_size,
@@ -78,11 +78,11 @@ qnn_read_anywhere(struct qnn_builder *builder, const struct qnn_node *x, uint8_t
 	if (port < 0)
 		return qnn_builder_read(builder, x);
 
-	const struct gather_step step = {{.run = run_gather},
-					 builder->kernels,
-					 qnn_builder_temporary(builder, qnn_node_size(x), 0),
-					 port,
-					 bias};
+	const struct port_copy_step step = {{.run = run_gather},
+					    builder->kernels,
+					    qnn_builder_temporary(builder, qnn_node_size(x), 0),
+					    port,
+					    bias};
 
 	qnn_builder_add_step(builder, &step.step, sizeof(step));
 	return step.out;

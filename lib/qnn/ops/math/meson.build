@@ -4,6 +4,7 @@ qnn_sources += files(
         'algorithms.c',
         'binary_estimate.c',
         'convert.c',
+        'cumsum.c',
         'elementwise.c',
         'fixed_softmax.c',
         'map.c',
@@ -12,4 +13,5 @@ qnn_sources += files(
         'reduce.c',
         'select.c',
         'softmax.c',
+        'top_k.c',
 )

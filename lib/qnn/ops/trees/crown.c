@@ -14,10 +14,9 @@ count_exits(const struct qnn_survey *survey, uint32_t index, struct qnn_crown *c
 	const struct qnn_subtree *below = &survey->subtrees[index];
 	const struct qnn_subtree *whole = &survey->subtrees[survey->trees[crown->tree].root];
 
-	if (below->max_steps <= crown->height) {
+	if (below->max_hops <= crown->height) {
 		crown->nb_exits++;
-		crown->mean_steps +=
-			(double)below->mean_steps * below->nb_leaves / whole->nb_leaves;
+		crown->mean_hops += (double)below->mean_hops * below->nb_leaves / whole->nb_leaves;
 	} else if (crown->nb_exits <= QNN_SWEEP_MAX_LEAVES) {
 		count_exits(survey, survey->forest->nodes[index].left, crown);
 		count_exits(survey, survey->forest->nodes[index].right, crown);
@@ -31,13 +30,13 @@ qnn_crown_choose(const struct qnn_survey *survey, uint32_t tree, double test_cos
 	struct qnn_crown best = {0};
 	double best_cost = INFINITY;
 
-	for (uint32_t height = survey->subtrees[root].max_steps + 1; height-- > 0;) {
+	for (uint32_t height = survey->subtrees[root].max_hops + 1; height-- > 0;) {
 		struct qnn_crown crown = {tree, height, .nb_exits = 0};
 
 		count_exits(survey, root, &crown);
 		if (crown.nb_exits > QNN_SWEEP_MAX_LEAVES || crown.nb_exits * test_cost > best_cost)
 			break;
-		crown.walk_cost = qnn_walk_steps_cost(survey, tree, height, crown.mean_steps);
+		crown.walk_cost = qnn_walk_hops_cost(survey, tree, height, crown.mean_hops);
 		if (crown.nb_exits * test_cost + crown.walk_cost < best_cost) {
 			best = crown;
 			best_cost = crown.nb_exits * test_cost + crown.walk_cost;

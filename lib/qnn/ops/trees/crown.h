@@ -12,9 +12,9 @@
 
 struct qnn_crown {
 	uint32_t tree;
-	uint32_t height; /* An exit is a node that no walk takes more steps from. */
+	uint32_t height; /* An exit is a node that no walk takes more hops from. */
 	uint32_t nb_exits;
-	double mean_steps; /* From the exits on. */
+	double mean_hops; /* From the exits on. */
 	double walk_cost;
 
 	/* From the sweep's plan. */

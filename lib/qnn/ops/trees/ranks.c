@@ -123,9 +123,9 @@ make_search(struct ranker *ranker, struct batch batch, struct shape shape)
 
 		if (has_new_threshold(batch.tests, i))
 			keys[rank++] = key_above(test->branch->threshold);
-		test->view = (struct qnn_column_view){ranker->ranking->nb_columns,
+		test->lens = (struct qnn_column_lens){ranker->ranking->nb_columns,
 						      !test->branch->nan_goes_left, UINT8_MAX};
-		test->threshold = (int8_t)((int32_t)rank - 1 - test->view.wrap + INT8_MIN);
+		test->threshold = (int8_t)((int32_t)rank - 1 - test->lens.wrap + INT8_MIN);
 	}
 	for (uint32_t group = 1; group * shape.group_length < batch.nb_keys; group++)
 		index[group - 1] = keys[(size_t)group * shape.group_length];
@@ -225,7 +225,7 @@ fill_set_bit(const struct ranker *ranker, const struct qnn_set_search *set, int8
 		       qnn_forest_bound(ranker->forest, branch, nb_below) < set->keys[rank - 1])
 			nb_below++;
 		if (rank > 0 ? nb_below % 2 != 0 : !branch->nan_goes_left)
-			*column = (int8_t)(*column | test->view.mask);
+			*column = (int8_t)(*column | test->lens.mask);
 	}
 }
 
@@ -250,7 +250,7 @@ make_set_search(struct ranker *ranker, struct batch batch, struct qnn_set_search
 				      sizeof(*keys));
 	set->columns = columns = qnn_builder_alloc(builder, set->nb_keys + 1, set->nb_columns);
 	for (size_t i = 0; i < batch.nb_tests && columns != NULL; i++) {
-		batch.tests[i]->view = (struct qnn_column_view){
+		batch.tests[i]->lens = (struct qnn_column_lens){
 			.column = ranker->ranking->nb_columns + i / QNN_SETS_PER_COLUMN,
 			.mask = 1 << i % QNN_SETS_PER_COLUMN};
 		fill_set_bit(ranker, set, columns + i / QNN_SETS_PER_COLUMN, batch.tests[i]);

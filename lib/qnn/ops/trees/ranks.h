@@ -8,10 +8,10 @@
 #include "kernels/trees/sweep.h"
 #include "ops/trees/survey.h"
 
-/* One step of a sweep. */
+/* One stroke of a sweep. */
 struct qnn_sweep_test {
 	const struct qnn_tree_node *branch;
-	struct qnn_column_view view;
+	struct qnn_column_lens lens;
 	int8_t threshold;
 	uint8_t from, to;
 };
@@ -22,7 +22,7 @@ struct qnn_rank_costs {
 	double sets; /* Infinite if their tables would be out of all proportion. */
 };
 
-/* Gives each test its view and threshold, and fills in the ranking. */
+/* Gives each test its lens and threshold, and fills in the ranking. */
 struct qnn_rank_costs qnn_rank_tests(const struct qnn_survey *survey, struct qnn_sweep_test *tests,
 				     size_t count, struct qnn_ranking *ranking);
 

@@ -64,10 +64,9 @@ measure_subtrees(struct qnn_survey *survey)
 
 		survey->subtrees[i] = (struct qnn_subtree){
 			.nb_leaves = QNN_MIN(nb_leaves, UINT32_MAX),
-			.mean_steps = (float)qnn_branch_steps(node) + left_share * left.mean_steps +
-				      (1 - left_share) * right.mean_steps,
-			.max_steps =
-				qnn_branch_steps(node) + QNN_MAX(left.max_steps, right.max_steps),
+			.mean_hops = (float)qnn_branch_hops(node) + left_share * left.mean_hops +
+				     (1 - left_share) * right.mean_hops,
+			.max_hops = qnn_branch_hops(node) + QNN_MAX(left.max_hops, right.max_hops),
 			.nb_levels = count_oblivious_levels(survey, node),
 		};
 	}

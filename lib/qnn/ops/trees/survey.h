@@ -12,8 +12,8 @@
 struct qnn_subtree {
 	uint32_t tree;	    /* Counted from 1; 0 for a node that no root reaches. */
 	uint32_t nb_leaves; /* Saturates. */
-	float mean_steps;   /* Of a walk, over the leaves. */
-	uint16_t max_steps;
+	float mean_hops;    /* Of a walk, over the leaves. */
+	uint16_t max_hops;
 	uint8_t nb_levels; /* 0 unless it is an oblivious tree, which has one test for each level.
 			    */
 };
@@ -50,9 +50,9 @@ bool qnn_survey_forest(struct qnn_survey *survey);
 /* Writes a leaf's integer for each of its tree's targets. */
 void qnn_survey_leaf_values(const struct qnn_survey *survey, uint32_t leaf, uint32_t *values);
 
-/* The steps that a walk needs for a branch's test, as a search among its bounds. */
+/* The hops that a walk needs for a branch's test, as a search among its bounds. */
 static inline uint32_t
-qnn_branch_steps(const struct qnn_tree_node *branch)
+qnn_branch_hops(const struct qnn_tree_node *branch)
 {
 	return 64 - __builtin_clzll(2 * QNN_DIV_UP((uint64_t)branch->nb_turns, 2) + 1);
 }

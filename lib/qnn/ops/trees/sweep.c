@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* Turns trees into the steps of kernels/trees/sweep.h, for lanes across samples or across trees. */
+/* Turns trees into the strokes of kernels/trees/sweep.h, for lanes across samples or across trees.
+ */
 
 #include "ops/trees/sweep.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* For one vector. Across trees, a step also looks its column up in each chunk. */
-#define STEP_COST 2.0
-#define OBLIVIOUS_STEP_COST 1.2
-#define TREES_STEP_COST 1.5
+/* For one vector. Across trees, a stroke also looks its column up in each chunk. */
+#define STROKE_COST 2.0
+#define OBLIVIOUS_STROKE_COST 1.2
+#define TREES_STROKE_COST 1.5
 #define TREES_CHUNK_COST 0.6
 /* For one row: each stage of a lone row waits for the one before it. */
 #define TREES_LATENCY 60
@@ -21,17 +22,17 @@
 #define MAX_SHARING 4
 #define BYTE_IN_WORD 0x01010101u
 /* Of one column: with NaN's rank wrapped, and each bit of a set. */
-#define VIEWS_PER_COLUMN (1 + QNN_SETS_PER_COLUMN)
+#define LENSES_PER_COLUMN (1 + QNN_SETS_PER_COLUMN)
 
 /* No column is above this. */
-static const struct qnn_sweep_test idle_test = {.view.mask = UINT8_MAX, .threshold = INT8_MAX};
+static const struct qnn_sweep_test idle_test = {.lens.mask = UINT8_MAX, .threshold = INT8_MAX};
 
 static double
-step_cost(const struct qnn_sweep_plan *plan, bool is_oblivious)
+stroke_cost(const struct qnn_sweep_plan *plan, bool is_oblivious)
 {
 	uint32_t nb_vectors = plan->kernels->block_rows / plan->kernels->lanes;
 
-	return nb_vectors * (is_oblivious ? OBLIVIOUS_STEP_COST : STEP_COST);
+	return nb_vectors * (is_oblivious ? OBLIVIOUS_STROKE_COST : STROKE_COST);
 }
 
 static uint32_t
@@ -51,14 +52,14 @@ qnn_sweep_tree_cost(const struct qnn_sweep_plan *plan, uint32_t tree)
 	if (top->nb_leaves / MAX_SHARING > survey->trees[tree].nb_nodes ||
 	    (top->nb_levels == 0 && top->nb_leaves > QNN_SWEEP_MAX_LEAVES))
 		return INFINITY;
-	return count_tests(top) * (KEY_COST + step_cost(plan, top->nb_levels > 0) / USUAL_BURST) +
+	return count_tests(top) * (KEY_COST + stroke_cost(plan, top->nb_levels > 0) / USUAL_BURST) +
 	       qnn_sweep_sum_cost(plan, &member, true, USUAL_BURST) / USUAL_BURST;
 }
 
 double
 qnn_sweep_test_cost(const struct qnn_sweep_plan *plan)
 {
-	return KEY_COST + step_cost(plan, false) / USUAL_BURST;
+	return KEY_COST + stroke_cost(plan, false) / USUAL_BURST;
 }
 
 /* One tree or crown on its way into the lists. */
@@ -77,7 +78,7 @@ list_nodes(struct cursor *cursor, uint32_t index)
 	const struct qnn_tree_node *node = &cursor->survey->forest->nodes[index];
 	struct qnn_sweep_test unlisted, *test = &unlisted;
 
-	if (cursor->survey->subtrees[index].max_steps <= cursor->height) {
+	if (cursor->survey->subtrees[index].max_hops <= cursor->height) {
 		cursor->exits[cursor->nb_exits++] = index;
 		return;
 	}
@@ -220,7 +221,7 @@ qnn_sweep_samples_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
 
 	for (uint32_t i = 0; i < plan->nb_slots; i += group_size(plan, i, QNN_SWEEP_ABREAST))
 		cost += QNN_SWEEP_ABREAST * plan->slots[i].nb_tests *
-			step_cost(plan, plan->slots[i].is_oblivious);
+			stroke_cost(plan, plan->slots[i].is_oblivious);
 	return cost + sum_cost(plan, true, nb_rows);
 }
 
@@ -235,66 +236,67 @@ qnn_sweep_trees_cost(const struct qnn_sweep_plan *plan, uint32_t nb_rows)
 	if (!plan->kernels->picks_fast || nb_chunks > QNN_MAX_CHUNKS)
 		return INFINITY;
 	for (uint32_t i = 0; i < plan->nb_slots; i += group_size(plan, i, plan->kernels->lanes))
-		cost += plan->slots[i].nb_tests * (TREES_STEP_COST + TREES_CHUNK_COST * nb_chunks);
+		cost += plan->slots[i].nb_tests *
+			(TREES_STROKE_COST + TREES_CHUNK_COST * nb_chunks);
 	return nb_rows * (cost + sum_cost(plan, false, 1));
 }
 
-/* Fills in the ranking and the groups. Returns the number of steps of all groups. */
+/* Fills in the ranking and the groups. Returns the number of strokes of all groups. */
 static size_t
 pack_groups(const struct qnn_sweep_plan *plan, uint32_t most, struct qnn_sweep *sweep)
 {
 	/* Each of the two kinds may end with a group that is not full. */
 	struct qnn_sweep_group *groups = qnn_builder_alloc(
 		plan->survey->builder, plan->nb_slots / most + 2, sizeof(*groups));
-	size_t nb_steps = 0;
+	size_t nb_strokes = 0;
 
 	*sweep = (struct qnn_sweep){.ranking = plan->ranking, .groups = groups};
 	for (uint32_t i = 0; i < plan->nb_slots && groups != NULL; i += group_size(plan, i, most)) {
 		groups[sweep->nb_groups++] = (struct qnn_sweep_group){i, group_size(plan, i, most),
 								      plan->slots[i].nb_tests,
 								      plan->slots[i].is_oblivious};
-		nb_steps += plan->slots[i].nb_tests;
+		nb_strokes += plan->slots[i].nb_tests;
 	}
-	return nb_steps;
+	return nb_strokes;
 }
 
 /* A short tree idles first, as an oblivious one must to keep its bits at the low end. */
 static const struct qnn_sweep_test *
 test_at(const struct qnn_sweep_plan *plan, const struct qnn_sweep_group *group, uint32_t place,
-	uint32_t step)
+	uint32_t stroke)
 {
 	const struct qnn_sweep_slot *slots = &plan->slots[group->first_slot];
 
-	if (place >= group->nb_slots || step + slots[place].nb_tests < group->nb_steps)
+	if (place >= group->nb_slots || stroke + slots[place].nb_tests < group->nb_strokes)
 		return &idle_test;
-	return &slots[place].tests[step + slots[place].nb_tests - group->nb_steps];
+	return &slots[place].tests[stroke + slots[place].nb_tests - group->nb_strokes];
 }
 
-struct view_list {
+struct lens_list {
 	struct qnn_graph *graph;
 	uint32_t nb_columns;
-	uint32_t *rows; /* [column][VIEWS_PER_COLUMN]: where in work the view is, or 0. */
-	struct qnn_column_view *views;
-	uint32_t nb_views;
+	uint32_t *rows; /* [column][LENSES_PER_COLUMN]: where in work the lens is, or 0. */
+	struct qnn_column_lens *lenses;
+	uint32_t nb_lenses;
 };
 
-/* The row of work that holds a view: the column itself, or one after the columns. */
+/* The row of work that holds a lens: the column itself, or one after the columns. */
 static uint32_t
-find_view(struct view_list *list, struct qnn_column_view view)
+find_lens(struct lens_list *list, struct qnn_column_lens lens)
 {
-	if (view.wrap == 0 && view.mask == UINT8_MAX)
-		return view.column;
+	if (lens.wrap == 0 && lens.mask == UINT8_MAX)
+		return lens.column;
 
-	uint32_t *row = &list->rows[(size_t)view.column * VIEWS_PER_COLUMN +
-				    (view.wrap != 0 ? 0 : 1 + __builtin_ctz(view.mask))];
+	uint32_t *row = &list->rows[(size_t)lens.column * LENSES_PER_COLUMN +
+				    (lens.wrap != 0 ? 0 : 1 + __builtin_ctz(lens.mask))];
 
 	if (*row == 0) {
-		list->views =
-			qnn_graph_grow(list->graph, list->views, list->nb_views, sizeof(view));
+		list->lenses =
+			qnn_graph_grow(list->graph, list->lenses, list->nb_lenses, sizeof(lens));
 		if (list->graph->status != 0)
 			return 0;
-		*row = list->nb_columns + list->nb_views;
-		list->views[list->nb_views++] = view;
+		*row = list->nb_columns + list->nb_lenses;
+		list->lenses[list->nb_lenses++] = lens;
 	}
 	return *row;
 }
@@ -304,49 +306,49 @@ qnn_sweep_pack_across_samples(const struct qnn_sweep_plan *plan, struct qnn_swee
 {
 	struct qnn_builder *builder = plan->survey->builder;
 	const size_t nb_rows = plan->kernels->block_rows;
-	struct qnn_sweep_step *step =
+	struct qnn_sweep_stroke *stroke =
 		qnn_builder_alloc(builder, pack_groups(plan, QNN_SWEEP_ABREAST, sweep),
-				  QNN_SWEEP_ABREAST * sizeof(*step));
-	struct view_list list = {
+				  QNN_SWEEP_ABREAST * sizeof(*stroke));
+	struct lens_list list = {
 		.graph = builder->graph,
 		.nb_columns = plan->ranking.nb_columns,
 		.rows = qnn_graph_alloc(builder->graph, plan->ranking.nb_columns,
-					VIEWS_PER_COLUMN * sizeof(uint32_t)),
+					LENSES_PER_COLUMN * sizeof(uint32_t)),
 	};
 
-	sweep->steps = step;
+	sweep->strokes = stroke;
 	for (uint32_t g = 0; g < sweep->nb_groups && !qnn_builder_failed(builder); g++) {
-		for (uint32_t i = 0; i < sweep->groups[g].nb_steps * QNN_SWEEP_ABREAST; i++) {
+		for (uint32_t i = 0; i < sweep->groups[g].nb_strokes * QNN_SWEEP_ABREAST; i++) {
 			const struct qnn_sweep_test *test =
 				test_at(plan, &sweep->groups[g], i % QNN_SWEEP_ABREAST,
 					i / QNN_SWEEP_ABREAST);
 
-			*step++ = (struct qnn_sweep_step){find_view(&list, test->view) * nb_rows,
-							  (uint8_t)test->threshold * BYTE_IN_WORD,
-							  test->from * BYTE_IN_WORD,
-							  test->to * BYTE_IN_WORD};
+			*stroke++ = (struct qnn_sweep_stroke){
+				find_lens(&list, test->lens) * nb_rows,
+				(uint8_t)test->threshold * BYTE_IN_WORD, test->from * BYTE_IN_WORD,
+				test->to * BYTE_IN_WORD};
 		}
 	}
-	sweep->nb_views = list.nb_views;
-	sweep->views = qnn_graph_copy_in(builder->graph, builder->scratch.arena, list.views,
-					 list.nb_views, sizeof(*list.views));
-	sweep->slots_offset = ((size_t)list.nb_columns + list.nb_views) * nb_rows;
+	sweep->nb_lenses = list.nb_lenses;
+	sweep->lenses = qnn_graph_copy_in(builder->graph, builder->scratch.arena, list.lenses,
+					  list.nb_lenses, sizeof(*list.lenses));
+	sweep->slots_offset = ((size_t)list.nb_columns + list.nb_lenses) * nb_rows;
 	qnn_sweep_pack_terms(plan, true, sweep);
 	return sweep->slots_offset + ((size_t)plan->nb_slots + QNN_SWEEP_ABREAST) * nb_rows;
 }
 
 static void
-write_lane(const struct qnn_sweep_test *test, bool is_oblivious, size_t lanes, uint8_t *step,
-	   int8_t *view)
+write_lane(const struct qnn_sweep_test *test, bool is_oblivious, size_t lanes, uint8_t *stroke,
+	   int8_t *lens)
 {
-	step[QNN_STEP_COLUMN * lanes] = test->view.column;
-	step[QNN_STEP_THRESHOLD * lanes] = test->threshold + test->view.wrap;
-	view[QNN_VIEW_WRAP * lanes] = (int8_t)test->view.wrap;
-	view[QNN_VIEW_MASK * lanes] = (int8_t)test->view.mask;
+	stroke[QNN_STROKE_COLUMN * lanes] = test->lens.column;
+	stroke[QNN_STROKE_THRESHOLD * lanes] = test->threshold + test->lens.wrap;
+	lens[QNN_LENS_WRAP * lanes] = (int8_t)test->lens.wrap;
+	lens[QNN_LENS_MASK * lanes] = (int8_t)test->lens.mask;
 	if (is_oblivious)
 		return;
-	step[QNN_STEP_FROM * lanes] = test->from;
-	step[QNN_STEP_TO * lanes] = test->to;
+	stroke[QNN_STROKE_FROM * lanes] = test->from;
+	stroke[QNN_STROKE_TO * lanes] = test->to;
 }
 
 size_t
@@ -354,23 +356,24 @@ qnn_sweep_pack_across_trees(const struct qnn_sweep_plan *plan, struct qnn_sweep 
 {
 	struct qnn_builder *builder = plan->survey->builder;
 	const size_t lanes = plan->kernels->lanes, most = QNN_SWEEP_MAX_VECTORS * lanes;
-	const size_t nb_steps = pack_groups(plan, most, sweep);
-	uint8_t *step = qnn_builder_alloc(builder, nb_steps, QNN_STEP_PARTS * most);
-	int8_t *view = qnn_builder_alloc(builder, nb_steps, QNN_VIEW_PARTS * most);
+	const size_t nb_strokes = pack_groups(plan, most, sweep);
+	uint8_t *stroke = qnn_builder_alloc(builder, nb_strokes, QNN_STROKE_PARTS * most);
+	int8_t *lens = qnn_builder_alloc(builder, nb_strokes, QNN_LENS_PARTS * most);
 
-	sweep->steps = step;
-	sweep->step_views = view;
-	for (uint32_t g = 0; g < sweep->nb_groups && view != NULL; g++) {
+	sweep->strokes = stroke;
+	sweep->stroke_lenses = lens;
+	for (uint32_t g = 0; g < sweep->nb_groups && lens != NULL; g++) {
 		const struct qnn_sweep_group *group = &sweep->groups[g];
 		const uint32_t nb_vectors = QNN_DIV_UP(group->nb_slots, lanes);
 
-		for (uint32_t i = 0; i < group->nb_steps * nb_vectors; i++) {
+		for (uint32_t i = 0; i < group->nb_strokes * nb_vectors; i++) {
 			for (uint32_t lane = 0; lane < lanes; lane++)
 				write_lane(test_at(plan, group, i % nb_vectors * lanes + lane,
 						   i / nb_vectors),
-					   group->is_oblivious, lanes, step + lane, view + lane);
-			step += (group->is_oblivious ? QNN_STEP_FROM : QNN_STEP_PARTS) * lanes;
-			view += QNN_VIEW_PARTS * lanes;
+					   group->is_oblivious, lanes, stroke + lane, lens + lane);
+			stroke +=
+				(group->is_oblivious ? QNN_STROKE_FROM : QNN_STROKE_PARTS) * lanes;
+			lens += QNN_LENS_PARTS * lanes;
 		}
 	}
 	sweep->slots_offset = (size_t)QNN_MAX_CHUNKS * QNN_CHUNK_SIZE;

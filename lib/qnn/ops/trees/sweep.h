@@ -8,7 +8,8 @@
 #include "ops/trees/crown.h"
 #include "ops/trees/ranks.h"
 
-/* The steps that fill one slot: those of a tree, or of half the levels of a deep oblivious one. */
+/* The strokes that fill one slot: those of a tree, or of half the levels of a deep oblivious one.
+ */
 struct qnn_sweep_slot {
 	struct qnn_sweep_test *tests;
 	uint32_t nb_tests;

@@ -24,7 +24,7 @@
  */
 #define MIN_FEATURES_IN_PLACE 64
 
-/* Cycles for a walk to find the cell of a crown's exit. */
+/* Cycles for a walk to find the entry of a crown's exit. */
 #define EXIT_COST 1.5
 
 enum method {

@@ -9,40 +9,40 @@
 
 #include "graph/check.h"
 
-#define STEP_COST 1.7
+#define HOP_COST 1.7
 #define LEAF_COST 4
-/* The last steps miss the cache more often the larger the forest is. A sweep reads in order. */
+/* The last hops miss the cache more often the larger the forest is. A sweep reads in order. */
 #define MISS_COST 4
 #define CACHE_SIZE (256.0 * 1024)
 #define MAX_MISSES 4
 #define KEY_COST 0.4	/* For each feature of a whole row. */
 #define GATHER_COST 1.6 /* For each feature that is picked out of a row. */
 /* A grove waits for the longest of its walks, which is about this much longer than the mean. */
-#define STEPS_PAST_MEAN 4
-#define BLIND_STEPS_PAST_MEAN 3
-/* The keys of the rows that share a grove's cells should leave those in the cache. */
+#define HOPS_PAST_MEAN 4
+#define BLIND_HOPS_PAST_MEAN 3
+/* The keys of the rows that share a grove's entries should leave those in the cache. */
 #define KEYS_SIZE ((size_t)32 * 1024)
 
 struct packer {
 	const struct qnn_survey *survey;
 	const struct qnn_forest *forest;
 	struct qnn_walk *walk;
-	bool *is_walked; /* By tree. */
-	uint32_t
-		*places; /* By node: a branch's first pair of cells, or a leaf's QNN_CELL_VALUES. */
-	uint32_t *keys;	 /* By feature, if only some have a key. */
-	uint32_t *cells;
-	uint32_t *cell_of; /* By node: one of the cells at which a walk starts on it. */
+	bool *is_walked;  /* By tree. */
+	uint32_t *places; /* By node: a branch's first pair of entries, or a leaf's
+			     QNN_ENTRY_VALUES. */
+	uint32_t *keys;	  /* By feature, if only some have a key. */
+	uint32_t *entries;
+	uint32_t *entry_of; /* By node: one of the entries at which a walk starts on it. */
 };
 
 double
-qnn_walk_steps_cost(const struct qnn_survey *survey, uint32_t tree, uint32_t max_steps,
-		    double mean_steps)
+qnn_walk_hops_cost(const struct qnn_survey *survey, uint32_t tree, uint32_t max_hops,
+		   double mean_hops)
 {
 	uint32_t nb_targets = survey->trees[tree].nb_targets;
-	double size = (double)survey->forest->nb_nodes * QNN_CELL_PAIR_SIZE / 2 * sizeof(uint32_t);
+	double size = (double)survey->forest->nb_nodes * QNN_ENTRY_PAIR_SIZE / 2 * sizeof(uint32_t);
 
-	return STEP_COST * fmin(max_steps, mean_steps + STEPS_PAST_MEAN) +
+	return HOP_COST * fmin(max_hops, mean_hops + HOPS_PAST_MEAN) +
 	       MISS_COST * fmin(size / CACHE_SIZE, MAX_MISSES) +
 	       LEAF_COST * (nb_targets == 1 ? 1 : 1.2 + nb_targets / 16.0);
 }
@@ -52,7 +52,7 @@ qnn_walk_tree_cost(const struct qnn_survey *survey, uint32_t tree)
 {
 	const struct qnn_subtree *top = &survey->subtrees[survey->trees[tree].root];
 
-	return qnn_walk_steps_cost(survey, tree, top->max_steps, top->mean_steps);
+	return qnn_walk_hops_cost(survey, tree, top->max_hops, top->mean_hops);
 }
 
 double
@@ -113,8 +113,8 @@ choose_keys(struct packer *packer)
 }
 
 /*
- * A branch becomes a binary search among its bounds, with a pair of cells for each. NaN ends up in
- * the first span between them or in the last. If it must go right, a bound of infinity makes the
+ * A branch becomes a binary search among its bounds, with a pair of entries for each. NaN ends up
+ * in the first span between them or in the last. If it must go right, a bound of infinity makes the
  * last span one that does.
  */
 static uint32_t
@@ -124,25 +124,25 @@ count_bounds(const struct qnn_tree_node *branch)
 }
 
 static void
-write_leaf_cell(const struct packer *packer, uint32_t cell, uint32_t values)
+write_leaf_entry(const struct packer *packer, uint32_t entry, uint32_t values)
 {
-	packer->cells[cell + QNN_CELL_THRESHOLD] = UINT32_MAX;
-	packer->cells[cell + QNN_CELL_LEFT] = cell;
-	packer->cells[cell + QNN_CELL_VALUES] = values;
+	packer->entries[entry + QNN_ENTRY_THRESHOLD] = UINT32_MAX;
+	packer->entries[entry + QNN_ENTRY_LEFT] = entry;
+	packer->entries[entry + QNN_ENTRY_VALUES] = values;
 }
 
-static void write_node_cell(const struct packer *packer, uint32_t cell, uint32_t index);
+static void write_node_entry(const struct packer *packer, uint32_t entry, uint32_t index);
 
-/* The cell at which a walk knows that the feature is in one of the spans from first to last. */
+/* The entry at which a walk knows that the feature is in one of the spans from first to last. */
 static void
-write_span_cell(const struct packer *packer, uint32_t cell, uint32_t index, uint32_t first,
-		uint32_t last)
+write_span_entry(const struct packer *packer, uint32_t entry, uint32_t index, uint32_t first,
+		 uint32_t last)
 {
 	const struct qnn_tree_node *branch = &packer->forest->nodes[index];
 	uint32_t middle = first + (last - first) / 2, bits;
 
 	if (first == last) {
-		write_node_cell(packer, cell, first % 2 == 0 ? branch->left : branch->right);
+		write_node_entry(packer, entry, first % 2 == 0 ? branch->left : branch->right);
 		return;
 	}
 
@@ -151,35 +151,36 @@ write_span_cell(const struct packer *packer, uint32_t cell, uint32_t index, uint
 			      INFINITY;
 
 	memcpy(&bits, &bound, sizeof(bits));
-	packer->cells[cell + QNN_CELL_THRESHOLD] = QNN_FLOAT_KEY(bits);
-	packer->cells[cell + QNN_CELL_KEY] =
+	packer->entries[entry + QNN_ENTRY_THRESHOLD] = QNN_FLOAT_KEY(bits);
+	packer->entries[entry + QNN_ENTRY_KEY] =
 		(packer->keys != NULL ? packer->keys[branch->feature] : branch->feature) +
 		(branch->nan_goes_left ? 0 : packer->walk->nb_features);
-	packer->cells[cell + QNN_CELL_LEFT] = packer->places[index] + middle * QNN_CELL_PAIR_SIZE;
+	packer->entries[entry + QNN_ENTRY_LEFT] =
+		packer->places[index] + middle * QNN_ENTRY_PAIR_SIZE;
 }
 
 static void
-write_node_cell(const struct packer *packer, uint32_t cell, uint32_t index)
+write_node_entry(const struct packer *packer, uint32_t entry, uint32_t index)
 {
 	const struct qnn_tree_node *node = &packer->forest->nodes[index];
 
-	packer->cell_of[index] = cell;
+	packer->entry_of[index] = entry;
 	if (node->is_leaf)
-		write_leaf_cell(packer, cell, packer->places[index]);
+		write_leaf_entry(packer, entry, packer->places[index]);
 	else
-		write_span_cell(packer, cell, index, 0, count_bounds(node));
+		write_span_entry(packer, entry, index, 0, count_bounds(node));
 }
 
 static void
 write_pairs(const struct packer *packer, uint32_t index, uint32_t first, uint32_t last)
 {
 	uint32_t middle = first + (last - first) / 2;
-	uint32_t pair = packer->places[index] + middle * QNN_CELL_PAIR_SIZE;
+	uint32_t pair = packer->places[index] + middle * QNN_ENTRY_PAIR_SIZE;
 
 	if (first == last)
 		return;
-	write_span_cell(packer, pair, index, first, middle);
-	write_span_cell(packer, pair + 1, index, middle + 1, last);
+	write_span_entry(packer, pair, index, first, middle);
+	write_span_entry(packer, pair + 1, index, middle + 1, last);
 	write_pairs(packer, index, first, middle);
 	write_pairs(packer, index, middle + 1, last);
 }
@@ -228,12 +229,12 @@ pack_leaves(const struct packer *packer, size_t size)
 	}
 }
 
-/* Roots take the first cells, two to a pair. */
+/* Roots take the first entries, two to a pair. */
 static bool
 place_nodes(struct packer *packer, uint32_t nb_groves)
 {
 	struct qnn_builder *builder = packer->survey->builder;
-	uint64_t nb_cells = (uint64_t)nb_groves * QNN_GROVE_SIZE / 2 * QNN_CELL_PAIR_SIZE;
+	uint64_t nb_entries = (uint64_t)nb_groves * QNN_GROVE_SIZE / 2 * QNN_ENTRY_PAIR_SIZE;
 	/* An empty place in a grove leads to place 0: a row of zeros, or an empty list. */
 	uint64_t nb_values = packer->walk->form == QNN_LEAF_ROW ? packer->forest->nb_targets : 1;
 
@@ -242,29 +243,29 @@ place_nodes(struct packer *packer, uint32_t nb_groves)
 
 		if (!is_walked(packer, i))
 			continue;
-		packer->places[i] = node->is_leaf ? nb_values : nb_cells;
+		packer->places[i] = node->is_leaf ? nb_values : nb_entries;
 		if (node->is_leaf)
 			nb_values += leaf_size(packer, i);
 		else
-			nb_cells += (uint64_t)count_bounds(node) * QNN_CELL_PAIR_SIZE;
+			nb_entries += (uint64_t)count_bounds(node) * QNN_ENTRY_PAIR_SIZE;
 	}
-	if (!QNN_SUPPORTED(builder->graph, QNN_MAX(nb_cells, nb_values) < INT32_MAX,
+	if (!QNN_SUPPORTED(builder->graph, QNN_MAX(nb_entries, nb_values) < INT32_MAX,
 			   "the forest is too large"))
 		return false;
-	packer->walk->cells = packer->cells =
-		qnn_builder_alloc(builder, nb_cells, sizeof(*packer->cells));
+	packer->walk->entries = packer->entries =
+		qnn_builder_alloc(builder, nb_entries, sizeof(*packer->entries));
 	pack_leaves(packer, nb_values);
 	return !qnn_builder_failed(builder);
 }
 
-/* A grove takes steps without looking until the walks of most rows have ended. */
+/* A grove takes hops without looking until the walks of most rows have ended. */
 static void
-allow_steps(struct qnn_grove_steps *steps, uint32_t most, double mean)
+allow_hops(struct qnn_grove_hops *hops, uint32_t most, double mean)
 {
-	steps->most = QNN_MAX(steps->most, most);
-	steps->blind = QNN_MAX(steps->blind, (uint32_t)fmin(most, mean + BLIND_STEPS_PAST_MEAN));
-	if (steps->most - steps->blind < BLIND_STEPS_PAST_MEAN)
-		steps->blind = steps->most;
+	hops->most = QNN_MAX(hops->most, most);
+	hops->blind = QNN_MAX(hops->blind, (uint32_t)fmin(most, mean + BLIND_HOPS_PAST_MEAN));
+	if (hops->most - hops->blind < BLIND_HOPS_PAST_MEAN)
+		hops->blind = hops->most;
 }
 
 /* The places that the last grove leaves empty share the first exits, which lead to no value. */
@@ -288,9 +289,9 @@ write_exits(const struct packer *packer, const struct qnn_crown *crowns, uint32_
 
 		grove->slot[i % QNN_GROVE_SIZE] = crowns[i].slot;
 		grove->first_exit[i % QNN_GROVE_SIZE] = next;
-		allow_steps(&grove->from_exit, crowns[i].height, crowns[i].mean_steps);
+		allow_hops(&grove->from_exit, crowns[i].height, crowns[i].mean_hops);
 		for (uint32_t e = 0; e < crowns[i].nb_exits; e++)
-			exits[next++] = packer->cell_of[crowns[i].exits[e]];
+			exits[next++] = packer->entry_of[crowns[i].exits[e]];
 	}
 }
 
@@ -300,25 +301,25 @@ write_groves(const struct packer *packer, const uint32_t *trees, struct qnn_grov
 {
 	for (uint32_t i = 0; i < nb_groves * QNN_GROVE_SIZE; i++) {
 		struct qnn_grove *grove = &groves[i / QNN_GROVE_SIZE];
-		uint32_t cell = i / 2 * QNN_CELL_PAIR_SIZE + i % 2, place = i % QNN_GROVE_SIZE;
+		uint32_t entry = i / 2 * QNN_ENTRY_PAIR_SIZE + i % 2, place = i % QNN_GROVE_SIZE;
 
-		grove->root[place] = cell;
+		grove->root[place] = entry;
 		if (trees[i] == QNN_NO_TREE) {
-			write_leaf_cell(packer, cell, 0);
+			write_leaf_entry(packer, entry, 0);
 			continue;
 		}
 
 		const struct qnn_tree tree = packer->survey->trees[trees[i]];
 
-		write_node_cell(packer, cell, tree.root);
+		write_node_entry(packer, entry, tree.root);
 		grove->first_target[place] = tree.first_target;
 		grove->nb_targets[place] = tree.nb_targets;
 		grove->has_same_targets =
 			place == 0 ||
 			(grove->has_same_targets && tree.first_target == grove->first_target[0] &&
 			 tree.nb_targets == grove->nb_targets[0]);
-		allow_steps(&grove->from_root, packer->survey->subtrees[tree.root].max_steps,
-			    packer->survey->subtrees[tree.root].mean_steps);
+		allow_hops(&grove->from_root, packer->survey->subtrees[tree.root].max_hops,
+			   packer->survey->subtrees[tree.root].mean_hops);
 	}
 }
 
@@ -334,7 +335,7 @@ qnn_walk_pack(const struct qnn_survey *survey, const uint32_t *trees, uint32_t n
 		.forest = forest,
 		.walk = walk,
 		.is_walked = qnn_graph_alloc(builder->graph, forest->nb_trees, sizeof(bool)),
-		.cell_of = qnn_graph_alloc(builder->graph, forest->nb_nodes, sizeof(uint32_t)),
+		.entry_of = qnn_graph_alloc(builder->graph, forest->nb_nodes, sizeof(uint32_t)),
 		.places = qnn_graph_alloc(builder->graph, forest->nb_nodes, sizeof(uint32_t)),
 	};
 

@@ -8,9 +8,9 @@
 #include "kernels/trees/walk.h"
 #include "ops/trees/crown.h"
 
-/* For one tree, from where its walks have so many steps left. */
-double qnn_walk_steps_cost(const struct qnn_survey *survey, uint32_t tree, uint32_t max_steps,
-			   double mean_steps);
+/* For one tree, from where its walks have so many hops left. */
+double qnn_walk_hops_cost(const struct qnn_survey *survey, uint32_t tree, uint32_t max_hops,
+			  double mean_hops);
 double qnn_walk_tree_cost(const struct qnn_survey *survey, uint32_t tree);
 
 /* Of all that a walk of these trees does, the keys included. */

@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* What the steps of a random graph are built from. Each family of operators has a file of steps. */
+/* A random graph is a chain of motifs of a few nodes each. Each family of operators has a file. */
 
-#ifndef RANDOM_STEPS_H
-#define RANDOM_STEPS_H
+#ifndef RANDOM_MOTIFS_H
+#define RANDOM_MOTIFS_H
 
 #include <math.h>
 
 #include "graph/value.h"
 #include "harness.h"
 
-#define MAX_STEPS 8
+#define MAX_MOTIFS 8
 #define MAX_ELEMENTS 3000
 
 /* What float32 kernels may lose in one operator, relative to the size of its terms. */
 #define KERNEL_ERROR 4e-6
 
-/* A NULL node says that a step does not apply. */
+/* A NULL node says that a motif does not apply. */
 struct tensor {
 	struct qnn_node *node;
 	double size;  /* Bounds its values. */
@@ -26,18 +26,19 @@ struct tensor {
 extern struct generator {
 	bool is_qdq; /* Float operators between conversions, as ONNX writes them. */
 	uint32_t nb_earlier;
-	struct tensor earlier[MAX_STEPS + 1];
+	struct tensor earlier[MAX_MOTIFS + 1];
 } generator;
 
 /* Adds some nodes that go on from a tensor. */
-struct step {
+struct motif {
 	struct tensor (*add)(struct tensor x);
 	uint32_t weight; /* How often it is drawn. */
 	bool takes_integers;
 };
 
 /* Each list ends with an empty entry. */
-extern const struct step layer_steps[], math_steps[], move_steps[], loop_steps[], tree_steps[];
+extern const struct motif layer_motifs[], math_motifs[], move_motifs[], loop_motifs[],
+	tree_motifs[];
 
 /* Mostly small, but also past one or two vectors of any instruction set. */
 uint32_t random_length(void);
@@ -70,4 +71,4 @@ struct qnn_shape broadcastable(struct qnn_shape shape);
 
 struct tensor moved(struct tensor x, struct qnn_node *node);
 
-#endif /* RANDOM_STEPS_H */
+#endif /* RANDOM_MOTIFS_H */
