@@ -143,7 +143,7 @@ test_rows_with_zeros(void **state)
 
 		const void *expected = layer_results(&layer, rows, QNN_MAX_BATCH);
 		struct qnn_node *x = ADD(UNARY, QNN_INPUTS(layer_input(&layer)),
-					 .unary = {QNN_UNARY_CLIP}, .range = RANGE(0, INFINITY));
+					 .unary.kind = QNN_UNARY_CLIP, .range = RANGE(0, INFINITY));
 
 		finish(layer_build(&layer, x));
 		assert_exact_by_any_algorithm(

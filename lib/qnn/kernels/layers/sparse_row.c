@@ -26,9 +26,9 @@ struct job {
 VEC_INLINE size_t
 stored_vector_size(enum qnn_weight_type type)
 {
-	return (size_t)VEC_LANES * (type == QNN_WEIGHTS_F32 ? 4 :
-				    type == QNN_WEIGHTS_F16 ? 2 :
-							      VEC_DOT_GROUP);
+	if (type == QNN_WEIGHTS_S8)
+		return (size_t)VEC_LANES * VEC_DOT_GROUP;
+	return type == QNN_WEIGHTS_F16 ? VEC_BYTES / 2 : VEC_BYTES;
 }
 
 VEC_INLINE vec_i32

@@ -12,6 +12,8 @@
 
 /* A band's activations leave half of a first-level cache to the weights of a strip. */
 #define BAND_SIZE ((size_t)16 * 1024)
+/* The sums of a band that may be multiplied apart take about so much scratch at most. */
+#define MAX_APART_SIZE ((size_t)96 * 1024)
 /* A usual activation lies within this many steps of the zero point. */
 #define USUAL_DISTANCE 40
 #define JUDGED_OCTETS 8
@@ -130,11 +132,15 @@ write_factors(const struct qnn_layer *layer, uint8_t *factors)
 	}
 }
 
-/* The share of octets that usual activations would make risky, judged by the first ones. */
+/*
+ * The share of octets that usual activations would make risky, judged by the first ones. Totals are
+ * spread widely, and the sixth power fits the tail of those in trained layers.
+ */
 static double
 guess_risky_share(const struct qnn_layer *layer)
 {
-	const double usual = qnn_zero_point(layer->node->inputs[0]) - INT8_MIN + USUAL_DISTANCE;
+	const double usual_total =
+		4.0 * (qnn_zero_point(layer->node->inputs[0]) - INT8_MIN + USUAL_DISTANCE);
 	const size_t count = QNN_MIN(QNN_DIV_UP(layer->channels, QNN_OCTET_SIZE), JUDGED_OCTETS);
 	double share = 0;
 
@@ -143,7 +149,7 @@ guess_risky_share(const struct qnn_layer *layer)
 					      find_limit(layer, octet * QNN_OCTET_SIZE + 2));
 
 		if (limit < MAX_TOTAL)
-			share += QNN_MIN(pow(QNN_DIM(members) * usual / limit, 6), 1);
+			share += QNN_MIN(pow(usual_total / limit, 6), 1);
 	}
 	return share / (double)count;
 }
@@ -198,6 +204,14 @@ qnn_short_sums_cost(const struct qnn_builder *builder, const struct qnn_match *m
 	return cost_of(builder, &layer);
 }
 
+static size_t
+choose_band_rows(size_t staged_size, size_t sums_size)
+{
+	const size_t fitting = QNN_MIN(BAND_SIZE / staged_size, MAX_APART_SIZE / sums_size);
+
+	return QNN_MIN(QNN_ROUND_UP(fitting + 1, QNN_SHORT_BLOCK_ROWS), QNN_SHORT_MAX_BAND_ROWS);
+}
+
 void
 qnn_short_sums_pack(struct qnn_builder *builder, const struct qnn_node *node)
 {
@@ -228,9 +242,7 @@ qnn_short_sums_pack(struct qnn_builder *builder, const struct qnn_node *node)
 	write_factors(&layer, factors);
 	packed->biases = biases;
 	packed->factors = factors;
-	packed->band_rows =
-		QNN_MIN(QNN_ROUND_UP(BAND_SIZE / packed->staged_size + 1, QNN_SHORT_BLOCK_ROWS),
-			QNN_SHORT_MAX_BAND_ROWS);
+	packed->band_rows = choose_band_rows(packed->staged_size, plain.nb_panels * vector_size);
 	step.work =
 		qnn_builder_temporary(builder, 0, qnn_short_sums_work_size(packed, vector_size));
 	step.out = qnn_builder_write(builder, node);
