@@ -3,6 +3,7 @@
 /* Dense layers and pointwise convolutions by the kernel of kernels/layers/short_sums.h. */
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "kernels/layers/short_sums.h"
 #include "ops/layers/constants.h"
@@ -18,11 +19,7 @@
 #define USUAL_DISTANCE 40
 #define JUDGED_OCTETS 8
 
-/* Totals of the four activations of a short sum: the largest, and one that suits any weights. */
-#define MAX_TOTAL (4 * UINT8_MAX)
-#define SAFE_TOTAL UINT8_MAX
-/* A limit this near to the safe total is not worth looking at more columns. */
-#define LEAST_TOTAL 280
+#define MAX_TOTAL (4 * UINT8_MAX) /* Of the four activations of a short sum. */
 
 /* Cycles for one vector of sums: to add an octet, and to take one apart. */
 #define OCTET_COST 1.8
@@ -90,46 +87,78 @@ find_safe_total(int32_t sizes[QNN_DIM(members)])
 	return total;
 }
 
-/* The same for all columns, and for the short sum that starts at an activation. */
-static int32_t
-find_limit(const struct qnn_layer *layer, size_t first)
+/* The first activation of a short sum. Each octet has two. */
+static size_t
+first_member(size_t sum)
 {
-	const int8_t *weights = layer->node->inputs[1]->data;
-	int32_t limit = MAX_TOTAL;
-
-	for (uint32_t channel = 0; channel < layer->out_channels && limit > LEAST_TOTAL;
-	     channel++, weights += layer->channels) {
-		const int32_t zero_point = qnn_layer_weight_zero_point(layer, channel);
-		int32_t sizes[2][QNN_DIM(members)], sums[2] = {0};
-
-		for (size_t i = 0; i < QNN_DIM(members); i++) {
-			const size_t at = first + members[i];
-			const int32_t weight = at < layer->channels ? weights[at] - zero_point : 0;
-
-			sums[0] += sizes[0][i] = QNN_MAX(weight, 0);
-			sums[1] += sizes[1][i] = QNN_MAX(-weight, 0);
-		}
-		for (int sign = 0; sign < 2; sign++) {
-			const bool can_overflow = sums[sign] * UINT8_MAX > INT16_MAX;
-			const int32_t total = can_overflow ? find_safe_total(sizes[sign]) : limit;
-
-			limit = QNN_MIN(limit, total);
-		}
-	}
-	return limit > LEAST_TOTAL ? limit : SAFE_TOTAL;
+	return sum / 2 * QNN_OCTET_SIZE + sum % 2 * 2;
 }
 
-static void
-write_factors(const struct qnn_layer *layer, uint8_t *factors)
+/* Lowers a limit to what one column's four weights allow. */
+static int32_t
+lower_limit(int32_t limit, const int32_t weights[QNN_DIM(members)])
 {
-	for (size_t first = 0; first < layer->channels; first += first % 4 == 0 ? 2 : 6) {
-		const int32_t limit = find_limit(layer, first);
+	for (int32_t sign = -1; sign <= 1; sign += 2) {
+		int32_t sizes[QNN_DIM(members)], sum = 0, largest = 0;
 
-		for (size_t i = 0; limit < MAX_TOTAL && i < QNN_DIM(members); i++)
-			if (first + members[i] < layer->channels)
-				factors[first + members[i]] =
-					QNN_DIV_UP(QNN_RISKY_TOTAL, limit + 1);
+		for (size_t i = 0; i < QNN_DIM(members); i++) {
+			sum += sizes[i] = QNN_MAX(sign * weights[i], 0);
+			largest = QNN_MAX(largest, sizes[i]);
+		}
+		if (QNN_MIN(sum * UINT8_MAX, largest * limit) <= INT16_MAX)
+			continue;
+
+		const int32_t total = find_safe_total(sizes);
+
+		limit = QNN_MIN(limit, total);
 	}
+	return limit;
+}
+
+/* For the short sums of the first octets: the largest total with which no column can overflow. */
+static void
+find_limits(const struct qnn_layer *layer, size_t nb_octets, int32_t *limits)
+{
+	const int8_t *stored = layer->node->inputs[1]->data;
+	const size_t count = layer->channels;
+
+	for (size_t sum = 0; sum < 2 * nb_octets; sum++)
+		limits[sum] = MAX_TOTAL;
+	for (uint32_t channel = 0; channel < layer->out_channels; channel++, stored += count) {
+		const int32_t zero_point = qnn_layer_weight_zero_point(layer, channel);
+
+		for (size_t sum = 0; sum < 2 * nb_octets; sum++) {
+			int32_t weights[QNN_DIM(members)], sizes = 0;
+
+#pragma GCC unroll 4
+			for (size_t i = 0; i < QNN_DIM(members); i++) {
+				const size_t at = first_member(sum) + members[i];
+
+				weights[i] = at < count ? stored[at] - zero_point : 0;
+				sizes += abs(weights[i]);
+			}
+			if (sizes * UINT8_MAX > INT16_MAX)
+				limits[sum] = lower_limit(limits[sum], weights);
+		}
+	}
+}
+
+static const uint8_t *
+make_factors(struct qnn_builder *builder, const struct qnn_layer *layer, size_t size)
+{
+	const size_t nb_octets = QNN_DIV_UP(layer->channels, QNN_OCTET_SIZE);
+	int32_t *limits = qnn_graph_alloc(builder->graph, 2 * nb_octets, sizeof(*limits));
+	uint8_t *factors = qnn_builder_alloc(builder, size, 1);
+
+	if (qnn_builder_failed(builder))
+		return NULL;
+	find_limits(layer, nb_octets, limits);
+	for (size_t sum = 0; sum < 2 * nb_octets; sum++)
+		for (size_t i = 0; limits[sum] < MAX_TOTAL && i < QNN_DIM(members); i++)
+			if (first_member(sum) + members[i] < layer->channels)
+				factors[first_member(sum) + members[i]] =
+					QNN_DIV_UP(QNN_RISKY_TOTAL, limits[sum] + 1);
+	return factors;
 }
 
 /*
@@ -142,11 +171,12 @@ guess_risky_share(const struct qnn_layer *layer)
 	const double usual_total =
 		4.0 * (qnn_zero_point(layer->node->inputs[0]) - INT8_MIN + USUAL_DISTANCE);
 	const size_t count = QNN_MIN(QNN_DIV_UP(layer->channels, QNN_OCTET_SIZE), JUDGED_OCTETS);
+	int32_t limits[2 * JUDGED_OCTETS];
 	double share = 0;
 
+	find_limits(layer, count, limits);
 	for (size_t octet = 0; octet < count; octet++) {
-		const int32_t limit = QNN_MIN(find_limit(layer, octet * QNN_OCTET_SIZE),
-					      find_limit(layer, octet * QNN_OCTET_SIZE + 2));
+		const int32_t limit = QNN_MIN(limits[2 * octet], limits[2 * octet + 1]);
 
 		if (limit < MAX_TOTAL)
 			share += QNN_MIN(pow(usual_total / limit, 6), 1);
@@ -230,7 +260,6 @@ qnn_short_sums_pack(struct qnn_builder *builder, const struct qnn_node *node)
 	};
 	struct qnn_short_sums *packed = &step.layer;
 	char *biases = qnn_builder_alloc(builder, plain.nb_panels, vector_size);
-	uint8_t *factors = qnn_builder_alloc(builder, packed->staged_size, 1);
 
 	plain.run_terms = QNN_ROUND_UP(plain.run_terms, QNN_OCTET_SIZE / QNN_WORD_SIZE);
 	qnn_pack_panels(builder, &layer, &plain, 0, 0, &packed->product);
@@ -239,9 +268,8 @@ qnn_short_sums_pack(struct qnn_builder *builder, const struct qnn_node *node)
 	for (size_t i = 0; i < plain.nb_panels; i++)
 		memcpy(biases + i * vector_size,
 		       packed->product.panels + i * packed->product.panel_size, vector_size);
-	write_factors(&layer, factors);
 	packed->biases = biases;
-	packed->factors = factors;
+	packed->factors = make_factors(builder, &layer, packed->staged_size);
 	packed->band_rows = choose_band_rows(packed->staged_size, plain.nb_panels * vector_size);
 	step.work =
 		qnn_builder_temporary(builder, 0, qnn_short_sums_work_size(packed, vector_size));
