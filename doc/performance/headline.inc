@@ -5,11 +5,11 @@
    ================================  ======  ==============  ======  =======
    Family                            Models  Geometric mean  Lowest  Highest
    ================================  ======  ==============  ======  =======
-   Networks                          11      1.68x           1.02x   3.53x
-   Networks of the repository alone  6       1.57x           1.02x   3.53x
-   Trees and scikit-learn            12      9.72x           2.15x   55x
-   Sequence models                   11      5.09x           1.62x   36x
-   Random networks                   32      1.66x           0.87x   3.64x
-   Random tree ensembles             15      4.56x           2.50x   18x
-   Random sequence models            12      4.14x           1.41x   15x
+   Networks                          11      1.80x           1.14x   3.59x
+   Networks of the repository alone  6       1.64x           1.14x   3.59x
+   Trees and scikit-learn            12      9.74x           2.15x   58x
+   Sequence models                   11      5.13x           1.62x   37x
+   Random networks                   32      1.69x           0.87x   3.83x
+   Random tree ensembles             15      4.49x           1.89x   18x
+   Random sequence models            12      4.10x           1.37x   14x
    ================================  ======  ==============  ======  =======
