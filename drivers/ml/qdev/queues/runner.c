@@ -257,11 +257,6 @@ add_plain_ops(struct qdev_runner *runner, const struct qdev_program *program, ui
 	const struct qdev_place output = {.stride = model->output_size};
 	uint32_t i;
 
-	/* The loop below is too long for the CPU to wait for many ops' cache misses at once. */
-	for (i = 0; nb_ops > 1 && i < nb_ops; i++) {
-		rte_prefetch0(ops[i]->input);
-		rte_prefetch0(ops[i]->output);
-	}
 	for (i = 0; i < nb_ops; i++) {
 		const struct slice one = {.nb_batches = 1, .count = 1, .column = column + i};
 		struct rte_ml_op *op = ops[i];
@@ -323,6 +318,12 @@ run_model(struct qdev_runner *runner, struct qdev_program *program, struct rte_m
 static __rte_always_inline void
 run_window(struct qdev_runner *runner, struct rte_ml_op *const *ops, uint32_t nb_ops)
 {
+	/* The loop that checks ops is too long for the CPU to wait for many cache misses at once.
+	 */
+	for (uint32_t i = 0; i < RTE_MIN(nb_ops, (uint32_t)QNN_MAX_BATCH); i++) {
+		rte_prefetch0(ops[i]->input);
+		rte_prefetch0(ops[i]->output);
+	}
 	while (nb_ops != 0) {
 		uint16_t model_id = ops[0]->model_id;
 		struct qdev_program *program = qdev_started_program(runner->table, model_id);
