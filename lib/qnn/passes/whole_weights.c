@@ -18,9 +18,9 @@ is_worth_it(const struct qnn_node *layer)
 {
 	const struct qnn_shape *shape = &layer->inputs[1]->shape;
 
-	return layer->scan == NULL && qnn_node_elements(layer) == shape->dim[0] &&
-	       shape->dim[0] >= MIN_OUTPUTS && shape->dim[1] >= MIN_INPUTS &&
-	       qnn_node_elements(layer->inputs[1]) >= MIN_WEIGHTS;
+	return layer->scan == NULL && qnn_has_one_use(layer->inputs[1]) &&
+	       qnn_node_elements(layer) == shape->dim[0] && shape->dim[0] >= MIN_OUTPUTS &&
+	       shape->dim[1] >= MIN_INPUTS && qnn_node_elements(layer->inputs[1]) >= MIN_WEIGHTS;
 }
 
 struct qnn_node *
