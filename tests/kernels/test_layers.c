@@ -225,6 +225,42 @@ test_every_float16_weight(void **state)
 	assert_exact_by_any_algorithm(&(struct trial){0, {&one}, weights, 1, 1});
 }
 
+/* Results whose window holds the infinity get it with their weight's sign, and the rest stay exact.
+ */
+static void
+test_an_infinite_input(void **state)
+{
+	(void)state;
+	for (uint32_t seed = 0; seed < scaled(200); seed++) {
+		struct layer layer = random_layer(
+			CONV, begin_case(seed * NB_ARITHMETICS + FLOAT, NB_ARITHMETICS));
+		const size_t count = (size_t)layer.y.length * layer.x.length * layer.channels;
+		const size_t nb_results =
+			(size_t)layer.y.out_length * layer.x.out_length * layer.out_channels;
+		const size_t place = random_below(count);
+		int8_t *image = random_values(count);
+
+		layer.range.is_set = false;
+		for (size_t i = 0; i < count_taps(&layer) * layer.out_channels; i++)
+			layer.weights[i] |= 1;
+		image[place] = 0;
+
+		float *expected = layer_results(&layer, image, 1);
+
+		image[place] = 1;
+
+		const float *raised = layer_results(&layer, image, 1);
+		float *reals = (float *)in_own_type(&layer, image, count, 1);
+
+		reals[place] = INFINITY;
+		for (size_t i = 0; i < nb_results; i++)
+			if (raised[i] != expected[i])
+				expected[i] = (raised[i] - expected[i]) * INFINITY;
+		finish(layer_build(&layer, layer_input(&layer)));
+		assert_exact_by_any_algorithm(&(struct trial){seed, {reals}, expected, 1, 1});
+	}
+}
+
 /* Too many pixels for a list of their windows to be kept. */
 static void
 test_large_images(void **state)
@@ -283,6 +319,7 @@ main(int argc, char **argv)
 		GRAPH_TEST(test_rows_with_zeros),
 		GRAPH_TEST(test_weights_stored_as_bytes),
 		GRAPH_TEST(test_every_float16_weight),
+		GRAPH_TEST(test_an_infinite_input),
 		GRAPH_TEST(test_large_images),
 		GRAPH_TEST(test_huge_strides),
 	};

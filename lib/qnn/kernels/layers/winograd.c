@@ -2,9 +2,11 @@
 
 /* Winograd convolution, a block of patches at a time: transform, multiply, and add up the bins. */
 
-#include "kernels/layers/winograd.h"
+#include <math.h>
+
 #include "kernels/layers/finish.h"
 #include "kernels/layers/sums.h"
+#include "kernels/layers/winograd.h"
 
 #define BINS QNN_WINOGRAD_BINS
 #define MAX_POINTS 4 /* Inputs of a group along one axis, and its products. */
@@ -263,6 +265,56 @@ add_up(struct variant is, const vec_i32 *bins, vec_i32 bias, vec_i32 sums[4])
 		sums[i] = add(is.is_float, is.is_float ? sums[i] : sums[i] >> (1 + is.is_2d), bias);
 }
 
+VEC_INLINE vec_i32
+is_not_finite(vec_f32 x)
+{
+	return ~(vec_f32_abs(x) < INFINITY);
+}
+
+/* One of a patch's results, with the lanes that are not finite summed directly. */
+static __attribute__((noinline)) vec_f32
+sum_again(const struct qnn_winograd *how, const struct patch *patch, size_t panel, int result,
+	  vec_f32 before)
+{
+	const size_t nb_lines = QNN_MAX(how->y.reach - how->y.stride, 1);
+	const size_t nb_words = (how->x.reach - how->x.stride) * how->pixel_size / sizeof(float);
+	const float *weights = how->direct_weights + panel * nb_lines * nb_words * VEC_LANES;
+	const char *line = patch->in + (size_t)(result / 2) * how->y.stride * patch->line_size +
+			   (size_t)(result % 2) * how->x.stride * how->pixel_size;
+	vec_f32 sum = vec_f32_load(how->panels + panel * how->panel_size);
+
+	for (size_t y = 0; y < nb_lines; y++, line += patch->line_size)
+		for (size_t i = 0; i < nb_words; i++, weights += VEC_LANES)
+			sum = vec_f32_fma((vec_f32)vec_i32_broadcast(line + i * sizeof(float)),
+					  vec_f32_load(weights), sum);
+	return vec_f32_select(is_not_finite(before), sum, before);
+}
+
+/* The sum of a patch's results is finite only if they all are. */
+VEC_INLINE void
+mend_infinities(const struct qnn_winograd *how, const struct patch *patch, size_t panel, int count,
+		vec_i32 sums[4])
+{
+	vec_f32 total = (vec_f32)sums[0] + (vec_f32)sums[1];
+
+	if (count == 4)
+		total += (vec_f32)sums[2] + (vec_f32)sums[3];
+	if (__builtin_expect(!vec_i32_any(is_not_finite(total)), 1))
+		return;
+
+	vec_f32 kept[4];
+
+	VEC_UNROLL
+	for (int i = 0; i < count; i++)
+		kept[i] = (vec_f32)sums[i];
+	VEC_KEEP_LOOP
+	for (int i = 0; i < count; i++)
+		kept[i] = sum_again(how, patch, panel, i, kept[i]);
+	VEC_UNROLL
+	for (int i = 0; i < count; i++)
+		sums[i] = (vec_i32)kept[i];
+}
+
 /* Finishes one vector of channels of all patches. */
 VEC_INLINE void
 finish_panel(struct variant is, const struct qnn_winograd *how,
@@ -284,7 +336,9 @@ finish_panel(struct variant is, const struct qnn_winograd *how,
 		vec_i8 result = {0};
 
 		add_up(is, bins, load_slot(header, QNN_HEADER_BIAS), sums);
-		if (!is.is_float) {
+		if (is.is_float) {
+			mend_infinities(how, &patches[row], panel, count, sums);
+		} else {
 			estimate_surely(&finish, count,
 					(const struct header[]){header, header, header, header},
 					sums, estimates);

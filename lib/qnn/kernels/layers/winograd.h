@@ -14,6 +14,9 @@
  * along both axes, with 16 bins. The 2 or 2 x 2 results are a patch. No result is computed from an
  * input outside its own window.
  *
+ * The differences would turn an infinite input into NaN, so a float result that is not finite is
+ * summed again directly.
+ *
  * Int8 uses 16-bit operands, and doubles the weights for each axis so that they stay whole.
  */
 
@@ -52,6 +55,9 @@ struct qnn_winograd {
 	const uint32_t *term_offsets;
 	uint32_t bin_terms[QNN_WINOGRAD_BINS * QNN_WINOGRAD_BINS];
 	struct qnn_finish finish;
+	/* Floats only: for each panel, a vector for each weight of the window, in the image's
+	 * order. */
+	const float *direct_weights;
 
 	/* The work area has the transformed inputs, then room for each patch's padded pixels. */
 	size_t transformed_size, padded_size;

@@ -321,6 +321,19 @@ pack_panels(struct qnn_builder *builder, const struct qnn_layer *layer, size_t m
 	}
 }
 
+static const float *
+pack_direct_weights(struct qnn_builder *builder, const struct qnn_layer *layer, size_t nb_panels)
+{
+	const size_t lanes = builder->kernels->lanes, count = layer->nb_weights;
+	const float *weights = layer->node->inputs[1]->data;
+	float *packed = qnn_builder_alloc(builder, nb_panels * count * lanes, sizeof(*packed));
+
+	for (size_t i = 0; packed != NULL && i < layer->out_channels; i++)
+		qnn_deal_words(packed + i / lanes * count * lanes + i % lanes, lanes,
+			       weights + i * count, count);
+	return packed;
+}
+
 void
 qnn_winograd_pack(struct qnn_builder *builder, const struct qnn_node *node)
 {
@@ -345,6 +358,9 @@ qnn_winograd_pack(struct qnn_builder *builder, const struct qnn_node *node)
 	winograd->padded_size = QNN_ROUND_UP(
 		winograd->pixel_size * winograd->y.reach * winograd->x.reach, vector_size);
 	pack_panels(builder, &layer, max_rows, winograd);
+	if (layer.is_float)
+		winograd->direct_weights =
+			pack_direct_weights(builder, &layer, winograd->nb_panels);
 	step.work = qnn_builder_temporary(
 		builder, 0, winograd->transformed_size + max_rows * winograd->padded_size);
 	step.out = qnn_builder_write(builder, node);
