@@ -5,11 +5,11 @@
    ================================  ======  ==============  ======  =======
    Family                            Models  Geometric mean  Lowest  Highest
    ================================  ======  ==============  ======  =======
-   Networks                          11      1.80x           1.14x   3.59x
-   Networks of the repository alone  6       1.64x           1.14x   3.59x
-   Trees and scikit-learn            12      9.74x           2.15x   58x
-   Sequence models                   11      5.13x           1.62x   37x
-   Random networks                   32      1.69x           0.87x   3.83x
-   Random tree ensembles             15      4.49x           1.89x   18x
-   Random sequence models            12      4.10x           1.37x   14x
+   Networks                          11      1.79x           1.16x   3.71x
+   Networks of the repository alone  6       1.64x           1.16x   3.71x
+   Trees and scikit-learn            12      9.55x           2.08x   53x
+   Sequence models                   11      5.05x           1.60x   36x
+   Random networks                   32      1.69x           0.87x   3.62x
+   Random tree ensembles             15      4.24x           1.52x   14x
+   Random sequence models            12      4.08x           1.38x   14x
    ================================  ======  ==============  ======  =======

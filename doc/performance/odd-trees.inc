@@ -6,20 +6,20 @@
    Model              qdev ns  qdev ns  Fastest   Its    Its     Speed
                       at 32    at 1     peer      batch  ns      at 32
    =================  =======  =======  ========  =====  ======  =====
-   catboost_1325x67   461      2,280    CatBoost  4096   1,420   3.08x
-   catboost_13x409    95.1     318      CatBoost  4096   485     5.10x
-   catboost_220x93    73.1     456      CatBoost  4096   510     6.98x
-   catboost_31x23     40.8     234      CatBoost  4096   144     3.52x
-   catboost_364x1216  386      2,220    oneDAL    4096   2,640   6.84x
-   lightgbm_14x14     60.8     303      oneDAL    4096   234     3.85x
-   lightgbm_1894x55   5,310    15,600   oneDAL    256    96,000  18x
-   lightgbm_200x1583  912      2,820    oneDAL    4096   3,970   4.35x
-   lightgbm_371x102   801      2,490    oneDAL    4096   5,080   6.34x
-   lightgbm_45x316    158      553      oneDAL    4096   624     3.95x
-   xgboost_112x108    280      967      oneDAL    4096   733     2.62x
-   xgboost_12x933     180      411      oneDAL    4096   340     1.89x
-   xgboost_1940x24    2,570    8,350    oneDAL    256    17,200  6.69x
-   xgboost_298x288    2,080    4,600    oneDAL    4096   5,120   2.46x
-   xgboost_78x57      318      869      oneDAL    4096   1,160   3.67x
-   geometric mean                                                4.49x
+   catboost_1325x67   455      2,220    CatBoost  4096   1,390   3.04x
+   catboost_13x409    92.5     326      CatBoost  4096   465     5.02x
+   catboost_220x93    72.6     462      CatBoost  4096   500     6.89x
+   catboost_31x23     40.8     226      CatBoost  4096   138     3.38x
+   catboost_364x1216  391      2,210    oneDAL    4096   2,590   6.62x
+   lightgbm_14x14     61.4     289      oneDAL    4096   232     3.78x
+   lightgbm_1894x55   5,270    15,600   oneDAL    256    76,300  14x
+   lightgbm_200x1583  887      2,930    oneDAL    4096   3,880   4.38x
+   lightgbm_371x102   792      2,500    oneDAL    4096   4,680   5.91x
+   lightgbm_45x316    157      538      oneDAL    4096   507     3.23x
+   xgboost_112x108    278      974      oneDAL    4096   714     2.57x
+   xgboost_12x933     185      417      oneDAL    4096   282     1.52x
+   xgboost_1940x24    2,550    8,340    oneDAL    256    17,400  6.79x
+   xgboost_298x288    2,030    4,570    oneDAL    4096   4,940   2.44x
+   xgboost_78x57      311      892      oneDAL    4096   1,140   3.66x
+   geometric mean                                                4.24x
    =================  =======  =======  ========  =====  ======  =====

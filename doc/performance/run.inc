@@ -7,7 +7,7 @@
    =====================  ============================
    CPU                    AMD EPYC, family 25, model 1
    Instruction set        avx2
-   Peak GMAC/s            51.4 in f32, 82.9 in int8
+   Peak GMAC/s            51.5 in f32, 83.0 in int8
    ONNX Runtime           1.32.0
    LiteRT                 2.4.1
    OpenVINO               2026.5.1
