@@ -121,7 +121,7 @@ vec_sigmoid(vec_f32 x)
 VEC_INLINE vec_f32
 vec_tanh(vec_f32 x)
 {
-	const vec_f32 below = minus_abs(x), e = expm1_nonpositive(below + below);
+	vec_f32 e = expm1_nonpositive(minus_abs(x + x));
 
 	return with_sign_of(vec_f32_abs(e / (e + 2)), x);
 }

@@ -11,11 +11,12 @@
 #include "ops/layers/constants.h"
 #include "ops/layers/layers.h"
 #include "ops/quantized.h"
+#include "qdev_io_converter.h"
 
 /* With fewer vectors a row waits for its sums, and with fewer weights they stay in the cache. */
 #define MIN_VECTORS 4
 #define MIN_SIZE ((size_t)24 * 1024)
-/* A second copy of more weights than this would cost too much memory, and time to load. */
+/* A further copy of more weights than this would cost too much memory, and time to load. */
 #define MAX_WEIGHTS ((size_t)1 << 21)
 /* A lone sample's saving counts this much in the cost, which is that of a full burst. */
 #define LONE_SHARE 0.01
@@ -101,18 +102,6 @@ static bool
 is_byte(double weight)
 {
 	return weight >= INT8_MIN && weight <= INT8_MAX;
-}
-
-/* Of a weight that is_half(), which needs no rounding. */
-static uint16_t
-to_half(double weight)
-{
-	const float size = fabsf((float)weight);
-	uint32_t bits;
-
-	memcpy(&bits, &size, sizeof(bits));
-	return (signbit(weight) ? 0x8000 : 0) |
-	       (size < 0x1p-14f ? (uint32_t)(size * 0x1p24f) : (bits >> 13) - ((127 - 15) << 10));
 }
 
 /* Float16 has 11 digits, none of them below 2^-24. */
@@ -253,18 +242,35 @@ qnn_sparse_row_cost(const struct qnn_builder *builder, const struct qnn_match *m
 	       (gains_alone(&layer) ? 1 - LONE_SHARE : 1 + LONE_SHARE);
 }
 
-/* Writes one channel's weights to places that are a distance apart. */
+/* Each writes one channel's weights to places that are a distance apart. */
 static void
-write_weights(const struct qnn_layer *layer, enum qnn_weight_type type, uint32_t channel, char *to,
-	      size_t distance)
+write_halves(const struct qnn_layer *layer, enum simd_isa isa, uint32_t channel, char *to,
+	     size_t distance)
+{
+	const float *weights =
+		(const float *)layer->node->inputs[1]->data + channel * layer->nb_weights;
+	struct qdev_io_converter converter;
+	uint16_t halves[256];
+
+	qdev_io_converter_init(&converter, QDEV_IO_FROM_FLOAT32,
+			       &(struct qdev_io_format){.type = QDEV_IO_TYPE_FLOAT16}, isa);
+	for (size_t first = 0; first < layer->nb_weights; first += QNN_DIM(halves)) {
+		const size_t count = QNN_MIN(layer->nb_weights - first, QNN_DIM(halves));
+
+		qdev_io_converter_run(&converter, weights + first, halves, count);
+		for (size_t i = 0; i < count; i++)
+			*(uint16_t *)(to + (first + i) * distance) = halves[i];
+	}
+}
+
+static void
+write_weights(const struct qnn_layer *layer, uint32_t channel, char *to, size_t distance)
 {
 	for (size_t i = 0; i < layer->nb_weights; i++) {
 		const double weight = qnn_layer_weight(layer, channel, i);
 
-		if (type == QNN_WEIGHTS_F32)
+		if (layer->is_float)
 			*(float *)(to + i * distance) = (float)weight;
-		else if (type == QNN_WEIGHTS_F16)
-			*(uint16_t *)(to + i * distance) = to_half(weight);
 		else
 			((int8_t *)to)[(i >> layer->group / 2) * distance +
 				       (i & (layer->group - 1))] = (int8_t)weight;
@@ -273,7 +279,8 @@ write_weights(const struct qnn_layer *layer, enum qnn_weight_type type, uint32_t
 
 /* Spare lanes repeat real channels, which keeps their estimates out of doubt. */
 static void
-write_strips(const struct qnn_layer *layer, const struct qnn_sparse_row *sparse, char *strips)
+write_strips(const struct qnn_layer *layer, enum simd_isa isa, const struct qnn_sparse_row *sparse,
+	     char *strips)
 {
 	const size_t lanes = layer->kernels->lanes, width = sparse->nb_vectors * lanes;
 	const size_t size = stored_size(layer, sparse->type);
@@ -283,14 +290,16 @@ write_strips(const struct qnn_layer *layer, const struct qnn_sparse_row *sparse,
 	for (size_t i = 0; i < sparse->nb_strips * width; i++) {
 		const size_t channel = i % layer->out_channels, column = i % width;
 		uint32_t *strip = (uint32_t *)(strips + i / width * sparse->strip_size);
+		char *weights = (char *)(strip + QNN_HEADER_SLOTS * width) + column * size;
 		uint32_t header[QNN_HEADER_SLOTS];
 
 		qnn_layer_header(layer, &sparse->finish, channel, operand_bias, header);
 		qnn_deal_words(strip + column / lanes * QNN_HEADER_SLOTS * lanes + column % lanes,
 			       lanes, header, QNN_HEADER_SLOTS);
-		write_weights(layer, sparse->type, channel,
-			      (char *)(strip + QNN_HEADER_SLOTS * width) + column * size,
-			      width * size);
+		if (sparse->type == QNN_WEIGHTS_F16)
+			write_halves(layer, isa, channel, weights, width * size);
+		else
+			write_weights(layer, channel, weights, width * size);
 	}
 }
 
@@ -310,7 +319,7 @@ pack_strips(struct qnn_builder *builder, const struct qnn_layer *layer,
 	char *strips = qnn_builder_alloc(builder, sparse.nb_strips, sparse.strip_size);
 
 	if (strips != NULL)
-		write_strips(layer, &sparse, strips);
+		write_strips(layer, builder->isa, &sparse, strips);
 	sparse.strips = strips;
 	return sparse;
 }
